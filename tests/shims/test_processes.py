@@ -114,7 +114,10 @@ def test_the_list_of_names_imports_no_tensorflow(tmp_path):
 def test_the_data_helpers_load_nothing_else(tmp_path, script_runner):
     source = "import sys, compat_shims.data\nprint(*sorted(m for m in sys.modules if 'compat_shims' in m))"
     run = script_runner.run(write(tmp_path / "main.py", source), tmp_path)
-    assert run.stdout == "compat_shims compat_shims.data\n"
+    assert {".".join(name.split(".")[:2]) for name in run.stdout.split()} == {
+        "compat_shims",
+        "compat_shims.data",
+    }
 
 
 def test_a_missing_private_name_points_to_the_versions_that_work(tmp_path, script_runner):

@@ -1,0 +1,28 @@
+"""Names whose `tf.compat.v1` form needs Keras 2, acts on the whole process or differs from 1.15.5."""
+
+from compat_shims.provided.sources import KERAS, RNN_CELLS, rows
+
+REPLACED: dict[str, str] = {
+    "keras": KERAS,
+    "layers": f"{KERAS}.__internal__.legacy.layers",
+    "nn.rnn_cell": RNN_CELLS,
+    **rows(
+        "data.experimental.",
+        ".legacy.transformations:",
+        "make_batched_features_dataset make_csv_dataset rejection_resample shuffle_and_repeat",
+    ),
+    "image.per_image_standardization": ".data:per_image_standardization",
+    "numpy_function": ".data:numpy_function_on_copies",
+    "py_func": ".data:numpy_function_on_copies",
+    "py_function": ".legacy.callbacks:py_function",
+    "test.TestCase": ".legacy.testing:TestCase",
+    **dict.fromkeys(["VERSION", "__version__", "version.VERSION"], ".legacy.modes:VERSION"),
+    **rows(
+        "",
+        ".legacy.modes:",
+        """disable_control_flow_v2 disable_eager_execution disable_resource_variables
+        disable_tensor_equality disable_v2_behavior disable_v2_tensorshape enable_control_flow_v2
+        enable_eager_execution enable_resource_variables enable_tensor_equality enable_v2_behavior
+        enable_v2_tensorshape""",
+    ),
+}
