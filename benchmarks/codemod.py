@@ -69,7 +69,7 @@ def main() -> None:
     parser.add_argument("paths", nargs="*", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument(
-        "--option", action="append", default=[], help="for migrate-tfdata, as --option=--force"
+        "--option", action="append", default=[], help="for migrate-tfdata, as --option=--optimize"
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:

@@ -2,7 +2,7 @@
 
     python benchmarks/reports.py [--rounds N] [PATH...]
 
-Each round is a new process that runs `migrate-tfdata --force` on a fresh copy, with every report. The
+Each round is a new process that runs `migrate-tfdata` on a fresh copy, with every report. The
 reports' time is all that follows the codemod: their imports, rendering and writing, and printing the
 findings. The run's time is the rest of that process, from its start.
 With no path it takes tensor2tensor 1.14.1, which pip downloads.
@@ -54,7 +54,7 @@ def measure(tree: Path) -> Round:
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(tree, Path(folder, tree.name))
         reports = [f"--report={folder}/report{suffix}" for suffix in FORMATS]
-        command = [sys.executable, "-c", TIMED_COMMAND, "--force", *reports, str(copy)]
+        command = [sys.executable, "-c", TIMED_COMMAND, *reports, str(copy)]
         start = time.time()
         done = subprocess.run(command, capture_output=True, text=True, check=True)
         sizes = {suffix: Path(folder, f"report{suffix}").stat().st_size for suffix in FORMATS}

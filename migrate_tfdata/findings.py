@@ -37,6 +37,8 @@ class Code(Enum):
     TF1_PINNED = "N206"
     CARRIAGE_RETURNS = "N207"
     CAN_BE_FASTER = "N208"
+    FAILED_CHECK = "N209"
+    NEVER_EXISTED = "N210"
 
     EAGER_LOOP = "R301"
     PLACEHOLDER = "R302"

@@ -18,11 +18,10 @@ from migrate_tfdata.files.project import Project
 from migrate_tfdata.files.source import SourceError
 from migrate_tfdata.findings import Code, Finding, Severity
 from migrate_tfdata.options import Options
-from migrate_tfdata.plan.holds import Holds
 from migrate_tfdata.plan.obstacles import Kind, obstacles_in
 from migrate_tfdata.plan.parsers import modules_round_parsers
 from migrate_tfdata.plan.programs import programs_to_analyse
-from migrate_tfdata.plan.sites import may_need_changes, surely_needs_changes
+from migrate_tfdata.plan.sites import may_need_changes
 from migrate_tfdata.result import Change, Result
 from migrate_tfdata.workers import in_background
 
@@ -45,13 +44,12 @@ def _migrate(project: Project, options: Options, advance: Callable[[], None]) ->
     result = Result()
     modules = _read_modules(project, options, result, advance)
     decide_dialects(modules, Dialect[options.assume.upper()] if options.assume else None)
-    run = _Run(modules, [module for module in modules if module.path in project.targets], options.force)
-    programs = list(programs_to_analyse(modules, run.holds, run.targets))
+    run = _Run(modules, [module for module in modules if module.path in project.targets])
+    programs = list(programs_to_analyse(modules, run.targets))
     for program in sorted(programs, key=len):
         # What the last program left is garbage by now. The largest comes last, so it is never searched.
         gc.collect(0)
         run.propose(program)
-    run.holds.spread(run.changed.__contains__)
     for together in run.speed_up(result):
         programs = _joined(programs, together)
 
@@ -72,9 +70,10 @@ def _joined(programs: list[list[Module]], together: set[Module]) -> list[list[Mo
 
 
 class _Run:
-    def __init__(self, modules: Modules, targets: list[Module], force: bool) -> None:
-        self.modules, self.targets, self.force = modules, dict.fromkeys(targets), force
-        self.holds, self._read = Holds(modules), lru_cache(1)(modules.read)
+    def __init__(self, modules: Modules, targets: list[Module]) -> None:
+        self.modules, self.targets = modules, dict.fromkeys(targets)
+        self._read = lru_cache(1)(modules.read)
+        self.holds: dict[Module, Finding] = {}
         self.problems: dict[Module, list[Finding]] = {module: [] for module in modules}
         self.proposals: dict[Module, Proposal] = {}
         self.changed: set[Module] = set()
@@ -83,7 +82,6 @@ class _Run:
                 self._add(
                     module, Finding(module.path, line, column + 1, Code.REMOVED_NAME, f"{reason}; {remedy}")
                 )
-        self.holds.spread(surely_needs_changes)
 
     def _is_removed(self, module: Module, kind: Kind, position: Position) -> bool:
         return kind is Kind.GONE and self._allows(module, Code.REMOVED_NAME, position[0])
@@ -97,8 +95,6 @@ class _Run:
             return
         if finding not in self.problems[module]:
             self.problems[module].append(finding)
-        if not (finding.code.is_trap or (self.force and finding.code in _NEEDS_EDITING)):
-            self.holds.add(module, finding)
 
     def propose(self, program: list[Module]) -> None:
         try:
@@ -114,6 +110,11 @@ class _Run:
         else:
             for module, proposal in proposals.items():
                 self._accept(module, proposal)
+        problems = (finding for module in program for finding in self.problems[module])
+        if cause := next(
+            (one for one in problems if not (one.code.is_trap or one.code in _NEEDS_EDITING)), None
+        ):
+            self.holds.update(dict.fromkeys(program, cause))
         for module in program:
             module.forget_syntax()
 
@@ -166,7 +167,7 @@ class _Run:
             needs_changes = module in self.changed or (
                 module.dialect.builds_graphs and may_need_changes(module)
             )
-            add_held(result, module, self.problems[module], self.holds.causes[module], needs_changes)
+            add_held(result, module, self.problems[module], self.holds[module], needs_changes)
         elif proposal := self.proposals.get(module):
             result.findings += [found for found in proposal.findings if found.code.severity is Severity.NOTE]
             add_rewritten(result, module, proposal, module in self.changed)

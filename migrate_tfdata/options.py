@@ -11,7 +11,6 @@ from migrate_tfdata.findings import Code
 @dataclass(frozen=True)
 class Options:
     assume: Literal["tf1", "tf2"] | None = None
-    force: bool = False
     jobs: int = 1
     allows: Callable[[Code, Source, int], bool] = lambda code, source, line: True
     """Whether a rule is on at a line. Flows that need a rule which is off get a lower outcome."""

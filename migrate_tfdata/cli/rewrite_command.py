@@ -42,11 +42,6 @@ Other commands, each with its own --help:
     help="The TensorFlow version of modules whose own code does not show it.",
 )
 @click.option(
-    "--force/--no-force",
-    default=None,
-    help="Also rewrite programs that need a person before they run on TF2.",
-)
-@click.option(
     "--optimize/--no-optimize",
     default=None,
     help="Also move parsing after batching, where the data stays the same.",
@@ -68,7 +63,6 @@ def rewrite(
     out: Path | None,
     reports: tuple[Path, ...],
     assume: Literal["tf1", "tf2"] | None,
-    force: bool | None,
     optimize: bool | None,
     select: tuple[str, ...],
     ignore: tuple[str, ...],
@@ -90,7 +84,7 @@ def rewrite(
         raise click.UsageError(f"the code goes to standard output; use --report FILE.{output_format}")
     only = selectors.selected(select) if select else None
     jobs = jobs or os.cpu_count() or 1
-    flags = Settings(Path.cwd(), only, selectors.ignored(ignore), exclude, assume, force, optimize, jobs=jobs)
+    flags = Settings(Path.cwd(), only, selectors.ignored(ignore), exclude, assume, optimize, jobs=jobs)
 
     paths = [Path(name) for name in names]
     if from_stdin:

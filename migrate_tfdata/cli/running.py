@@ -41,9 +41,8 @@ def _analyse(
 
         exclude_from(project, table, flags)
     switches = Switches(table, flags)
-    force = bool(table.force if flags.force is None else flags.force)
     optimize = bool(table.optimize if flags.optimize is None else flags.optimize)
-    options = Options(flags.assume or table.assume, force, flags.jobs, switches.allows, optimize)
+    options = Options(flags.assume or table.assume, flags.jobs, switches.allows, optimize)
     result = _migrate(project, options, advance)
 
     # The codemod has asked about the other findings itself, since they decide what it rewrites.

@@ -3,14 +3,13 @@
 from collections.abc import Iterable, Iterator
 
 from migrate_tfdata.analysis.modules import Module, Modules, reachable
-from migrate_tfdata.plan.holds import Holds
 from migrate_tfdata.plan.sites import may_need_changes
 
 
-def programs_to_analyse(modules: Modules, holds: Holds, targets: Iterable[Module]) -> Iterator[list[Module]]:
+def programs_to_analyse(modules: Modules, targets: Iterable[Module]) -> Iterator[list[Module]]:
     """Each target that may change, with all that it imports and all that imports it."""
-    changing = [module for module in targets if module not in holds and may_need_changes(module)]
-    callers = reachable(changing, lambda module: (m for m in modules.importers[module] if m not in holds))
+    changing = [module for module in targets if may_need_changes(module)]
+    callers = reachable(changing, lambda module: modules.importers[module])
     needed = dict.fromkeys(reachable(callers, lambda module: module.imported))
 
     def neighbours(module: Module) -> list[Module]:

@@ -49,14 +49,6 @@ def uses_lost_names(module: Module) -> bool:
     return module.dialect.builds_graphs and any(lost_name(one) or one == "numpy.fromstring" for one in used)
 
 
-def surely_needs_changes(module: Module) -> bool:
-    """It names something that TF2 does not have."""
-    names = (verdict(api.name).symbol for api, _ in module.tensorflow_uses if api.version is None)
-    return module.dialect is Dialect.TF1 and any(
-        symbol and not symbol.in_tf2 for symbol in map(lookup, names)
-    )
-
-
 def _may_differ(api: ApiName) -> bool:
     symbol = lookup(verdict(api.name).symbol)
     return (

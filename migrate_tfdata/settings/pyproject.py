@@ -25,7 +25,6 @@ class Settings:
     ignore: frozenset[Code] = frozenset()
     exclude: tuple[str, ...] = ()
     assume: Literal["tf1", "tf2"] | None = None
-    force: bool | None = None
     optimize: bool | None = None
     output_format: str | None = None
     jobs: int = 1
@@ -95,7 +94,6 @@ _KEYS: dict[str, Callable[[object], object]] = {
     "ignore": lambda value: ignored(_strings(value)),
     "exclude": _strings,
     "assume": lambda value: _one_of(DIALECTS, value),
-    "force": _boolean,
     "optimize": _boolean,
     "output-format": lambda value: _one_of(OUTPUT_FORMATS, value),
 }

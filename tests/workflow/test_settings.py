@@ -55,16 +55,16 @@ def test_a_failed_run_fails_with_everything_turned_off(command, program, status,
 
 
 def test_flags_win_over_the_table(command):
-    table = 'ignore = ["R301"]\nassume = "tf2"\nforce = true\noutput-format = "json"\n'
-    write({"pyproject.toml": TABLE + table, "a.py": NATIVE, "b.py": AMBIGUOUS, "c.py": MANUAL})
+    table = 'ignore = ["R301"]\nassume = "tf2"\noutput-format = "json"\n'
+    write({"pyproject.toml": TABLE + table, "a.py": NATIVE, "b.py": AMBIGUOUS})
 
     def outcomes(*flags):
         report = json.loads(command("--check", ".", *flags).out)
         return {file["path"]: [flow["outcome"] for flow in file["flows"]] for file in report["files"]}
 
-    assert outcomes() == {"a.py": ["shimmed"], "c.py": ["shimmed"]}
-    flags = ("--select", "R", "--assume", "tf1", "--no-force")
-    assert outcomes(*flags) == {"a.py": ["native"], "b.py": [], "c.py": ["manual"]}
+    assert outcomes() == {"a.py": ["shimmed"]}
+    flags = ("--select", "R", "--assume", "tf1")
+    assert outcomes(*flags) == {"a.py": ["native"], "b.py": []}
     assert command("--check", ".", "--output-format", "text").out.startswith("a.py:")
 
 
@@ -91,7 +91,7 @@ def test_a_table_saved_on_windows_works(command):
         (TABLE + "colour = 1", "the keys are select, ignore"),
         (TABLE + "ignore = ['R999']", "unknown rule `R999`"),
         (TABLE + "ignore = 'R301'", "must be a list of strings"),
-        (TABLE + "force = 'true'", "must be true or false"),
+        (TABLE + "optimize = 'true'", "must be true or false"),
         (TABLE + "assume = ['tf1']", 'must be "tf1" or "tf2"'),
         (TABLE + "ignore = [R301]", "not valid TOML: Invalid value (at line 2"),
         (TABLE.encode("utf-16"), "save it as UTF-8"),
