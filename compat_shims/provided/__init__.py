@@ -7,8 +7,9 @@ Names are dotted paths below `tf`, such as `contrib.data.unbatch`.
 from compat_shims.provided import estimators, inputs, models, sequences
 from compat_shims.provided.replaced import REPLACED
 from compat_shims.provided.sources import SLIM
+from compat_shims.provided.tf1_names import existed
 
-__all__ = ["ADDED", "REPLACED", "advice", "needs_slim", "provides"]
+__all__ = ["ADDED", "REPLACED", "advice", "existed", "needs_slim", "provides"]
 
 # Names that TensorFlow 2 lacks altogether.
 ADDED = inputs.ADDED | sequences.ADDED | models.ADDED | estimators.ADDED
