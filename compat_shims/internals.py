@@ -38,9 +38,11 @@ def _module(path: str, names: str) -> Any:
 
 
 _autograph = _module("autograph.core.ag_ctx", "ControlStatusCtx Status")
+_autograph_rules = _module("autograph.core.config", "CONVERSION_RULES DoNotConvert")
 _context = _module("eager.context", "ContextSwitch context eager_mode global_seed")
 _ops = _module("framework.ops", "_default_graph_stack EagerTensor")
 _random_seed = _module("framework.random_seed", "_graph_to_seed_dict")
+_rnn = _module("ops.rnn", "_should_cache")
 _tf2 = _module("tf2", "_pywrap_tf2")
 _graphs = _having(_ops._default_graph_stack, "the graph stack", "stack _global_default_graph")
 _sessions = _module("framework.stack", "_default_session_stack")._default_session_stack
@@ -68,6 +70,10 @@ FLAGS: dict[str, tuple[Any, str]] = {
         ("control_flow_v2", "ops.control_flow_util", "ENABLE_CONTROL_FLOW_V2"),
     ]
 } | {"tensor_equality": (_having(tf.Tensor, "Tensor", "_USE_EQUALITY"), "_USE_EQUALITY")}
+DEPRECATION_WARNINGS_FLAG = (
+    _module("util.deprecation", "_PRINT_DEPRECATION_WARNINGS"),
+    "_PRINT_DEPRECATION_WARNINGS",
+)
 
 # Both the methods and the functions that make TF1 iterators end in these.
 ONE_SHOT_METHOD = "_make_one_shot_iterator"
@@ -165,6 +171,16 @@ def eager_seed_set_to(seed: int) -> Iterator[None]:
 def autograph_as_usual() -> Any:
     """Return a context that undoes a ban on AutoGraph, such as that inside `tf.py_function`."""
     return _autograph.ControlStatusCtx(_autograph.Status.UNSPECIFIED)
+
+
+def keep_from_autograph(package: str) -> None:
+    """Have AutoGraph call a package's code as it is, while it still converts what that code calls back."""
+    _autograph_rules.CONVERSION_RULES += (_autograph_rules.DoNotConvert(package),)
+
+
+def may_cache_variables() -> bool:
+    """Tell whether ops join a graph outside any loop, where one read of a variable can serve all its uses."""
+    return bool(_rnn._should_cache())
 
 
 def flat_structure(element_spec: Any) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from types import FrameType
 ENVIRONMENT_VARIABLE = "COMPAT_SHIMS_REPORT"
 
 # These look names up on the program's behalf.
-_MACHINERY = {"compat_shims", "importlib", "tensorflow"}
+_MACHINERY = {"compat_shims", "importlib", "tensorflow", "tensorflow_estimator"}
 _uses: defaultdict[tuple[str, int], set[str]] | None = None
 
 

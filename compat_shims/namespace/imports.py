@@ -6,7 +6,8 @@ from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
-from compat_shims.namespace.modules import ROOT, MissingNameError
+from compat_shims.namespace.modules import ROOT, namespace
+from compat_shims.provided import tf1_names
 
 
 class _Finder(MetaPathFinder, Loader):
@@ -16,13 +17,10 @@ class _Finder(MetaPathFinder, Loader):
         if not fullname.startswith(f"{ROOT}."):
             return None
         package, _, name = fullname.rpartition(".")
-        try:
-            module = getattr(sys.modules[package], name)
-        except MissingNameError as error:
-            # `from package import name` would swallow a ModuleNotFoundError, and the advice with it.
-            raise ImportError(str(error), name=fullname) from None
-        except AttributeError:
-            return None
+        module = getattr(sys.modules[package], name, None)
+        path = fullname.removeprefix(f"{ROOT}.")
+        if not isinstance(module, ModuleType) and tf1_names.was_importable(path):
+            module = namespace(path)  # A function of the same name hides it.
         return ModuleSpec(fullname, self, loader_state=module) if isinstance(module, ModuleType) else None
 
     def exec_module(self, module: ModuleType) -> None:

@@ -1,7 +1,5 @@
 """The modules of the TF1 API: `tf.compat.v1`, overlaid with the tables in `provided`."""
 
-import functools
-import importlib
 import sys
 from importlib.machinery import ModuleSpec
 from types import ModuleType
@@ -9,30 +7,29 @@ from typing import Any
 
 import tensorflow as tf
 
-from compat_shims import internals, provided, usage
-from compat_shims.legacy import keras_classes
+from compat_shims import provided, usage
+from compat_shims.namespace.lookup import ABSENT, find, source_of
+from compat_shims.namespace.missing import Missing
+from compat_shims.provided import tf1_names
 from compat_shims.scopes.adoption import adopt_if_importing
-from compat_shims.scopes.decorators import Scope
 
 ROOT = "compat_shims.v1"
-_ROWS = provided.ADDED | provided.REPLACED
-_MISSING = object()
-
-
-class MissingNameError(AttributeError):
-    """TensorFlow 1.15 had this name, and the message says what to do without it."""
+# 1.15 let programs import these, but did not list them in `tf`.
+_UNLISTED = {"core", "examples", "python"}
 
 
 class Namespace(ModuleType):
     """One module of the TF1 API. Names are not stored as attributes, so that each use can be recorded."""
 
-    def __init__(self, path: str, source: ModuleType | None) -> None:
+    def __init__(self, path: str) -> None:
         name = f"{ROOT}.{path}" if path else ROOT
         super().__init__(name, f"tf.{path} of TensorFlow 1.15." if path else "The TensorFlow 1.15 API.")
-        self.__spec__, self.__package__ = ModuleSpec(name, None, is_package=True), name
-        self.__prefix = f"{path}." if path else ""
-        self.__source = source
-        self.__found: dict[str, Any] = {}
+        vars(self).update(
+            __spec__=ModuleSpec(name, None, is_package=True),
+            __package__=name,
+            _shim_path=path,
+            _shim_found={},
+        )
 
     @property
     def __path__(self) -> list[str]:  # type: ignore[override]
@@ -42,79 +39,94 @@ class Namespace(ModuleType):
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
-            return [name for name in self.__dir__() if not name.startswith("_")]
-        value = self.__found.get(name, _MISSING)
-        if value is _MISSING:
-            value = self.__found[name] = self.__find(name)
-        usage.record(f"tf.{self.__prefix}{name}", sys._getframe(1))
+            return self._star_names()
+        value = self._shim_found.get(name, ABSENT)
+        if value is ABSENT:
+            value = self._find(name)
+            self._remember(name, value)
+        usage.record(f"tf.{self._below(name)}", sys._getframe(1))
         return value
 
     def __setattr__(self, name: str, value: Any) -> None:
         # The import system stores each submodule on its package.
-        if (
-            not isinstance(value, ModuleType)
-            or vars(self).get("_Namespace__found", {}).get(name) is not value
-        ):
-            super().__setattr__(name, value)
+        if not (isinstance(value, ModuleType) and sys.modules.get(f"{self.__name__}.{name}") is value):
+            self._assign(name, value)
 
     def __dir__(self) -> list[str]:
-        below = (row.removeprefix(self.__prefix) for row in _ROWS if row.startswith(self.__prefix))
-        names = {row.partition(".")[0] for row in below} | set(dir(self.__source) if self.__source else ())
-        return sorted(name for name in names if not name.startswith("__") or self.__prefix + name in _ROWS)
+        prefix = self._below("")
+        names = {
+            row.removeprefix(prefix).partition(".")[0] for row in provided.ROWS if row.startswith(prefix)
+        }
+        if (source := source_of(self._shim_path)) is not None:
+            names.update(name for name in dir(source) if not name.startswith("__"))
+        if place := tf1_names.place(self._shim_path):
+            names.update(tf1_names.members_of(place.path))
+        return sorted(names if self._shim_path else names - _UNLISTED)
 
-    def __find(self, name: str) -> Any:
-        path = self.__prefix + name
+    def _below(self, name: str) -> str:
+        return f"{self._shim_path}.{name}" if self._shim_path else name
+
+    def _remember(self, name: str, value: Any) -> None:
+        self._shim_found[name] = value
+
+    def _assign(self, name: str, value: Any) -> None:
+        vars(self)[name] = value
+
+    def _star_names(self) -> list[str]:
+        names = [name for name in self.__dir__() if not name.startswith("_")]
+        if place := tf1_names.place(self._shim_path):
+            names = [name for name in names if name in tf1_names.names_in(place.path) and name != "python"]
+        # The table also lists what a module imported for itself, which must not hide the program's `np`.
+        return [name for name in names if not isinstance(getattr(self, name), Missing)]
+
+    def _find(self, name: str) -> Any:
+        path = self._below(name)
         if path in ("compat.v1", "compat.v2"):
             return tf1 if name == "v1" else tf.compat.v2
-        if path in _ROWS:
-            value = _load(path)
-        elif name.startswith("__"):
-            raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
-        else:
-            value = _member(self.__source, name)
-        if value is not _MISSING:
-            return Namespace(path, value) if isinstance(value, ModuleType) else value
-        if any(row.startswith(f"{path}.") for row in _ROWS):
-            return Namespace(path, None)
-        if advice := provided.advice(path):
-            raise MissingNameError(f"tf.{path} is not in TensorFlow 2 or in compat_shims. {advice}")
-        raise AttributeError(f"module {self.__name__!r} has no attribute {name!r}")
+        absent = f"module {self.__name__!r} has no attribute {name!r}"
+        if name.startswith("__") and path not in provided.ROWS:
+            raise AttributeError(absent)
+        place = tf1_names.place(path)
+        if place is not None and place.is_module:
+            return namespace(path)
+        if (value := find(path)) is not ABSENT:
+            return namespace(path) if isinstance(value, ModuleType) else value
+        if provided.leads_to_a_row(path):
+            return namespace(path)
+        advice = provided.advice_when_missing(path)
+        if place is not None or (advice and not tf1_names.is_covered(path)):
+            return Missing(f"tf.{path}", advice or "")
+        raise AttributeError(f"{absent}, and TensorFlow 1.15 had none. {advice}" if advice else absent)
 
 
-def _load(path: str) -> Any:
-    module_name, _, attributes = _ROWS[path].partition(":")
-    try:
-        # Libraries run ops and choose classes as they load, and eager code shares them.
-        with Scope(graph_scope=False):
-            if module_name.startswith(("tf_keras", "tf_slim")):
-                keras_classes.install()
-            if provided.needs_slim(path):
-                internals.prepare_for_slim()
-            module = importlib.import_module(module_name, "compat_shims")
-    except ModuleNotFoundError as error:
-        if error.name not in ("tf_keras", "tf_slim"):
-            raise
-        package = error.name.replace("_", "-")
-        raise MissingNameError(f"tf.{path} needs the package {package}: pip install {package}") from error
-    return functools.reduce(getattr, filter(None, attributes.split(".")), module)
+class _PrivateNamespace(Namespace):
+    """A module below `tensorflow.python` or `tensorflow.core`, whose globals programs read and patch."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(path)
+        # Some are imported only for what they register, such as gradients or protocol buffers.
+        vars(self).update(_shim_source=source_of(path), _shim_displaced={})
+
+    def _remember(self, name: str, value: Any) -> None:
+        if isinstance(value, Namespace | Missing):
+            super()._remember(name, value)
+
+    def _assign(self, name: str, value: Any) -> None:
+        super()._assign(name, value)
+        if self._shim_source is not None and hasattr(self._shim_source, name):
+            self._shim_displaced.setdefault(name, getattr(self._shim_source, name))
+            setattr(self._shim_source, name, value)
+
+    def __delattr__(self, name: str) -> None:
+        """This is how `mock.patch` undoes an assignment."""
+        super().__delattr__(name)
+        if name in self._shim_displaced:
+            setattr(self._shim_source, name, self._shim_displaced.pop(name))
 
 
-def _member(source: ModuleType | None, name: str) -> Any:
-    """Return an attribute of `source`, or a submodule that it does not import by itself."""
-    if source is None:
-        return _MISSING
-    value = getattr(source, name, _MISSING)
-    # TensorFlow imports all of its API, and has put the folders of Keras 3 on its path.
-    if value is not _MISSING or source.__name__.startswith("tensorflow") or not hasattr(source, "__path__"):
-        return value
-    submodule = f"{source.__name__}.{name}"
-    try:
-        return importlib.import_module(submodule)
-    except ModuleNotFoundError as error:
-        if error.name != submodule:
-            raise
-        return _MISSING
+def namespace(path: str) -> Namespace:
+    return _PrivateNamespace(path) if tf1_names.is_private(path) else Namespace(path)
 
 
-tf1: Any = Namespace("", tf.compat.v1)
+tf1: Any = Namespace("")
 """The names of `compat_shims.v1`, for a module that chooses its own scopes."""

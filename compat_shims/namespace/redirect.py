@@ -11,7 +11,7 @@ from typing import Any
 
 from compat_shims.namespace.modules import ROOT, tf1
 
-_STAYS_REAL = ("compat.v2.", "compiler.", "core.", "lite.python.", "python.", "tools.", "tsl.")
+_STAYS_REAL = ("compat.v2.", "compiler.", "lite.python.", "tools.", "tsl.")
 _LIBRARY_FOLDERS = {"site-packages", "dist-packages"}
 
 

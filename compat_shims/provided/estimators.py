@@ -1,6 +1,9 @@
 """Estimator, `tf.contrib.learn` and the example datasets."""
 
+from compat_shims.provided.sources import ESTIMATOR_MODULES
+
 ADDED: dict[str, str] = {
+    "estimator": f"{ESTIMATOR_MODULES}.api._v1.estimator",
     "contrib.learn.ModeKeys": ".legacy.mode_keys:LearnModeKeys",
     "estimator.ModeKeys": ".legacy.mode_keys:ModeKeys",
 }

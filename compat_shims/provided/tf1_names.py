@@ -9,7 +9,7 @@ Each line of the generated table is a module and its members, other than its sub
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -30,12 +30,16 @@ class Place(NamedTuple):
 
 
 def existed(name: str) -> bool:
-    """Tell whether 1.15.5 had this name below `tf`. Whatever follows a class, function or value counts too."""
+    """Tell whether 1.15.5 had this name below `tf`. Any attribute of a class or a value counts too."""
     return place(name) is not None
 
 
 def is_covered(name: str) -> bool:
     return name.partition(".")[0] in PACKAGES
+
+
+def is_private(name: str) -> bool:
+    return name.partition(".")[0] in ("core", "python")
 
 
 @cache
@@ -68,6 +72,10 @@ def was_importable(name: str) -> bool:
 def names_in(module: str) -> frozenset[str]:
     """Return the members and submodules of the module that has this path of its own."""
     return frozenset([*_members(module), *_submodules().get(module, ())])
+
+
+def members_of(module: str) -> Iterable[str]:
+    return _members(module).keys()
 
 
 def all_names() -> Iterator[str]:

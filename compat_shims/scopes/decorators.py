@@ -82,8 +82,18 @@ def scope_function(function: Callable[..., Any], graph_scope: bool) -> Callable[
     elif inspect.iscoroutinefunction(function):
         wrapper = wait
     functools.update_wrapper(wrapper, function)
+    _show_parameters(wrapper, function)
     setattr(wrapper, _MARK, graph_scope)
     return wrapper
+
+
+def _show_parameters(wrapper: Any, function: Callable[..., Any]) -> None:
+    """Estimator chooses what to pass by `inspect.getfullargspec`, which does not follow `__wrapped__`."""
+    if isinstance(function, types.FunctionType | types.MethodType):
+        code = function.__code__
+        # Any other function already looks like its wrapper.
+        if code.co_argcount or code.co_kwonlyargcount or not code.co_flags & inspect.CO_VARKEYWORDS:
+            wrapper.__signature__ = inspect.signature(function, follow_wrapped=False)
 
 
 def has_scope(function: object) -> bool:

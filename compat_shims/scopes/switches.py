@@ -40,6 +40,8 @@ class Switch:
 
 
 SWITCHES = {behaviour: Switch(*flag) for behaviour, flag in internals.FLAGS.items()}
+# TF1 code is deprecated by its nature, so a warning for each name that it uses tells nothing.
+_ALL_SWITCHES = [*SWITCHES.values(), Switch(*internals.DEPRECATION_WARNINGS_FLAG)]
 
 
 def install() -> None:
@@ -58,7 +60,7 @@ def set_graph_scope(value: bool) -> None:
     with _lock:
         _thread.in_graph_scope = value
         _threads_in_graph_scope += 1 if value else -1
-        for switch in SWITCHES.values():
+        for switch in _ALL_SWITCHES:
             if value:
                 switch.plug_in()
             elif not _threads_in_graph_scope:

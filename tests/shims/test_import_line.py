@@ -10,6 +10,7 @@ import pytest
 import tensorflow as tf
 
 from compat_shims import graph, provided, tf1
+from compat_shims.namespace.lookup import ABSENT, find
 
 MODEL = """
     import functools
@@ -163,36 +164,5 @@ def test_compat_spellings():
 
 @pytest.mark.parametrize("table", [provided.ADDED, provided.REPLACED], ids=["added", "replaced"])
 def test_every_listed_name_resolves(table):
-    has_slim = importlib.util.find_spec("tf_slim")
     for name in table:
-        if has_slim or not provided.needs_slim(name):
-            value = tf1
-            for part in name.split("."):
-                value = getattr(value, part)
-            assert value is not None, name
-
-
-@pytest.mark.parametrize(
-    ("statement", "error", "advice"),
-    [
-        ("import compat_shims.v1 as tf; tf.estimator.Estimator", AttributeError, "as_dataset"),
-        ("import compat_shims.v1 as tf; tf.contrib.data.LMDBDataset", AttributeError, "from_generator"),
-        ("import compat_shims.v1 as tf; tf.no_such_name", AttributeError, "has no attribute"),
-        ("from compat_shims.v1.contrib import seq2seq", ImportError, "tf.keras.layers.RNN"),
-        ("from compat_shims.v1.estimator import Estimator", ImportError, "as_dataset"),
-        ("import compat_shims.v1.contrib.tpu.python as tpu", ImportError, "TPUStrategy"),
-        ("import compat_shims.v1.placeholder", ModuleNotFoundError, "placeholder"),
-    ],
-)
-def test_a_name_that_is_gone_says_what_to_use(load, statement, error, advice):
-    with pytest.raises(error, match=advice):
-        load(statement)
-
-
-def test_the_list_answers_for_packages_and_members():
-    for name in ("contrib", "contrib.data", "contrib.slim.conv2d", "estimator.ModeKeys.TRAIN"):
-        assert provided.provides(name)
-        assert provided.advice(name) is None
-    assert not provided.provides("contrib.data.LMDBDataset")
-    assert provided.needs_slim("contrib.layers.l2_regularizer")
-    assert not provided.needs_slim("contrib.lookup.HashTable")
+        assert find(name) is not ABSENT, name

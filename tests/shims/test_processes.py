@@ -131,9 +131,11 @@ def test_a_missing_private_name_points_to_the_versions_that_work(tmp_path, scrip
 
 
 def test_without_slim_the_error_says_what_to_install(tmp_path, script_runner):
-    source = "import sys\nsys.modules['tf_slim'] = None\nfrom compat_shims.v1.contrib import slim"
+    source = (
+        "import sys\nsys.modules['tf_slim'] = None\nfrom compat_shims.v1.contrib import slim\nslim.conv2d"
+    )
     run = script_runner.run(write(tmp_path / "main.py", source), tmp_path)
-    assert "ImportError: tf.contrib.slim needs the package tf-slim" in run.stderr
+    assert "pip install tf-slim" in run.stderr
 
 
 def test_the_examples_in_the_manual_print_what_they_say(tmp_path, script_runner):
