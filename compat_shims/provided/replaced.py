@@ -11,7 +11,20 @@ REPLACED: dict[str, str] = {
         ".legacy.transformations:",
         "make_batched_features_dataset make_csv_dataset rejection_resample shuffle_and_repeat",
     ),
-    "image.per_image_standardization": ".data:per_image_standardization",
+    **rows("image.", ".data:", "central_crop per_image_standardization"),
+    **rows(
+        "image.",
+        ".data.boxes:",
+        """non_max_suppression non_max_suppression_overlaps non_max_suppression_padded
+        non_max_suppression_with_scores""",
+    ),
+    **dict.fromkeys(["io.tf_record_iterator", "python_io.tf_record_iterator"], ".data:tf_record_iterator"),
+    "keras.backend.switch": ".data:switch",
+    **rows(
+        "keras.preprocessing.image.",
+        ".data.augmentation:",
+        "ImageDataGenerator apply_affine_transform random_rotation random_shear random_shift random_zoom",
+    ),
     "numpy_function": ".data:numpy_function_on_copies",
     "py_func": ".data:numpy_function_on_copies",
     "py_function": ".legacy.callbacks:py_function",
@@ -26,3 +39,9 @@ REPLACED: dict[str, str] = {
         enable_v2_tensorshape""",
     ),
 }
+
+
+def exact_helper(name: str) -> tuple[str, str] | None:
+    """Return the module and the name of the plain TF2 helper that gives 1.15.5's results, if there is one."""
+    module, _, helper = REPLACED.get(name, "").partition(":")
+    return (f"compat_shims{module}", helper) if f"{module}.".startswith(".data.") else None
