@@ -12,6 +12,7 @@ import tensorflow as tf
 
 from compat_shims import internals, usage
 from compat_shims.bridges.resources import own_resource, resource_under, unbox
+from compat_shims.data.pipelines import flat_structure
 from compat_shims.scopes.decorators import Scope
 
 _keys = itertools.count(1)
@@ -161,7 +162,7 @@ class GraphIterator(tf.compat.v1.data.Iterator):  # type: ignore[misc]
 
     def _new_resource(self, _key: int) -> tf.Tensor:
         with tf.device("/cpu:0"):
-            return tf.raw_ops.AnonymousIteratorV3(**internals.flat_structure(self._spec))
+            return tf.raw_ops.AnonymousIteratorV3(**flat_structure(self._spec))
 
     def first_resource(self) -> tf.Tensor:
         """Return the eager resource for a session that reads before it has run any initializer."""

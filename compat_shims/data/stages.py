@@ -7,6 +7,7 @@ import numpy as np
 import tensorflow as tf
 
 from compat_shims.data.annotations import Integer, Transformation
+from compat_shims.data.pipelines import options_of, with_options_of
 
 __all__ = [
     "assert_element_shape",
@@ -24,11 +25,18 @@ def fresh(build: Callable[[], tf.data.Dataset]) -> tf.data.Dataset:
     """Return a dataset whose every iterator starts anew, as after running `iterator.initializer`.
 
     Seeded shuffles replay their order and in-memory caches are dropped. `build` is traced once.
-    The result has no known length, and options go on the result, not inside `build`.
+    The result has no known length.
 
     Use `build()` itself once each pass may have a new order and caches may outlive a pass.
     """
-    return tf.data.Dataset.from_tensors(0).flat_map(lambda _: build())
+    traced = []
+
+    def start(_: tf.Tensor) -> tf.data.Dataset:
+        traced.append(build())
+        return traced[-1]
+
+    dataset = tf.data.Dataset.from_tensors(0).flat_map(start)
+    return with_options_of(traced[-1], dataset)
 
 
 def sliding_window_batch(
@@ -66,6 +74,8 @@ def without_read_ahead(dataset: tf.data.Dataset) -> tf.data.Dataset:
     """
     options = tf.data.Options()
     options.experimental_optimization.inject_prefetch = False
+    if options_of(dataset).experimental_optimization.map_parallelization is None:
+        options.experimental_optimization.map_parallelization = False
     return dataset.with_options(options)
 
 

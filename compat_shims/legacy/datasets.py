@@ -9,7 +9,8 @@ import tensorflow as tf
 
 from compat_shims import data, internals
 from compat_shims.bridges.iterators import graph_iterator
-from compat_shims.legacy.order import with_fused_shuffles
+from compat_shims.data import pipelines
+from compat_shims.legacy.order import allows_fusion, repeated_eagerly, with_fused_shuffles
 from compat_shims.legacy.seeds import counted_as
 from compat_shims.scopes.switches import in_graph_scope
 
@@ -21,7 +22,8 @@ def install() -> None:
     _hook(_v1.Dataset, internals.INITIALIZABLE_METHOD, functools.partial(_make_iterator, 6))
     _hook(_v1.Iterator, "make_initializer", _make_initializer)
     _hook(_v1.Dataset, "interleave", _interleave)
-    _hook(_v1.Dataset, "repeat", _repeat)
+    _hook(tf.data.Dataset, "repeat", _repeat)
+    _hook(tf.data.Dataset, "__iter__", _iterate)
     for name in ("make_initializable_iterator", "make_one_shot_iterator"):
         _lend(name, lambda dataset, name=name: functools.partial(getattr(_v1, name), dataset))
     for name in ("output_classes", "output_shapes", "output_types"):
@@ -53,20 +55,13 @@ def _lend(name: str, get: Callable[..., Any]) -> None:
 def _make_iterator(ops_in_tf1: int, plain: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
     """`ops_in_tf1` is how many ops 1.15.5 added to the graph for this kind of iterator."""
     if tf.executing_eagerly():
-        return plain(dataset, *args, **kwargs)
+        return plain(data.without_read_ahead(dataset), *args, **kwargs)
     with counted_as(ops_in_tf1):
         if not tf.is_symbolic_tensor(tf.data.experimental.to_variant(dataset)):
-            return graph_iterator(internals.without_v1_adapter(dataset))
-        if _allows_fusion(dataset):
+            return graph_iterator(next(pipelines.stages(dataset)))
+        if allows_fusion(dataset):
             dataset = with_fused_shuffles(dataset)
         return plain(data.without_read_ahead(dataset), *args, **kwargs)
-
-
-def _allows_fusion(dataset: Any) -> bool:
-    options = internals.graph_dataset_options(dataset).experimental_optimization
-    if options.shuffle_and_repeat_fusion is None:
-        return options.apply_default_optimizations is not False
-    return bool(options.shuffle_and_repeat_fusion)
 
 
 def _make_initializer(plain: Any, iterator: Any, dataset: Any, name: str | None = None) -> Any:
@@ -79,8 +74,16 @@ def _make_initializer(plain: Any, iterator: Any, dataset: Any, name: str | None 
         return plain(iterator, data.without_read_ahead(dataset), name)
 
 
-def _repeat(plain: Any, dataset: Any, *args: Any, **kwargs: Any) -> Any:
-    repeated = plain(dataset, *args, **kwargs)
+def _iterate(plain: Any, dataset: Any) -> Any:
+    # tf.data rebuilds the pipeline of each new dataset object, which replays shuffles and drops caches.
+    return plain(data.without_read_ahead(dataset) if tf.executing_eagerly() else dataset)
+
+
+def _repeat(plain: Any, dataset: Any, count: Any = None, name: str | None = None) -> Any:
+    repeated = plain(dataset, count, name)
+    if tf.executing_eagerly():
+        fused = repeated_eagerly(dataset, count) if allows_fusion(dataset) else None
+        return repeated if fused is None else fused
     # The ops of a mapped function are out of reach by the time the iterator is made.
     return with_fused_shuffles(repeated) if tf.inside_function() else repeated
 

@@ -14,8 +14,14 @@ class HashTable(tf.compat.v1.lookup.StaticHashTable):  # type: ignore[misc]
     def __init__(
         self, initializer: Any, default_value: Any, shared_name: str | None = None, name: str | None = None
     ) -> None:
-        """`shared_name` has no effect: each table is filled by its own initializer."""
+        self._given_shared_name = shared_name
         super().__init__(initializer, default_value, name)
+
+    def _create_resource(self) -> tf.Tensor:
+        """Tables with one `shared_name` are one table."""
+        if self._given_shared_name:
+            self._shared_name = self._given_shared_name
+        return super()._create_resource()
 
     @property
     def init(self) -> tf.Operation:
