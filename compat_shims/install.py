@@ -1,13 +1,14 @@
 """Importing this module puts every hook in place, once. None of them acts outside a graph scope."""
 
 from compat_shims import internals
-from compat_shims.legacy import datasets, estimator_package, seeds
+from compat_shims.legacy import datasets, estimator_package, options, seeds
 from compat_shims.namespace import imports
 from compat_shims.scopes import switches, threads
 
 switches.install()
 threads.install()
 datasets.install()
+options.install()
 seeds.install()
 estimator_package.install()
 internals.keep_from_autograph("compat_shims.contrib")

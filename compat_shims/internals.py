@@ -215,6 +215,22 @@ def keras_version_utils() -> Any:
     return _having(importlib.import_module(path), path, "swap_class")
 
 
+def keras_internals() -> SimpleNamespace:
+    """Return tf-keras's API for graphs, and the private parts behind it that differ from TensorFlow 1.15."""
+
+    def module(path: str, names: str) -> Any:
+        return _having(importlib.import_module(f"tf_keras.{path}"), f"tf_keras.{path}", names)
+
+    return SimpleNamespace(
+        api=module("api._v1.keras", ""),
+        backend=module("src.backend", "_get_logits"),
+        losses_utils=module("src.utils.losses_utils", "apply_valid_mask"),
+        training_utils=module("src.engine.training_utils_v1", "get_metric_name"),
+        GraphLayer=module("src.engine.base_layer_v1", "Layer").Layer,
+        GraphModel=module("src.engine.training_v1", "Model").Model,
+    )
+
+
 def prepare_for_slim() -> None:
     """Put back the private names that tf-slim 1.1 reads and TensorFlow has since moved."""
     moved = {

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from compat_shims.legacy import keras_behaviour
 from compat_shims.namespace.modules import ROOT, tf1
 
 _STAYS_REAL = ("compat.v2.", "compiler.", "lite.python.", "tools.", "tsl.")
@@ -39,6 +40,8 @@ def redirect_imports(packages: Collection[str]) -> None:
         if target is None or not globals or not is_program(globals):
             return plain_import(name, globals, locals, fromlist or (), level)
         module = plain_import(target, {}, None, fromlist or (), 0)
+        if name.partition(".")[0] == "keras":
+            keras_behaviour.assume_standalone()
         if fromlist:
             return module
         top_level: ModuleType = tf1 if name.startswith("tensorflow") else tf1.keras
@@ -50,7 +53,7 @@ def redirect_imports(packages: Collection[str]) -> None:
 
 def _shim_name(name: str) -> str | None:
     package, dot, rest = name.partition(".")
-    if package == "tensorflow" and not f"{rest}.".startswith(_STAYS_REAL):
+    if package in ("tensorflow", "tensorflow_core") and not f"{rest}.".startswith(_STAYS_REAL):
         return ROOT + dot + rest
     # To a TF1 program, `keras` is Keras 2.
     return f"{ROOT}.{name}" if package == "keras" else None

@@ -4,12 +4,15 @@ from enum import Enum, auto
 from functools import cache
 from typing import NamedTuple
 
+from compat_shims.provided import tf1_names
 from migrate_tfdata.symbols import curated, keras
 from migrate_tfdata.symbols.ops import NOT_OPS
 from migrate_tfdata.symbols.private import private_name_exists
 from migrate_tfdata.symbols.table import is_listed_module, lookup
 
 SHIM = "compat_shims.v1"
+# 1.15 kept its code in two more packages, and editors completed imports from them.
+_PACKAGE_VERSIONS = {"tensorflow": None, "tensorflow_core": 1, "tensorflow_estimator": 1}
 _OP_MODULES = ("python.framework.", "python.ops.")
 BRIDGE_NAMES = curated.names("Inputs batches eager graph graph_iterator", "compat_shims.")
 
@@ -47,19 +50,34 @@ def api_name(dotted: str) -> ApiName | None:
     if (dotted + ".").startswith(SHIM + "."):
         dotted = "tensorflow.compat.v1" + dotted.removeprefix(SHIM)
     package, _, name = dotted.partition(".")
-    if package != "tensorflow":
+    if package not in _PACKAGE_VERSIONS:
         return None
-    for private in prefixes(name):
-        if private in curated.PUBLIC_NAMES:
-            return ApiName(curated.PUBLIC_NAMES[private] + name[len(private) :], 1)
-    if name.startswith(_OP_MODULES) and name.count(".") > 2 and not private_name_exists(name):
-        # It has moved to another private module, and its public name is the same.
-        public = name.split(".", 3)[3]
-        return ApiName(public, 1) if lookup(public) else ApiName(name, None)
-    version = None
+    version = _PACKAGE_VERSIONS[package]
     while name.split(".")[:2] in (["compat", "v1"], ["compat", "v2"]):
         version, name = int(name[len("compat.v")]), name[len("compat.v1.") :]
-    return ApiName(name, version)
+    public = _public_name(name)
+    return ApiName(public, 1) if public else ApiName(name, version)
+
+
+def _public_name(name: str) -> str | None:
+    """The public TF1 name of what a private one stands for."""
+    module = next((prefix for prefix in prefixes(name) if prefix in curated.PUBLIC_NAMES), None)
+    renamed = module and curated.PUBLIC_NAMES[module] + name[len(module) :]
+    place = tf1_names.place(name) if is_private(name) else None
+    if place is None or (renamed and _was_public(renamed)):
+        return renamed
+    if place.is_module or place.twin.partition(".")[0] in ("contrib", "core", "python"):
+        return None
+    fate = verdict(place.twin).fate
+    # The protocol buffers in `core` are stable, and need no graph even where their public names do.
+    is_better_private = fate is not Fate.SAME if name.startswith("core.") else fate is Fate.GONE
+    return None if is_better_private and private_name_exists(name) else place.twin + place.attributes
+
+
+def _was_public(name: str) -> bool:
+    if name.partition(".")[0] == "keras":
+        return tf1_names.existed(f"python.keras.api._v1.{name}")
+    return verdict(name).fate is not Fate.GONE
 
 
 def prefixes(name: str) -> list[str]:
@@ -125,7 +143,7 @@ def is_absl(name: str) -> bool:
 
 
 def is_private(name: str) -> bool:
-    return name.partition(".")[0] in ("python", "core")
+    return tf1_names.is_private(name)
 
 
 @cache
