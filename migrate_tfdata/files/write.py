@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from migrate_tfdata.files.atomic import HalfWrittenError, Replacement, replace_all, require_replaceable
 from migrate_tfdata.files.errors import PathError, SourceError, WriteError, reason, refusals
+from migrate_tfdata.files.ignore import Ignoring
 from migrate_tfdata.files.lock import has_store, locked
 from migrate_tfdata.files.project import Project, find_projects, find_root
 from migrate_tfdata.files.source import parse
@@ -23,8 +24,9 @@ Group = list[Replacement]
 @contextmanager
 def open_projects(paths: Sequence[Path], *, writes: bool) -> Iterator[list[Project]]:
     """The projects, with no other run writing to them and no program in them half rewritten."""
-    with locked({find_root(path.resolve()) for path in paths if path.exists()}, writes=writes):
-        projects = find_projects(paths)
+    ignoring = Ignoring()
+    with locked({find_root(path.resolve(), ignoring) for path in paths if path.exists()}, writes=writes):
+        projects = find_projects(paths, ignoring)
         files = {path for project in projects for path in project.files}
         folders = {above for folder in {path.parent for path in files} for above in (folder, *folder.parents)}
         if roots := sorted(filter(has_store, folders)):

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
+from migrate_tfdata.files.patterns import Patterns
 from migrate_tfdata.files.project import Project
 from migrate_tfdata.settings.pyproject import Settings
 from migrate_tfdata.settings.selectors import SettingsError
@@ -35,7 +34,7 @@ def _judge(folder: Path, patterns: tuple[str, ...]) -> Callable[[Path], bool | N
         if pattern.startswith("..") or Path(pattern).is_absolute()
     ]
     try:
-        spec = GitIgnoreSpec.from_lines(map(_as_git_writes_it, patterns))
+        spec = Patterns(map(_as_git_writes_it, patterns))
     except (ValueError, re.error) as error:
         raise SettingsError(f"an exclude pattern is not valid: {error}") from error
 
@@ -44,7 +43,11 @@ def _judge(folder: Path, patterns: tuple[str, ...]) -> Callable[[Path], bool | N
             return True
         if not path.is_relative_to(folder):
             return None
-        return spec.check_file(path.relative_to(folder).as_posix() + "/" * path.is_dir()).include
+        # Unlike in git, `!PATTERN` takes a file back from an excluded folder, so the nearest verdict holds.
+        name = path.relative_to(folder)
+        steps = [(name, path.is_dir()), *((parent, True) for parent in name.parents[:-1])]
+        verdicts = (spec.verdict(step.as_posix(), is_folder=is_folder) for step, is_folder in steps)
+        return next((verdict for verdict in verdicts if verdict is not None), None)
 
     return judge
 
