@@ -84,6 +84,8 @@ def write_articles(random: np.random.RandomState) -> None:
     ]
     write_records("articles.tfrecord", records)
     write_records("articles.tfrecord.gz", records, "GZIP")
+    # The first sample has its data with it, so that it runs from any folder.
+    write_records("../quickstart/articles.tfrecord", records)
 
 
 def write_weather(random: np.random.RandomState) -> None:

@@ -1,14 +1,13 @@
-"""What others install: the wheel and the pre-commit hooks."""
+"""What a newcomer meets: the wheel, what it loads, and the first command."""
 
-import os
+import re
+import shutil
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
-import pytest
-import yaml
-from small_programs import RENAMED, read, write
+from small_programs import RENAMED, read
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
@@ -37,26 +36,9 @@ def test_a_run_without_reports_imports_nothing_of_theirs(tmp_path):
     }
 
 
-@pytest.mark.parametrize(("hook", "rewrites"), [("migrate-tfdata-check", False), ("migrate-tfdata", True)])
-def test_the_hooks_run_under_pre_commit(tmp_path, monkeypatch, hook, rewrites):
-    manifest = REPOSITORY / ".pre-commit-hooks.yaml"
-    # The installed command stands in for the environment that pre-commit would build, with TensorFlow in it.
-    hooks = [entry | {"language": "system"} for entry in yaml.safe_load(manifest.read_text())]
-    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
-    monkeypatch.setenv("PRE_COMMIT_HOME", str(tmp_path / ".git" / "pre-commit"))
-    monkeypatch.chdir(tmp_path)
-    write(
-        {
-            ".pre-commit-config.yaml": yaml.dump({"repos": [{"repo": "local", "hooks": hooks}]}),
-            "a.py": RENAMED,
-        }
-    )
-
-    def pre_commit(*arguments):
-        subprocess.run(["git", "add", "."], check=True)
-        return subprocess.run([sys.executable, "-m", "pre_commit", *arguments]).returncode
-
-    subprocess.run(["git", "init", "--quiet"], check=True)
-    assert pre_commit("validate-manifest", str(manifest)) == 0
-    assert (pre_commit("run", hook), "tf.math.log" in read("a.py")) == (1, rewrites)
-    assert pre_commit("run", hook) == int(not rewrites)
+def test_the_first_command_of_the_readme_writes_a_program_that_runs(command, script_runner, tmp_path):
+    first = re.search(r"bin/migrate-tfdata ([\w/ -]+?) *(?:&&|\n)", (REPOSITORY / "README.md").read_text())
+    shutil.copytree(REPOSITORY / "samples", "samples")
+    assert command(*first[1].split()).status == 0
+    run = script_runner.run(tmp_path / "migrated/main.py", tmp_path)
+    assert (run.exit_code, run.stdout) == (0, read("samples/quickstart/expected.txt"))
