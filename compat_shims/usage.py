@@ -2,6 +2,7 @@
 
 import atexit
 import os
+import re
 import sys
 from collections import defaultdict
 from pathlib import Path
@@ -11,16 +12,38 @@ ENVIRONMENT_VARIABLE = "COMPAT_SHIMS_REPORT"
 
 # These look names up on the program's behalf.
 _MACHINERY = {"compat_shims", "importlib", "tensorflow", "tensorflow_estimator"}
+_REPORT = re.compile(rb"(?:(?=.*:\d+: ).*\n)*Lines that used the shims: \d+\. Files: \d+\.\r?\n")
+_LARGEST_REPORT_BYTES = 1 << 24
 _uses: defaultdict[tuple[str, int], set[str]] | None = None
 
 
 def report_at_exit(destination: str) -> None:
     """Start recording. `destination` is a file, or `-` for standard error."""
     global _uses
+    # Resolved now, since the program may change its directory before it ends.
+    path = None if destination == "-" else Path(os.path.realpath(destination))
+    if path and not _may_overwrite(path):
+        sys.stderr.write(f"compat_shims: {_refusal(destination)}; choose another name, or delete it\n")
+        raise SystemExit(2)
     if _uses is None:
         _uses = defaultdict(set)
-    # The program may change its directory before it ends.
-    atexit.register(_write, None if destination == "-" else Path(destination).resolve(), Path.cwd())
+    atexit.register(_write, path, Path.cwd())
+
+
+def _may_overwrite(path: Path) -> bool:
+    """Only an earlier report or an empty file is replaced. A device or a pipe holds nothing to lose."""
+    try:
+        if not path.is_file():
+            return not path.is_dir()
+        with path.open("rb") as file:
+            content = file.read(_LARGEST_REPORT_BYTES)
+    except OSError:
+        return False
+    return not content or bool(_REPORT.fullmatch(content))
+
+
+def _refusal(destination: object) -> str:
+    return f"{destination} exists, and is not a report of the shims"
 
 
 def record(name: str, caller: FrameType) -> None:
@@ -53,6 +76,9 @@ def _write(destination: Path | None, base: Path) -> None:
     text = "\n".join(lines) + "\n"
     if destination is None:
         sys.stderr.write(text)
+        return
+    if not _may_overwrite(destination):
+        sys.stderr.write(f"compat_shims: {_refusal(destination)}\n{text}")
         return
     try:
         destination.write_text(text, encoding="utf-8")

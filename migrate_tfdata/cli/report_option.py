@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from migrate_tfdata.files.errors import PathError
 from migrate_tfdata.report.formats import FORMATS
 
 
@@ -15,7 +16,17 @@ def _checked(context: click.Context, parameter: click.Parameter, paths: tuple[Pa
         folder = next(step for step in path.absolute().parents if os.path.lexists(step))
         if not (folder.is_dir() and os.access(folder, os.W_OK)):
             raise click.BadParameter(f"{str(folder)!r} is not a folder that can be written to")
+        _require_overwritable(path)
     return paths
+
+
+def _require_overwritable(path: Path) -> None:
+    from migrate_tfdata.report.overwriting import require_overwritable
+
+    try:
+        require_overwritable(path)
+    except PathError as error:
+        raise click.BadParameter(str(error)) from error
 
 
 report_option = click.option(

@@ -12,7 +12,9 @@ from migrate_tfdata.files.project import identity
 
 
 def require_unused(out: Path) -> None:
-    if os.path.lexists(out) and (not out.is_dir() or any(out.iterdir())):
+    # Resolved, since `missing/../src` does not exist, and yet leads to a folder that does.
+    real = Path(os.path.realpath(out))
+    if (out.is_symlink() or os.path.lexists(real)) and (not real.is_dir() or any(real.iterdir())):
         raise PathError(f"{out} already exists; --out needs a new or empty folder")
 
 

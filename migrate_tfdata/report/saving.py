@@ -9,6 +9,7 @@ from migrate_tfdata.files.errors import PathError, reason
 from migrate_tfdata.report import console
 from migrate_tfdata.report.formats import rendered
 from migrate_tfdata.report.model import Report
+from migrate_tfdata.report.overwriting import require_overwritable
 
 
 @dataclass
@@ -29,12 +30,17 @@ def save_reports(report: Report, paths: Iterable[Path]) -> Saved:
     for path in dict.fromkeys(paths):
         suffix = path.suffix.lower()
         try:
+            # The run may have put a file there since, as `--out` does.
+            require_overwritable(path)
             path.parent.mkdir(parents=True, exist_ok=True)
-            create(path.resolve(), rendered(report, suffix))
+            real = path.resolve()
+            create(real, rendered(report, suffix), like=real if real.exists() else None)
+        except PathError as error:
+            saved.failures.append(str(error))
         except OSError as error:
             saved.failures.append(f"cannot write the report {path}: {reason(error)}")
         else:
             is_elsewhere = suffix == ".patch" and report.base != Path.cwd()
-            where = f", which applies in {console.shown(report.base)}" * is_elsewhere
+            where = f", which applies in {console.shown(report.base)}" if is_elsewhere else ""
             saved.written.append(f"wrote {path}{where}")
     return saved

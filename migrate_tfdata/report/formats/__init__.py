@@ -7,6 +7,8 @@ if TYPE_CHECKING:
     from migrate_tfdata.report.model import Report
 
 FORMATS = {".html": "html.page", ".md": "markdown", ".json": "json", ".sarif": "sarif", ".patch": "patch"}
+# Patch tools pass over it, and it tells our patch from the user's.
+PATCH_HEADING = b"Written by migrate-tfdata.\n\n"
 
 
 def rendered(report: "Report", suffix: str) -> bytes:
