@@ -2,7 +2,7 @@
 - id: migrate-tfdata-check
   name: migrate-tfdata --check
   description: Fail if TensorFlow 1 code is left to rewrite, or needs a person.
-  entry: migrate-tfdata --check
+  entry: migrate-tfdata --pre-commit --check
   args: [.]
   language: python
   types_or: [python, jupyter]
@@ -11,7 +11,7 @@
 - id: migrate-tfdata
   name: migrate-tfdata
   description: Rewrite TensorFlow 1 sessions and iterators to eager TensorFlow 2.
-  entry: migrate-tfdata
+  entry: migrate-tfdata --pre-commit
   args: [.]
   language: python
   types_or: [python, jupyter]

@@ -115,6 +115,17 @@ def test_check_writes_nothing(run):
     assert run("--check", "b.py")[0] == 0
 
 
+def test_check_counts_each_file_as_it_lists_it(run):
+    make({"a.py": b"old", "b.py": b"old, manual", "c.py": b"manual  \n# old", "d.py": b"manual"})
+    assert run("--check", ".")[2].splitlines()[:4] == [
+        "would rewrite a.py",
+        "would partly rewrite b.py",
+        "would add a TODO to c.py",
+        "4 files: 1 to rewrite, 0 unchanged, 3 need a person (1 partly to rewrite, 1 to mark with a TODO), "
+        "0 failed",
+    ]
+
+
 @pytest.mark.parametrize("tool", [["git", "apply"], ["patch", "-p1", "--binary"]])
 def test_the_diff_applies(run, tool):
     if not shutil.which(tool[0]):

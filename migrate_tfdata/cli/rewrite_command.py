@@ -55,6 +55,11 @@ Other commands, each with its own --help:
 @click.option(
     "--jobs", metavar="N", type=click.IntRange(min=1), help="Work in N processes. Default: one a core."
 )
+@click.option(
+    "--pre-commit",
+    is_flag=True,
+    help="Keep to the files that pre-commit can take back. On by default when pre-commit runs the command.",
+)
 @click.version_option(package_name="migrate-tfdata", message="%(package)s %(version)s")
 def rewrite(
     names: tuple[str, ...],
@@ -69,6 +74,7 @@ def rewrite(
     exclude: tuple[str, ...],
     output_format: str | None,
     jobs: int | None,
+    pre_commit: bool,
 ) -> int:
     """Rewrite TensorFlow 1 sessions and iterators to eager TensorFlow 2.
 
@@ -94,7 +100,13 @@ def rewrite(
             open_projects(paths, writes=not (dry_run or out))
         )
     tables = [find_settings(project.root) for project in projects]
-    run = run_codemod(projects, tables, flags, in_place=not (dry_run or out or from_stdin))
+    in_place = not (dry_run or out or from_stdin)
+    hook = None
+    if (pre_commit or os.environ.get("PRE_COMMIT") == "1") and not (out or from_stdin):
+        from migrate_tfdata.files.hook import Hook
+
+        hook = Hook.find()
+    run = run_codemod(projects, tables, flags, in_place=in_place, hook=hook)
     run.is_pending = dry_run
     if out:
         from migrate_tfdata.files.copy import write_copy
@@ -111,8 +123,8 @@ def rewrite(
     if diff:
         print_diffs(run)
     elif check:
-        for item in run.replacements:
-            console.tell(f"would rewrite {console.shown(item.path)}")
+        for line in console.pending_changes(run):
+            console.tell(line)
     elif from_stdin:
         (raw,) = projects[0].in_memory.values()
         console.emit(run.replacements[0].new if run.replacements else raw)

@@ -1,7 +1,9 @@
 """Run the codemod on each project under its settings, then check the changes and write them."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from migrate_tfdata.files.project import Project
 from migrate_tfdata.files.review import complete_findings
@@ -11,26 +13,57 @@ from migrate_tfdata.findings import Code, Finding, Severity
 from migrate_tfdata.options import Options
 from migrate_tfdata.report import console
 from migrate_tfdata.report.run import Run
-from migrate_tfdata.result import Result
+from migrate_tfdata.result import Outcome, Result, Stages
 from migrate_tfdata.settings.pyproject import Settings
 from migrate_tfdata.settings.switches import Switches
 
+if TYPE_CHECKING:
+    from migrate_tfdata.files.hook import Hook
 
-def run_codemod(projects: list[Project], tables: list[Settings], flags: Settings, *, in_place: bool) -> Run:
+
+def run_codemod(
+    projects: list[Project],
+    tables: list[Settings],
+    flags: Settings,
+    *,
+    in_place: bool,
+    hook: "Hook | None" = None,
+) -> Run:
     run = Run()
     # Every project is analysed before any is written, since one root can lie inside another.
     with console.progress(sum(len(project.files) for project in projects)) as advance:
         for project, table in zip(projects, tables, strict=True):
+            if hook:
+                hook.keep_to_tracked_files(project)
             _analyse(run, project, table, flags, advance)
     for project, result in run.parts:
         groups, refused = prepare(project, result.changes, flags.jobs)
-        run.findings += refused
+        if in_place and hook:
+            groups, set_aside = hook.without_unstaged_changes(groups)
+            refused += set_aside
         if in_place:
-            groups, refused = write_in_place(project.root, groups)
-            run.findings += refused
+            groups, failed = write_in_place(project.root, groups)
+            refused += failed
+        _take_back(run, result, {finding.path for finding in refused})
+        run.findings += refused
         run.replacements += (item for group in groups for item in group)
     run.replacements.sort(key=lambda item: item.path)
     return run
+
+
+def _take_back(run: Run, result: Result, unwritten: set[Path]) -> None:
+    """The outcomes and the notes of files that were not written are about code that does not exist."""
+    result.flows = [
+        replace(flow, outcome=Outcome.MANUAL, stages=Stages(flow.stages.before))
+        if flow.path in unwritten
+        else flow
+        for flow in result.flows
+    ]
+    run.findings = [
+        found
+        for found in run.findings
+        if found.path not in unwritten or found.code.severity is not Severity.NOTE
+    ]
 
 
 def _analyse(

@@ -1,5 +1,6 @@
 """`verify --report`: the verdict, above the changes that it is about."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -27,7 +28,17 @@ from migrate_tfdata.verify.sides import programs
 def save_verdict_reports(request: Request, outcome: Outcome, paths: Iterable[Path]) -> None:
     changes = sorted(_changes(request), key=lambda item: item.path)
     report = _as_migration(changes) or _as_diffs(changes)
-    save_reports(replace(report, status=outcome.verdict.exit_status, checks=[outcome]), paths).announce()
+    checked_file = os.path.relpath(_new_file(request), report.base)
+    report = replace(report, status=outcome.verdict.exit_status, checks=[outcome], checked_file=checked_file)
+    save_reports(report, paths).announce()
+
+
+def _new_file(request: Request) -> Path:
+    folder = Path(request.cwd or ".").resolve()
+    try:
+        return programs.find_program(request.new, folder).file
+    except CannotCheckError:
+        return folder / request.new
 
 
 def _changes(request: Request) -> Iterator[Replacement]:

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import time
+import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,6 +25,17 @@ def digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def _line_checksums(content: bytes) -> set[int]:
+    """Git may change line ends when it puts a file back."""
+    return {zlib.crc32(line) for line in content.splitlines() if line.strip()}
+
+
+def _described(item: Replacement, name: str) -> dict[str, object]:
+    old, new = _line_checksums(item.old), _line_checksums(item.new)
+    digests = {"before": digest(item.old), "after": digest(item.new)}
+    return {"path": name, **digests, "removed": sorted(old - new), "added": sorted(new - old)}
+
+
 @dataclass(frozen=True)
 class Entry:
     """One rewritten file. `before` and `after` are digests, and `original` holds the old bytes."""
@@ -32,6 +44,22 @@ class Entry:
     before: str
     after: str
     original: Path
+    removed: frozenset[int] = frozenset()
+    added: frozenset[int] = frozenset()
+    """Checksums of the lines that only the old file has, and only the new one. Release 0.1.0 kept none."""
+
+    def is_edit_of_original(self, content: bytes) -> bool:
+        """Whether someone has taken the rewrite out of the file, and left changes of their own in it."""
+        lines = _line_checksums(content)
+        if not self.added.isdisjoint(lines):
+            return False
+        if self.removed:
+            return not self.removed.isdisjoint(lines)
+        return (
+            bool(self.added)
+            and self.original.is_file()
+            and _line_checksums(self.original.read_bytes()) <= lines
+        )
 
     @property
     def migrated(self) -> Path:
@@ -83,8 +111,7 @@ class Store:
             files = []
             for index, item in enumerate(group):
                 write_new(folder / f"{index}.orig", item.old, like=item.path)
-                path = item.path.relative_to(self.root).as_posix()
-                files.append({"path": path, "before": digest(item.old), "after": digest(item.new)})
+                files.append(_described(item, item.path.relative_to(self.root).as_posix()))
             # The originals count only once this lists them.
             sync_folder(folder)
             create(folder / _UNFINISHED, json.dumps({"files": files}, indent=2).encode())
@@ -177,7 +204,14 @@ class Store:
         try:
             files = json.loads(listing.read_bytes())["files"]
             entries = [
-                Entry(self._inside(file["path"]), file["before"], file["after"], folder / f"{index}.orig")
+                Entry(
+                    self._inside(file["path"]),
+                    file["before"],
+                    file["after"],
+                    folder / f"{index}.orig",
+                    frozenset(file.get("removed", ())),
+                    frozenset(file.get("added", ())),
+                )
                 for index, file in enumerate(files)
             ]
         except (ValueError, KeyError, TypeError, RecursionError) as error:

@@ -147,6 +147,8 @@ def _step_back(entry: Entry, earlier_digests: list[str], *, may_be_torn: bool) -
         if not is_migrated:
             migrated = _stored(entry.migrated, entry.after) if may_be_torn else None
             if original is None or migrated is None or not is_torn(current, original, migrated):
+                if not may_be_torn and entry.is_edit_of_original(current):
+                    return None
                 raise kept("it was edited after it was migrated")
     except OSError as error:
         raise WriteError(entry.path, reason(error), Code.UNREADABLE_FILE) from error

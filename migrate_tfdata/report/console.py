@@ -12,7 +12,7 @@ import click
 
 from migrate_tfdata.files.errors import reason
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.report.run import FileStatus, Run
+from migrate_tfdata.report.run import Extent, FileStatus, Run
 from migrate_tfdata.result import Flow, Outcome
 
 PROGRESS_DELAY_SECONDS = 1.0
@@ -80,21 +80,30 @@ def print_line(text: str, *, to_stderr: bool = False) -> None:
 def file_summary(run: Run) -> str:
     statuses = run.file_statuses()
     counts = Counter(statuses.values())
-    manual = counts[FileStatus.NEEDS_PERSON]
-    marked = (item for item in run.replacements if statuses[item.path] is FileStatus.NEEDS_PERSON)
-    changed = sum(_code_lines(item.old) != _code_lines(item.new) for item in marked)
+    extents = Counter(run.extents().values())
     verb = "to rewrite" if run.is_pending else "rewritten"
-    partly = f" ({changed} partly {verb})" if changed else ""
+    changed = {
+        f"partly {verb}": extents[Extent.PARTLY],
+        "to mark with a TODO" if run.is_pending else "marked with a TODO": extents[Extent.COMMENTS],
+    }
+    details = ", ".join(f"{number} {words}" for words, number in changed.items() if number)
+    manual = counts[FileStatus.NEEDS_PERSON]
     return (
         f"{counted(len(statuses), 'file')}: {counts[FileStatus.REWRITTEN]} {verb}, "
         f"{counts[FileStatus.UNCHANGED]} unchanged, "
-        f"{manual} {'needs' if manual == 1 else 'need'} a person{partly}, {counts[FileStatus.FAILED]} failed"
+        f"{manual} {'needs' if manual == 1 else 'need'} a person{f' ({details})' if details else ''}, "
+        f"{counts[FileStatus.FAILED]} failed"
     )
 
 
-def _code_lines(content: bytes) -> list[bytes]:
-    """A file that only got a comment is not rewritten. In a notebook, each line is in quotes."""
-    return [line for line in content.splitlines() if not line.lstrip(b' \t"').startswith(b"#")]
+def pending_changes(run: Run) -> Iterator[str]:
+    """A line for each file that would change, in the words that the summary counts it under."""
+    phrases = {
+        Extent.WHOLLY: "would rewrite",
+        Extent.PARTLY: "would partly rewrite",
+        Extent.COMMENTS: "would add a TODO to",
+    }
+    return (f"{phrases[extent]} {shown(path)}" for path, extent in run.extents().items())
 
 
 def suppressed_summary(suppressed: Counter[Code]) -> str:

@@ -1,5 +1,6 @@
 """The one model that every report is written from."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from migrate_tfdata.files.atomic import Replacement
+from migrate_tfdata.files.git import repository_of
 from migrate_tfdata.findings import Code, Severity
 from migrate_tfdata.report.hunks import Comparison, compare
 from migrate_tfdata.report.run import FileStatus
@@ -21,7 +23,7 @@ MEANINGS = {
     Outcome.NATIVE: "Plain TensorFlow 2, with no session and no graph.",
     Outcome.BRIDGED: "An eager pipeline feeds the old graph model.",
     Outcome.SHIMMED: "The TF1 code as it was, running on compat_shims.",
-    Outcome.MANUAL: "Left as it was, until a person deals with the cause.",
+    Outcome.MANUAL: "Not migrated, until a person deals with the cause.",
 }
 # They only follow from another finding, so they come after the findings that someone can act on.
 _CONSEQUENCES = (Code.FLOW_KEPT, Code.FILE_KEPT)
@@ -112,6 +114,19 @@ class Report:
     suppressed: Counter[Code] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
     checks: list["Check"] = field(default_factory=list)
+    checked_file: str = ""
+    """The new program of the checks."""
+
+    @cached_property
+    def checkout(self) -> Path:
+        """Where code hosts expect file names to start, whatever the working directory is."""
+        if top := repository_of(self.base):
+            return top
+        workspace = Path(os.environ.get("GITHUB_WORKSPACE") or self.base).resolve()
+        return workspace if self.base.is_relative_to(workspace) else self.base
+
+    def in_checkout(self, name: str) -> str:
+        return Path(os.path.relpath(self.base / name, self.checkout)).as_posix()
 
     @cached_property
     def flow_counts(self) -> Counter[Outcome]:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from dataclasses import dataclass, field
-from enum import Enum
+from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
@@ -20,6 +20,14 @@ class FileStatus(Enum):
     UNCHANGED = "unchanged"
     NEEDS_PERSON = "needs a person"
     FAILED = "failed"
+
+
+class Extent(Enum):
+    """How far a changed file was migrated."""
+
+    WHOLLY = auto()
+    PARTLY = auto()
+    COMMENTS = auto()
 
 
 @dataclass
@@ -61,3 +69,18 @@ class Run:
             paths = (finding.path for finding in self.findings if finding.code.severity is severity)
             statuses |= dict.fromkeys(paths, FileStatus[severity.name])
         return statuses
+
+    def extents(self) -> dict[Path, Extent]:
+        statuses = self.file_statuses()
+        return {item.path: _extent(item, statuses[item.path]) for item in self.replacements}
+
+
+def _extent(item: Replacement, status: FileStatus) -> Extent:
+    if status is FileStatus.REWRITTEN:
+        return Extent.WHOLLY
+    return Extent.COMMENTS if _code_lines(item.old) == _code_lines(item.new) else Extent.PARTLY
+
+
+def _code_lines(content: bytes) -> list[bytes]:
+    """In a notebook, each line is in quotes."""
+    return [line for line in content.splitlines() if not line.lstrip(b' \t"').startswith(b"#")]

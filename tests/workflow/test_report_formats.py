@@ -206,3 +206,26 @@ def test_a_closed_pipe_does_not_cost_the_reports(tmp_path):
         command = [sys.executable, "-m", "migrate_tfdata", ".", *ALL_REPORTS]
         subprocess.run(command, cwd=tmp_path, stdout=pipe, stderr=pipe)
     assert {path.suffix for path in (tmp_path / "reports").iterdir()} == set(FORMATS)
+
+
+def test_sarif_names_files_from_the_top_of_the_checkout(command, monkeypatch):
+    def places(folder):
+        monkeypatch.chdir(folder)
+        results = valid_sarif(command("--check", ".", "--output-format", "sarif").out)["results"]
+        return [(result["locations"], result["partialFingerprints"]) for result in results]
+
+    write({"src/a.py": RENAMED})
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    from_top = places(".")
+    assert from_top[0][0][0]["physicalLocation"]["artifactLocation"]["uri"] == "src/a.py"
+    assert places("src") == from_top
+
+
+def test_a_flow_whose_files_were_not_written_is_manual(command):
+    write({"a.py": NATIVE, "b.py": "import a\n" + RENAMED, "c.py": NATIVE})
+    Path("b.py").chmod(0o444)
+    done = command(".", "--report", "r.json")
+    assert "2 flows: 1 native, 0 bridged, 0 shimmed, 1 manual" in done.err
+    unwritten = json.loads(read("r.json"))["files"][0]
+    assert [(flow["outcome"], flow["stages"]["after"]) for flow in unwritten["flows"]] == [("manual", [])]
+    assert [finding["code"] for finding in unwritten["findings"]] == ["E003"]

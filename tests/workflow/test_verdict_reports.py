@@ -24,7 +24,10 @@ def test_a_verdict_stands_above_the_migration_that_it_checked(command):
     assert [check["verdict"] for check in report["checks"]] == ["equivalent"]
     assert report["files"] == json.loads(read("migration.json"))["files"]
     assert read("r.md").startswith("## migrate-tfdata: The data is the same\n")
-    assert valid_sarif(read("r.sarif"))["results"][-1]["kind"] == "pass"
+    run = valid_sarif(read("r.sarif"))
+    verdict = run["results"][-1]
+    assert (verdict["kind"], run["tool"]["driver"]["rules"][verdict["ruleIndex"]]["id"]) == ("pass", "verify")
+    assert verdict["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a.py"
 
 
 def test_a_difference_comes_with_both_values_and_a_plain_diff(command):

@@ -1,8 +1,6 @@
 """Workflow commands, which GitHub Actions shows on the lines of a pull request."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from migrate_tfdata.findings import Severity
 from migrate_tfdata.report.model import Place, Report
@@ -22,14 +20,12 @@ def annotations(report: Report) -> Iterator[str]:
         if report.is_pending and file.replacement:
             place = file.edits[0].place if file.edits else Place(file.name, 0, 1, 1)
             codes = ", ".join(sorted({edit.code.value for edit in file.edits}))
-            message = "migrate-tfdata would rewrite this file" + f" ({codes})" * bool(codes)
+            message = "migrate-tfdata would rewrite this file" + (f" ({codes})" if codes else "")
             yield _command(report, "warning", place, "Not migrated yet", message)
 
 
 def _command(report: Report, level: str, place: Place, title: str, message: str) -> str:
-    # GitHub takes names from the top of the checkout, whatever the step's working directory.
-    name = Path(os.path.relpath(report.base / place.file, os.environ.get("GITHUB_WORKSPACE") or "."))
-    properties = {"title": title, "file": name.as_posix()}
+    properties = {"title": title, "file": report.in_checkout(place.file)}
     if not place.cell:
         properties |= {"line": str(place.line), "col": str(place.column)}
     listed = ",".join(f"{key}={value.translate(_IN_PROPERTY)}" for key, value in properties.items())

@@ -4,7 +4,6 @@ import hashlib
 import os
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 from urllib.parse import quote
 
 from migrate_tfdata.findings import Code, Severity
@@ -15,10 +14,23 @@ from migrate_tfdata.rules.page import page_of
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 _BASE = "SRCROOT"
+_VERIFY_RULE: dict[str, object] = {
+    "id": "verify",
+    "name": "same-data",
+    "shortDescription": {"text": "Two programs consume the same data"},
+    "fullDescription": {
+        "text": "`migrate-tfdata verify` ran both programs, and compared what they consumed."
+    },
+    "help": {"text": "A failure shows the first difference, or says why nothing could be compared."},
+    "defaultConfiguration": {"level": "error"},
+}
 
 
 def render(report: Report) -> bytes:
-    driver = {"name": "migrate-tfdata", "version": report.version, "rules": list(map(_rule, report.codes))}
+    rules = list(map(_rule, report.codes))
+    if report.checks:
+        rules.append(_VERIFY_RULE)
+    driver = {"name": "migrate-tfdata", "version": report.version, "rules": rules}
     invocation = {
         "executionSuccessful": report.status != Severity.FAILED.value,
         "exitCode": report.status,
@@ -29,7 +41,7 @@ def render(report: Report) -> bytes:
     run = {
         "tool": {"driver": driver},
         "invocations": [invocation],
-        "originalUriBaseIds": {_BASE: {"uri": report.base.as_uri().removesuffix("/") + "/"}},
+        "originalUriBaseIds": {_BASE: {"uri": report.checkout.as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
         "results": [*_results(report), *_verdicts(report)],
     }
@@ -59,7 +71,7 @@ def _results(report: Report) -> Iterator[dict[str, object]]:
         # An edit that has been made is no longer in the code.
         remarks += [(edit, "warning") for edit in file.edits if report.is_pending]
         for remark, level in remarks:
-            key = _fingerprint(remark)
+            key = _fingerprint(report, remark)
             seen[key] += 1
             where = f"{remark.place.within_file}: " if remark.place.cell else ""
             yield {
@@ -67,44 +79,49 @@ def _results(report: Report) -> Iterator[dict[str, object]]:
                 "ruleIndex": report.codes.index(remark.code),
                 "level": level,
                 "message": _message(where + remark.message),
-                "locations": [_location(remark.place)],
+                "locations": [_location(report, remark.place)],
                 "partialFingerprints": {"sourceLine/v1": f"{key}:{seen[key]}"},
             }
 
 
 def _verdicts(report: Report) -> Iterator[dict[str, object]]:
+    rule = {"ruleId": _VERIFY_RULE["id"], "ruleIndex": len(report.codes)}
+    program = Place(report.checked_file, 0, 1, 1)
     for check in report.checks:
         summary = f"{check.old} and {check.new}: {check.verdict.value}"
         if check.problem or not check.differences:
             text = f"{summary}: {check.problem}" if check.problem else summary
             kind, level = ("fail", "error") if check.verdict.exit_status else ("pass", "none")
-            yield {"ruleId": "verify", "kind": kind, "level": level, "message": _message(text)}
+            yield rule | {
+                "kind": kind,
+                "level": level,
+                "message": _message(text),
+                "locations": [_location(report, program)],
+            }
         for difference in check.differences:
             lines = [f"{summary}: {difference.summary}", *difference_lines(difference)]
-            locations = []
-            if place := difference.new.pipeline or difference.new.used_at:
-                name = Path(os.path.relpath(place.path, report.base)).as_posix()
-                locations.append(_location(Place(name, 0, max(place.line, 1), 1)))
-            yield {
-                "ruleId": "verify",
+            place = program
+            if seen := difference.new.pipeline or difference.new.used_at:
+                place = Place(os.path.relpath(seen.path, report.base), 0, max(seen.line, 1), 1)
+            yield rule | {
                 "level": "error",
                 "message": _message("\n".join(lines)),
-                "locations": locations,
+                "locations": [_location(report, place)],
             }
 
 
-def _fingerprint(remark: Remark) -> str:
+def _fingerprint(report: Report, remark: Remark) -> str:
     """It stays the same when lines are added above, so that a dismissed alert stays dismissed."""
-    words = ascii((remark.place.file, remark.code.value, remark.excerpt))
+    words = ascii((report.in_checkout(remark.place.file), remark.code.value, remark.excerpt))
     return hashlib.sha256(words.encode()).hexdigest()[:16]
 
 
-def _location(place: Place) -> dict[str, object]:
+def _location(report: Report, place: Place) -> dict[str, object]:
     # A cell's line is no line of the notebook's JSON.
     region = (
         {"startLine": 1} if place.cell else {"startLine": place.line, "startColumn": max(place.column, 1)}
     )
-    artifact = {"uri": quote(os.fsencode(place.file)), "uriBaseId": _BASE}
+    artifact = {"uri": quote(os.fsencode(report.in_checkout(place.file))), "uriBaseId": _BASE}
     return {"physicalLocation": {"artifactLocation": artifact, "region": region}}
 
 
