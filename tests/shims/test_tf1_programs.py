@@ -17,7 +17,6 @@ SHIM_PROGRAMS = map(Program, sorted(Path(__file__).with_name("programs").glob("*
 CASES = [(program, way) for program in find_programs() for way in ("runner", "import")]
 CASES += [(program, "import") for program in SHIM_PROGRAMS]
 KNOWN_DIFFERENCES = {
-    "input_fn/estimator_needs_a_person": "there is no Estimator",
     "silent/ragged_array_literal": "NumPy refuses ragged rows since 1.24",
     "silent/removed_dataset_options": "TF2 lacks these options",
 }

@@ -14,6 +14,7 @@ from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import Site, Trace
 from migrate_tfdata.analysis.values import Dataset, Effect, IteratorKind
 from migrate_tfdata.edits.behaviour.pipelines import constant, refusal, shares_state
+from migrate_tfdata.edits.behaviour.splits.steps import graph_seeded_splits
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Edit, Part, Span
 from migrate_tfdata.edits.names.reference import method_span
@@ -37,6 +38,7 @@ def keep_order(trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass])
             except RefusalError as refused:
                 yield refused
     yield from order.commit()
+    yield from (split for split in graph_seeded_splits(trace) if split.module in drafts)
 
 
 class _Order:
@@ -71,16 +73,7 @@ class _Order:
                 "TF2 refuses a shuffle buffer of more than 2**30 elements; use a smaller one",
                 needs_person=True,
             )
-        if has_graph_seed and not has_op_seed and self._chooses_elements(stage):
-            reason = "the graph seed alone decides which elements are taken, and TF2 would take others"
-            raise refusal(stage, f"{reason}; give this op a `seed` of its own", needs_person=True)
         if not self.drafts[stage.site.frame.module].converts(stage.site.node):
-            if shuffles and (has_op_seed or has_graph_seed) and _reading(stage, self.eager_passes):
-                reason = (
-                    "in eager mode, TensorFlow 1.15 replayed this shuffle for "
-                    "each loop, and the shim does not"
-                )
-                raise refusal(stage, reason, needs_person=True)
             return
         if stage.op.endswith("_with_legacy_function"):
             raise refusal(stage, f"TF2 datasets have no `{stage.op}`")
@@ -96,14 +89,6 @@ class _Order:
         replays = (shuffles or stage.op.startswith("make_")) and (has_op_seed or has_graph_seed or is_fixed)
         if (replays or self._freezes_something(stage)) and self._is_restarted(stage):
             self._renew(stage, needs_one_trace=has_graph_seed and not has_op_seed)
-
-    def _chooses_elements(self, stage: Dataset) -> bool:
-        """Whether a later `take`, `skip` or `shard` leaves out some elements for good."""
-        return any(
-            after.op in ("take", "skip", "shard")
-            and not any(before.op == "repeat" for before in after.upstream())
-            for after in self.downstream(stage)
-        )
 
     @staticmethod
     def _freezes_something(stage: Dataset) -> bool:

@@ -14,6 +14,7 @@ from migrate_tfdata.findings import Code
 from migrate_tfdata.symbols import curated
 
 _STOPPING = frozenset(["StopIteration", "__next__", "next"])
+_IDLE_ARGUMENTS = {"repeat": 1, "shard": 1, "skip": 0, "take": -1}
 
 
 def refusal(stage: Dataset, reason: str, needs_person: bool = False) -> RefusalError:
@@ -31,6 +32,16 @@ def constant(stage: Dataset, parameter: str, default: object = None) -> object:
         return default
     known = only(stage.arguments[parameter].value, Const)
     return known.value if known else Ellipsis
+
+
+def is_idle(stage: Dataset) -> bool:
+    """Whether a stage passes on all its elements, once."""
+    first = next(iter(stage.arguments), "")
+    return stage.op in _IDLE_ARGUMENTS and constant(stage, first) == _IDLE_ARGUMENTS[stage.op]
+
+
+def downstream(trace: Trace, stage: Dataset) -> list[Dataset]:
+    return [after for after in trace.datasets if after is not stage and stage in after.upstream()]
 
 
 def keep_pipeline_behaviour(
