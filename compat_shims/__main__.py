@@ -9,11 +9,6 @@ from pathlib import Path
 
 from compat_shims import usage
 
-# NumPy 1.24 and 2.0 removed these, and the programs of TF1's time are full of them.
-_NUMPY_TYPES = {"bool": bool, "complex": complex, "float": float, "int": int, "object": object, "str": str}
-_NUMPY_RENAMES = {"Inf": "inf", "NaN": "nan", "float_": "float64", "infty": "inf", "product": "prod"}
-_NUMPY_RENAMES |= {"string_": "bytes_", "unicode_": "str_"}
-
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -36,11 +31,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def restore_numpy_names() -> None:
-    import numpy as np
+    from compat_shims.libraries.restore import restore_lost_names
 
-    names = vars(np)
-    for name, value in (_NUMPY_TYPES | {old: names[new] for old, new in _NUMPY_RENAMES.items()}).items():
-        names.setdefault(name, value)
+    restore_lost_names()
 
 
 def enter_tf1(packages: list[str]) -> None:

@@ -5,6 +5,7 @@ from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS, TF1_METHODS, T
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import ApiName, api_name, keras_path, prefixes, verdict
 from migrate_tfdata.symbols.keras import SESSION_NAMES
+from migrate_tfdata.symbols.libraries import is_library_helper
 from migrate_tfdata.symbols.table import lookup
 
 _EAGER_NAMES = ("GradientTape", "function")
@@ -54,7 +55,8 @@ def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
         or _calls_tf1_dataset_methods(module, attributes)
     )
     only_runs_on_tf2 = any(_only_in_tf2(api) for api, _ in plain) or any(
-        name.partition(".")[0] in ("compat_shims", "tf_keras") for name in module.summary.imports
+        name.partition(".")[0] in ("compat_shims", "tf_keras") and not is_library_helper(name)
+        for name in module.summary.imports
     )
     is_eager = bool(uses and attributes & TF2_METHODS) or any(api.name in _EAGER_NAMES for api, _ in uses)
     has_graph_code = any(api.name in curated.PLUMBING for api, _ in uses) or bool(

@@ -19,6 +19,7 @@ from migrate_tfdata.analysis.values import (
     Function,
     Instance,
     Placeholder,
+    Promotion,
     Session,
     Table,
     Value,
@@ -231,6 +232,9 @@ class Trace:
     """Where it then makes a one-shot iterator, which is an ordinary Python one."""
     scalar_prints: list[Site] = field(default_factory=list)
     """Where a container of fetched scalars is turned into text."""
+    promotions: dict[Promotion, Module] = field(default_factory=dict)
+    callback_results: Value = ()
+    """What generators and the functions of `py_func` hand to TensorFlow."""
     doubts: list[tuple[Site, str]] = field(default_factory=list)
     """Things that TF1 did and that no eager code does the same way."""
     python_calls: dict[ast.AST, Run] = field(default_factory=dict)

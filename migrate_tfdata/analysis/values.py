@@ -64,6 +64,8 @@ class Opaque(Atom):
     origin: str = ""
     dtype: str | None = None
     changed_at: int = 0
+    node: ast.AST | None = None
+    """The expression that made it."""
 
 
 UNKNOWN: Value = (Opaque(),)
@@ -369,6 +371,26 @@ class Table(Atom):
     arguments: Arguments
 
 
+# NumPy's values, with the types that NumPy 1 gave them.
+
+WIDE = "wide"
+"""A dtype that is known only not to be an integer of 8 or 16 bits, as with all that a model computes."""
+
+
+class Promotion(NamedTuple):
+    """An operation whose result NumPy 1 and NumPy 2 may give different types, because of one operand."""
+
+    operation: ast.AST
+    operand: ast.expr
+    partner: ast.expr | None
+    """The other operand. A `sum` has none."""
+    is_beside_array: bool = False
+    """NumPy 1 ignored this scalar's type beside an array. Otherwise it widened it beside a Python number."""
+
+
+Promotions = frozenset[Promotion]
+
+
 @dataclass(frozen=True)
 class Fetched(Atom):
     """A NumPy value that came out of a session. `run` is set while it may share the fetched memory."""
@@ -376,6 +398,24 @@ class Fetched(Atom):
     run: Run | None
     dtype: str | None = None
     rank: int | None = None
+    promotions: Promotions = frozenset()
+    """Those that it was computed by."""
+    is_guessed: bool = False
+    """Its type is only the likely one, and it may even be a Python value."""
+
+
+@dataclass(eq=False)
+class Array(Opaque):
+    """Any other NumPy array or scalar, with the fields of `Fetched`."""
+
+    rank: int | None = None
+    promotions: Promotions = frozenset()
+    is_guessed: bool = False
+    views: list[Array] = field(default_factory=list, repr=False)
+    """All that may share its memory, itself included."""
+
+
+NumPyValue = Fetched | Array
 
 
 _MOST_CONSTANTS = 12
@@ -399,6 +439,14 @@ def join(*values: Value) -> Value:
 
 def atoms(value: Iterable[Atom], kind: type[A]) -> list[A]:
     return [atom for atom in value if isinstance(atom, kind)]
+
+
+def numpy_values(value: Iterable[Atom]) -> list[NumPyValue]:
+    return [atom for atom in value if isinstance(atom, (Fetched, Array))]
+
+
+def is_python_number(atom: Atom) -> bool:
+    return atom in NUMBER or (isinstance(atom, Const) and isinstance(atom.value, (int, float)))
 
 
 def only(value: Value, kind: type[A]) -> A | None:

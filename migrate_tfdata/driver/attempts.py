@@ -45,7 +45,7 @@ def highest_outcomes(subject: Subject) -> dict[Module, Proposal]:
             return attempt.proposals()
 
 
-def unfollowed(module: Module, cause: Cause | None) -> Proposal:
+def unfollowed(subject: Subject, module: Module, cause: Cause | None) -> Proposal:
     """For a module in which only names and imports can change. It keeps its graph if there is a cause."""
     draft = Draft(module)
     planned = (
@@ -53,14 +53,14 @@ def unfollowed(module: Module, cause: Cause | None) -> Proposal:
         if cause
         else plan_native_edits(Trace(), {module: draft})
     )
-    refusals = [*planned, *switched_off(draft)]
+    refusals = [*subject.libraries.rewrite(draft), *planned, *switched_off(draft)]
     try:
         text = new_text(draft)
     except RefusalError as refusal:
         text, refusals = draft.text.text, [*refusals, refusal]
     moving = next((refusal for refusal in refusals if not refusal.needs_person), None)
     if moving and not cause and module.dialect.builds_graphs:
-        return unfollowed(module, _cause(draft, moving))
+        return unfollowed(subject, module, _cause(draft, moving))
     findings = draft.notes + [_finding(draft, refusal) for refusal in refusals]
     return Proposal(text, text != draft.text.text, findings, cause, edits=explained_edits(draft))
 
@@ -81,7 +81,7 @@ class _Attempt:
         self.causes = causes = subject.causes
         trace, program = subject.trace, subject.trace.modules
         self.drafts = {module: Draft(module) for module in program}
-        self.refusals: list[RefusalError] = []
+        self.refusals = [one for draft in self.drafts.values() for one in subject.libraries.rewrite(draft)]
         self.on_shim = subject.spread(causes.all)
         self.unbridged = subject.spread(causes.unbridgeable)
         self.bridges = Bridges()

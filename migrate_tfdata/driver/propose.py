@@ -17,7 +17,7 @@ from migrate_tfdata.driver.translation import (
 )
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.graphs import Cause
-from migrate_tfdata.plan.sites import may_need_changes, uses_lost_names
+from migrate_tfdata.plan.sites import may_need_changes
 from migrate_tfdata.workers import in_background
 
 _UNCHECKED = (
@@ -28,7 +28,7 @@ _UNCHECKED = (
 
 def propose(program: list[Module], targets: Collection[Module]) -> dict[Module, Proposal]:
     subject = Subject(program, targets)
-    changing = [module for module in program if may_need_changes(module) or uses_lost_names(module)]
+    changing = [one for one in program if subject.libraries.may_change(one) or may_need_changes(one)]
     # Most of a large program only needs its import changed, which can go on while its flows are followed.
     simple = [one for one in changing if one in subject.surely_shimmed and not subject.focus.starts_in(one)]
     jobs = program[0].modules.options.jobs
@@ -43,7 +43,7 @@ def propose(program: list[Module], targets: Collection[Module]) -> dict[Module, 
     subject.forget_trace()
     for module in [module for module in changing if module not in proposals]:
         cause, proposal = subject.surely_shimmed.get(module), ready.get(module)
-        proposals[module] = replace(proposal, cause=cause) if proposal else unfollowed(module, cause)
+        proposals[module] = replace(proposal, cause=cause) if proposal else unfollowed(subject, module, cause)
         module.forget_syntax()
     return proposals
 
@@ -52,7 +52,7 @@ def _on_shim(subject: Subject, module: Module) -> Proposal | None:
     """For another process. A cause cannot be sent back, and neither can what is wrong with a comment."""
     if "migrate-tfdata:" in module.syntax.source.text:
         return None
-    proposal = unfollowed(module, subject.surely_shimmed[module])
+    proposal = unfollowed(subject, module, subject.surely_shimmed[module])
     module.forget_syntax()
     return replace(proposal, cause=None)
 
@@ -63,7 +63,7 @@ def _all_shimmed(subject: Subject) -> dict[Module, Proposal]:
     proposals = {}
     for module in filter(may_need_changes, subject.program):
         cause = Cause(module, 1, 1, reason, "split it up") if module.dialect.builds_graphs else None
-        proposals[module] = unfollowed(module, cause)
+        proposals[module] = unfollowed(subject, module, cause)
         mentioned = {name for routine in module.summary.routines for name in routine.mentions}
         if cause and any(mentioned & first and mentioned & second for first, second in _UNCHECKED):
             message = f"{reason}, so its seeds and narrow integers were not checked; compare with `verify`"

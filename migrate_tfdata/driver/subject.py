@@ -7,6 +7,7 @@ from migrate_tfdata.analysis.focus import Focus
 from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Trace
+from migrate_tfdata.edits.libraries.rules import LibraryRules
 from migrate_tfdata.plan.causes import known_causes, users_of_graphs
 from migrate_tfdata.plan.focus import focus_on_data
 from migrate_tfdata.plan.graphs import Cause, graph_neighbours, spread_causes
@@ -15,6 +16,7 @@ from migrate_tfdata.plan.graphs import Cause, graph_neighbours, spread_causes
 class Subject:
     def __init__(self, program: list[Module], targets: Collection[Module]) -> None:
         self.program, self.targets = program, targets
+        self.libraries = LibraryRules(program)
         self.causes = known_causes(program, targets)
         imported = graph_neighbours(program)
         self.focus = self._focus(imported)

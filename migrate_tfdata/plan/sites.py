@@ -4,7 +4,6 @@ from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.summary import TF1_METHODS, TRAP_METHODS, Position
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import ApiName, api_name, keras_path, verdict
-from migrate_tfdata.symbols.libraries import lost_name
 from migrate_tfdata.symbols.table import lookup
 
 _SITES = curated.ITERATOR_MAKERS | curated.PRODUCERS
@@ -41,12 +40,6 @@ def may_need_changes(module: Module) -> bool:
     if uses_datasets and module.summary.attributes.keys() & TRAP_METHODS:
         return True
     return module.dialect is Dialect.UNDECIDED and any(_may_differ(api) for api, _ in module.tensorflow_uses)
-
-
-def uses_lost_names(module: Module) -> bool:
-    """Of the libraries round TensorFlow."""
-    used = (*module.summary.imports, *module.summary.aliased, *(dotted for dotted, _ in module.outside_uses))
-    return module.dialect.builds_graphs and any(lost_name(one) or one == "numpy.fromstring" for one in used)
 
 
 def _may_differ(api: ApiName) -> bool:

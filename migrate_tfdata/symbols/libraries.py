@@ -1,65 +1,113 @@
 """Names that NumPy, SciPy and Python had beside TensorFlow 1.15, and have lost since."""
 
+from functools import cache
+from typing import NamedTuple
+
+from compat_shims.libraries.moved import MOVED, OWN_NAMES
 from migrate_tfdata.symbols.curated import names
 
-WERE_BUILTINS = {
-    **{f"numpy.{name}": name for name in ("complex", "float", "int", "object", "str")},
-    "numpy.unicode": "str",
-}
-_NUMPY = {
-    **dict.fromkeys(["Inf", "Infinity", "PINF", "infty"], "inf"),
-    **dict.fromkeys(["NAN", "NaN"], "nan"),
-    **dict.fromkeys(["bytes0", "string_"], "bytes_"),
-    **dict.fromkeys(["cfloat", "complex_"], "complex128"),
-    **dict.fromkeys(["clongfloat", "longcomplex"], "clongdouble"),
-    **dict.fromkeys(["str0", "unicode_"], "str_"),
-    "alltrue": "all",
-    "bool8": "bool_",
-    "cumproduct": "cumprod",
-    "float_": "float64",
-    "int0": "intp",
-    "longfloat": "longdouble",
-    "mat": "asmatrix",
-    "object0": "object_",
-    "product": "prod",
-    "round_": "round",
-    "singlecomplex": "complex64",
-    "sometrue": "any",
-    "uint0": "uintp",
-    "void0": "void",
-}
-ABSTRACT_CLASSES = names(
-    """Callable Collection Container Generator Hashable Iterable Iterator Mapping MutableMapping
-    MutableSequence MutableSet Sequence Set Sized"""
-)
-# What each one is now called, in the same package.
-RENAMED = {
-    **{f"numpy.{old}": new for old, new in _NUMPY.items()},
-    **{f"collections.{name}": f"abc.{name}" for name in ABSTRACT_CLASSES},
-    "time.clock": "perf_counter",
-}
-REMOVED = (
-    names(
-        """AxisError ComplexWarning DataSource MachAr NINF NZERO PZERO RankWarning VisibleDeprecationWarning
-        alen asfarray asscalar byte_bounds cast compare_chararrays deprecate disp fastCopyAndTranspose
-        find_common_type format_parser fv in1d ipmt irr issctype issubclass_ issubsctype loads mafromtxt math
-        maximum_sctype mirr msort nbytes ndfromtxt nper npv obj2sctype pmt ppmt pv rate recfromcsv recfromtxt
-        safe_eval sctype2char sctypes set_string_function trapz typeDict""",
-        "numpy.",
-    )
-    | names(
-        """ascent bytescale comb face factorial fromimage imfilter imread imresize imrotate imsave imshow
-        logsumexp pilutil toimage""",
-        "scipy.misc.",
-    )
-    | {"scipy.ndimage.imread"}
-)
-_LOST = frozenset([*WERE_BUILTINS, *RENAMED, *REMOVED])
+
+def _advice(home: str, advice: dict[str, str]) -> dict[str, str]:
+    return {name: text for group, text in advice.items() for name in names(group, f"{home}.")}
 
 
-def lost_name(dotted: str) -> str | None:
-    """The name that is gone, of which `dotted` may be an attribute."""
-    if not dotted.startswith(("collections.", "numpy.", "scipy.", "time.")):
+# What to do about the names that nothing stands in for.
+_MISSING = {
+    **_advice(
+        "numpy",
+        {
+            "fv ipmt irr mirr nper npv pmt ppmt pv rate lib.financial": "use the numpy-financial package",
+            """ALLOW_THREADS BUFSIZE CLIP ERR_CALL ERR_DEFAULT ERR_IGNORE ERR_LOG ERR_PRINT ERR_RAISE ERR_WARN
+            MAXDIMS MAY_SHARE_BOUNDS MAY_SHARE_EXACT RAISE WRAP""": "write out its value",
+            "MachAr": "use `np.finfo`",
+            "RankWarning": "use `np.exceptions.RankWarning`",
+            "byte_bounds": "use `np.lib.array_utils.byte_bounds`",
+            "compat": "use Python's own `str`, `int` and `os.fspath`",
+            "core.umath_tests": "use `np.einsum` or `np.matmul`",
+            "deprecate deprecate_with_doc": "use `warnings.warn`",
+            "disp": "use `print`",
+            "dual": "use `np.linalg` and `np.fft`",
+            "fastCopyAndTranspose": "use `array.T.copy()`",
+            "find_common_type": "use `np.result_type`",
+            "geterrobj seterrobj": "use `np.errstate`",
+            "issctype issubsctype": "use `np.issubdtype`",
+            "lookfor source who": "use the `inspect` module",
+            "mafromtxt ndfromtxt recfromcsv recfromtxt": "use `np.genfromtxt`",
+            "maximum_sctype sctypes sctypeNA typeNA": "list the dtypes that you need",
+            "nbytes obj2sctype sctype2char": "ask `np.dtype(...)` for its `itemsize`, `type` or `char`",
+            "set_numeric_ops set_string_function": "use a subclass of `np.ndarray`, or `np.set_printoptions`",
+            "testing.raises testing.run_module_suite": "use pytest",
+        },
+    ),
+    **_advice(
+        "scipy",
+        {
+            "misc.ascent misc.electrocardiogram misc.face": "use `scipy.datasets`",
+            "misc.central_diff_weights misc.derivative": "use `scipy.differentiate`",
+            "misc.doccer misc.info misc.source misc.who": "use the `inspect` module",
+            "integrate.quadrature integrate.romberg": "use `scipy.integrate.quad`",
+            "integrate.simps": "use `scipy.integrate.simpson`, which differs for an even count",
+            "interpolate.spline interpolate.splmake interpolate.spleval": "use `make_interp_spline`",
+            "signal.cwt signal.daub signal.morlet signal.qmf signal.ricker": "use the PyWavelets package",
+            "signal.bspline signal.cubic signal.quadratic": "use `scipy.interpolate.BSpline`",
+            "signal.impulse2 signal.lsim2 signal.step2": "use the function without the 2",
+            "signal.slepian": "use `scipy.signal.windows.dpss`",
+            "spatial.distance.matching": "use `hamming`",
+            "spatial.distance.wminkowski": "use `minkowski`, with the weights raised to the power `p`",
+            "special.lpmn special.lpn": "use `assoc_legendre_p_all` or `legendre_p_all`",
+            "special.sph_harm": "use `sph_harm_y`, whose arguments come in another order",
+            "stats.binom_test": "use `scipy.stats.binomtest(...).pvalue`",
+            "stats.find_repeats stats.itemfreq": "use `np.unique` with `return_counts=True`",
+        },
+    ),
+}
+_PACKAGES = ("collections.", "numpy.", "scipy.", "time.")
+_HELPERS = (
+    "compat_shims.scipy_misc.",
+    *names("by_value. numpy_removed. uneven_array. widen_scalar.", "compat_shims.data."),
+)
+_PRIVATE = "copy what it did into your own code"
+
+
+class LostName(NamedTuple):
+    name: str
+    """The start of the dotted name that was asked about."""
+    replacement: str | None
+    """What the whole dotted name is now."""
+    advice: str = ""
+
+
+def is_library_helper(dotted: str) -> bool:
+    """Whether this name of `compat_shims` stands in for NumPy or SciPy, and so says nothing of TensorFlow."""
+    return f"{dotted}.".startswith(_HELPERS)
+
+
+@cache
+def lost_name(dotted: str) -> LostName | None:
+    if not dotted.startswith(_PACKAGES):
         return None
     parts = dotted.split(".")
-    return next((name for name in (".".join(parts[:2]), ".".join(parts[:3])) if name in _LOST), None)
+    for length in range(len(parts), 1, -1):
+        name = ".".join(parts[:length])
+        if name in _MISSING:
+            return LostName(name, None, _MISSING[name])
+        if new := MOVED.get(name) or _in_numpy(parts[:length]):
+            replacement = ".".join([new, *parts[length:]])
+            if new == "numpy" and replacement.startswith("numpy._"):
+                return LostName(".".join(parts[: length + 1]), None, _PRIVATE)
+            # `np.lib.function_base.trapz` was `np.trapz`, which is lost too.
+            further = lost_name(replacement) if replacement.startswith("numpy.") else None
+            if further:
+                return further._replace(name=".".join(parts[: length + 1]) if new == "numpy" else name)
+            return LostName(name, replacement)
+    return None
+
+
+def _in_numpy(parts: list[str]) -> str | None:
+    """Other modules offered NumPy's names too."""
+    home, name = ".".join(parts[:-1]), f"numpy.{parts[-1]}"
+    if home in OWN_NAMES:
+        is_own = parts[-1] in OWN_NAMES[home] or parts[-1].startswith(("_", "*"))
+        return None if is_own else name
+    is_lost = name in MOVED or name in _MISSING
+    return name if is_lost and f"{home}.".startswith(("numpy.core.", "numpy.matlib.")) else None

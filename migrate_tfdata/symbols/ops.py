@@ -45,6 +45,25 @@ KEEPS_TYPE_AND_RANK = names(
     resize_with_crop_or_pad rgb_to_grayscale rot90""",
     "image.",
 )
+CONVERSIONS = names("constant convert_to_tensor")
+KEEPS_RANK = CONVERSIONS | names(
+    """as_string cast cos logical_not nn.dropout nn.l2_normalize nn.log_softmax ones_like sin strings.length
+    image.convert_image_dtype image.resize strings.lower strings.strip strings.to_hash_bucket_fast strings.to_number zeros_like"""
+)
+ELEMENTWISE = names(
+    """add div divide equal floordiv floormod greater greater_equal less less_equal logical_and logical_or
+    maximum minimum multiply not_equal pow squared_difference subtract truediv"""
+)
+SHAPE_GIVERS = names("constant ones random.normal random.truncated_normal random.uniform reshape zeros")
+RANKS = {
+    **dict.fromkeys(names("io.read_file nn.l2_loss rank size"), 0),
+    **dict.fromkeys(names("decode_jpeg decode_png", "image.") | names("decode_jpeg decode_png", "io."), 3),
+    "range": 1,
+    "shape": 1,
+}
+NEVER_SCALAR = names("concat nn.conv2d nn.embedding_lookup stack")
+LAYERS = names("conv1d conv2d dense fully_connected")
+OTHER_REDUCTIONS = names("argmax argmin count_nonzero norm reduce_all reduce_any")
 REDUCTIONS = names("reduce_max reduce_mean reduce_min reduce_prod reduce_sum")
 KEEPS_TYPE = REDUCTIONS | names(
     """add boolean_mask concat div expand_dims gather gather_nd floordiv floormod matmul maximum

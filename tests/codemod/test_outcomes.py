@@ -248,9 +248,9 @@ def test_a_queue_stays_if_its_parts_are_taken_from_the_graph(script, use, outcom
         ),
         ("from collections import Iterable\nIterable\n", "from collections.abc import Iterable\nIterable\n"),
         ("import numpy as np\nx = np.int0(np.NAN)\n", "import numpy as np\nx = np.intp(np.nan)\n"),
-        ("import numpy as np\nx = np.math.factorial(3)\n", None),
-        ("from scipy.misc import imread\n", None),
-        ("from scipy import misc\nmisc.imread\n", None),
+        ("import numpy as np\nx = np.irr([1, 2])\n", None),
+        ("from scipy.misc import face\n", None),
+        ("from scipy import misc\nmisc.derivative\n", None),
     ],
 )
 def test_lost_names_in_a_module_without_tensorflow(script, before, after):

@@ -2,7 +2,9 @@
 
 import ast
 
-from migrate_tfdata.analysis.interpreter import containers, fetched, library, objects, shortcuts
+from migrate_tfdata.analysis.arrays import members as array_members
+from migrate_tfdata.analysis.arrays import sources
+from migrate_tfdata.analysis.interpreter import containers, library, objects, shortcuts
 from migrate_tfdata.analysis.interpreter.machine import Exits, Machine
 from migrate_tfdata.analysis.scopes import parameters
 from migrate_tfdata.analysis.tensorflow import api
@@ -12,6 +14,7 @@ from migrate_tfdata.analysis.values import (
     UNKNOWN,
     Argument,
     Arguments,
+    Array,
     Atom,
     BoundMethod,
     Class,
@@ -85,13 +88,16 @@ def _call(machine: Machine, node: ast.AST, callee: Atom, arguments: Arguments, i
 def _call_method(machine: Machine, node: ast.AST, method: Method, arguments: Arguments) -> Value:
     if isinstance(method.receiver, Container):
         return containers.call_method(machine, node, method.receiver, method.name, arguments)
-    if isinstance(method.receiver, Fetched):
-        return fetched.call_method(machine, node, method.receiver, method.name, arguments)
+    if isinstance(method.receiver, (Fetched, Array)) and (
+        value := array_members.call_method(machine, node, method.receiver, method.name, arguments)
+    ):
+        return value
     is_model_call = method.name in ("evaluate", "fit", "predict") and isinstance(method.receiver, Opaque)
     if is_model_call and isinstance(getattr(node, "func", None), ast.Attribute):
         machine.allocate((node, "model"), lambda: machine.trace.model_calls.append(machine.site(node)))
     value = api.call_method(machine, node, method.receiver, method.name, arguments)
-    return value or library.call_method(machine, node, method, arguments)
+    value = value or library.call_method(machine, node, method, arguments)
+    return sources.method_result(machine, node, method, arguments, value) or value
 
 
 def _instantiate(machine: Machine, node: ast.AST, cls: Class, arguments: Arguments, is_direct: bool) -> Value:

@@ -2,7 +2,7 @@
 
 import ast
 
-from migrate_tfdata.analysis.interpreter import fetched
+from migrate_tfdata.analysis.arrays import members as array_members
 from migrate_tfdata.analysis.interpreter.machine import DEFAULT_SESSION, Machine
 from migrate_tfdata.analysis.tensorflow import tensors, windows
 from migrate_tfdata.analysis.values import (
@@ -10,6 +10,7 @@ from migrate_tfdata.analysis.values import (
     NUMBER,
     UNKNOWN,
     Arguments,
+    Array,
     Atom,
     Const,
     Container,
@@ -82,8 +83,8 @@ def _item(machine: Machine, node: ast.AST, owner: Atom, key: Value) -> Value:
         return tensors.item(owner, key)
     if isinstance(owner, Static):
         return tensors.static_item(owner, key)
-    if isinstance(owner, Fetched):
-        return fetched.item(owner, key)
+    if isinstance(owner, (Fetched, Array)):
+        return array_members.item(machine, node, owner, key)
     if isinstance(owner, Instance):
         return machine.call_method(node, owner, "__getitem__", Arguments.of(key))
     machine.escape(node, key)

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
+from migrate_tfdata.analysis.arrays import arithmetic
 from migrate_tfdata.analysis.focus import routine_of
-from migrate_tfdata.analysis.interpreter import containers, fetched, objects
+from migrate_tfdata.analysis.interpreter import containers, objects, printing
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
 from migrate_tfdata.analysis.tensorflow import tensors
@@ -23,15 +24,16 @@ from migrate_tfdata.analysis.values import (
     Const,
     Container,
     External,
-    Fetched,
     Function,
     Opaque,
     Static,
     Tensor,
     Value,
     atoms,
+    is_python_number,
     join,
     leaves,
+    numpy_values,
     only,
     sources_of,
 )
@@ -184,7 +186,10 @@ def _operation(machine: Machine, node: ast.BinOp | ast.UnaryOp | ast.Compare) ->
             if NONE in operands:
                 tensors.note_unknown_size_test(machine, node, join(*operands))
             sources = sources_of(tuple(atoms(join(*operands), Static)))
-            return (Static("other", sources),) if sources else NUMBER
+            if sources:
+                return (Static("other", sources),)
+            is_equality = isinstance(node.ops[0], (ast.Eq, ast.NotEq))
+            return arithmetic.equality_result(machine, node, operands) if is_equality else NUMBER
         return combine(machine, node, node.ops[0], operands)
     operand = machine.evaluate(node.operand)
     number = only(operand, Const)
@@ -203,7 +208,7 @@ def combine(machine: Machine, node: ast.AST, operator: ast.AST, operands: list[V
             atom.members() if isinstance(atom, Container) and atom.kind == "tuple" else (atom,)
             for atom in operands[1]
         )
-        return fetched.as_text(machine, node, list(spread))
+        return printing.as_text(machine, node, list(spread))
     if isinstance(operator, (ast.Add, ast.Mult)) and (lists := atoms(everything, Container)):
         parts = [containers.exact_items(operand) for operand in operands]
         if isinstance(operator, ast.Add) and parts[0] is not None and parts[1] is not None:
@@ -215,8 +220,8 @@ def combine(machine: Machine, node: ast.AST, operator: ast.AST, operands: list[V
         return (replace(dimensions[0], sources=sources_of(everything)),)
     if sources := sources_of(everything):
         return (Static("other", sources),)
-    if atoms(everything, Fetched):
-        return fetched.arithmetic_result(operator, operands)
+    if numpy_values(everything) and not any(map(is_text, operands)):
+        return arithmetic.operator_result(machine, node, operator, operands)
     if all(map(is_number, operands)):
         return NUMBER
     if any(map(is_text, operands)):
@@ -230,14 +235,12 @@ def is_text(value: Value) -> bool:
 
 
 def is_number(value: Value) -> bool:
-    return all(
-        atom in NUMBER or (isinstance(atom, Const) and isinstance(atom.value, (int, float))) for atom in value
-    )
+    return all(map(is_python_number, value))
 
 
 def _formatted(machine: Machine, node: ast.JoinedStr) -> Value:
     fields = (part for part in ast.walk(node) if isinstance(part, ast.FormattedValue))
-    return fetched.as_text(machine, node, [machine.evaluate(field.value) for field in fields])
+    return printing.as_text(machine, node, [machine.evaluate(field.value) for field in fields])
 
 
 def _either(machine: Machine, node: ast.BoolOp | ast.IfExp) -> Value:

@@ -3,7 +3,8 @@
 import ast
 from collections.abc import Callable
 
-from migrate_tfdata.analysis.interpreter import containers, fetched, objects
+from migrate_tfdata.analysis.arrays import arithmetic, functions, sources
+from migrate_tfdata.analysis.interpreter import containers, objects, printing
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.tensorflow import datasets, moving, tensors
 from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE
@@ -30,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     atoms,
     join,
     leaves,
+    numpy_values,
     only,
     sources_of,
 )
@@ -46,6 +48,7 @@ _TENSORFLOW_LIBRARIES = ("compat_shims.data.", "keras.", "tensorflow_", "tf_")
 _ERRORS = ("Error", "Exception")
 _SAME_ARRAY = names("copy flatten reshape transpose")
 _NUMBERS = names("bool callable float hasattr int isinstance len ord round", "builtins.")
+_ARITHMETIC = names("divmod pow", "builtins.")
 _TEXTS = names("builtins.format builtins.print builtins.repr builtins.str pprint.pprint")
 _LOGGING = names("debug error format info warn warning")
 Model = Callable[[Machine, ast.AST, Arguments], Value]
@@ -59,7 +62,7 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
     if dotted in _TEXTS or (dotted.startswith("logging.") and leaf in _LOGGING):
         if leaf not in ("format", "repr", "str"):
             machine.note_effect(node)
-        return fetched.as_text(machine, node, arguments.values())
+        return printing.as_text(machine, node, arguments.values())
     if dotted == "builtins.hasattr" and any(
         api_name(one.dotted) for one in atoms(arguments.first(), External)
     ):
@@ -69,14 +72,15 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         machine.trace.length_questions += [(machine.site(node), last) for last in asked]
         if leaf == "len" and tensors.note_static_read(machine, node, arguments.first()):
             return NUMBER
-        sources = sources_of(join(*arguments.values()))
-        return (Static("other", sources),) if sources else NUMBER
+        if read := sources_of(join(*arguments.values())):
+            return (Static("other", read),)
+        return (leaf == "round" and arithmetic.rounded(machine, node, arguments)) or NUMBER
     if dotted.startswith("numpy.") or dotted == "random.shuffle":
         if "random" in dotted or leaf.startswith(("load", "save", "fromfile", "genfromtxt")):
             machine.note_effect(node)
-        return _static_sources(machine, node, arguments) or fetched.call_numpy(
-            machine, node, dotted, arguments
-        )
+        return _static_sources(machine, node, arguments) or functions.call(machine, node, dotted, arguments)
+    if dotted in _ARITHMETIC and (results := arithmetic.builtin_result(machine, node, leaf, arguments)):
+        return results
     if dotted.startswith(_PURE_MODULES) or (dotted.startswith("builtins.") and leaf.endswith(_ERRORS)):
         return _static_sources(machine, node, arguments) or _pure(machine, node, arguments)
     if dotted.startswith("compat_shims.readers."):
@@ -87,7 +91,8 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         machine.note_op(node)
     if dotted == "builtins.open":
         note_file_use(machine, node, arguments)
-    return call_unknown(machine, node, arguments, dotted)
+    result = call_unknown(machine, node, arguments, dotted)
+    return sources.image(machine, node, dotted) or result
 
 
 def note_file_use(machine: Machine, node: ast.AST, arguments: Arguments) -> None:
@@ -100,8 +105,8 @@ def _static_sources(machine: Machine, node: ast.AST, arguments: Arguments) -> Va
     """Plain code can work on a tensor's shape, but not on the tensor."""
     given = tuple(leaves(join(*arguments.values())))
     machine.escape(node, tuple(atom for atom in given if not isinstance(atom, (Static, Fetched))))
-    sources = sources_of(tuple(atoms(given, Static)))
-    return (Static("other", sources),) if sources else ()
+    read = sources_of(tuple(atoms(given, Static)))
+    return (Static("other", read),) if read else ()
 
 
 def _pure(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -121,9 +126,9 @@ def call_method(machine: Machine, node: ast.AST, method: Method, arguments: Argu
     if name in _LOGGING:
         if name != "format":
             machine.note_effect(node)
-        return fetched.as_text(machine, node, arguments.values())
+        return printing.as_text(machine, node, arguments.values())
     if name == "join" and isinstance(receiver, Const):
-        return fetched.as_text(machine, node, [containers.members(machine, node, arguments.first())])
+        return printing.as_text(machine, node, [containers.members(machine, node, arguments.first())])
     if isinstance(receiver, Instance) and name.startswith("assert"):
         machine.note_effect(node)
         return _static_sources(machine, node, arguments) or NONE
@@ -136,7 +141,7 @@ def call_method(machine: Machine, node: ast.AST, method: Method, arguments: Argu
         machine.escape(node, (receiver,))
     origin = receiver.origin if isinstance(receiver, Opaque) else ""
     if name == "astype":
-        return machine.opaque(node, "numpy", tensors.dtype_named(arguments.first()))
+        return functions.converted(machine, node, (receiver,), arguments.first())
     if name in _PURE_METHODS and "random" not in origin:
         machine.escape(node, join(*arguments.values()))
         is_array = isinstance(receiver, Opaque) and origin.startswith("numpy") and name in _SAME_ARRAY
@@ -210,19 +215,55 @@ def _one_of(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     return join(members, *given[1:], *(given[:1] if len(given) > 1 else []))
 
 
+def _extreme(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    """Given several arguments, min and max do not look inside them."""
+    found = _one_of(machine, node, arguments)
+    given = [argument.value for argument in arguments.positional]
+    return join(*given) if len(given) > 1 else found
+
+
 def _next(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     machine.note_effect(node)
     return _one_of(machine, node, arguments)
 
 
-def _sum(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+def _on_any_values(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     """sum, abs, any and all, which work on tensors and arrays too."""
     given = tuple(leaves(join(*arguments.values())))
     if atoms(given, Tensor):
         return tensors.operator_result(ast.Add(), [given])
-    if atoms(given, Fetched):
-        return fetched.arithmetic_result(ast.Add(), [given])
     return _static_sources(machine, node, arguments) or machine.opaque(node)
+
+
+def _sum(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    result = _on_any_values(machine, node, arguments)
+    if atoms(result, Opaque) and numpy_values(leaves(arguments.first())):
+        terms = containers.members(machine, node, arguments.first())
+        return arithmetic.total(machine, node, terms, arguments) or result
+    return result
+
+
+def _abs(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    result = _on_any_values(machine, node, arguments)
+    if atoms(result, Opaque) and numpy_values(arguments.first()):
+        return arithmetic.operator_result(machine, node, ast.USub(), [arguments.first()])
+    return result
+
+
+def _random_choice(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    return _drawn(machine, node, arguments) or machine.opaque(node, "random.choice")
+
+
+def _random_sample(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    if members := _drawn(machine, node, arguments):
+        return (machine.container(node, "list", rest=members),)
+    return machine.opaque(node, "random.sample")
+
+
+def _drawn(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    call_unknown(machine, node, arguments)
+    population = only(arguments.first(), Container)
+    return containers.members(machine, node, (population,)) if population else ()
 
 
 def _range(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -270,7 +311,7 @@ def _change_first(machine: Machine, node: ast.AST, arguments: Arguments) -> Valu
 def _show(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     """The last line of a notebook's cell. A graph value there was only shown by its name."""
     value = join(*arguments.values())
-    fetched.as_text(
+    printing.as_text(
         machine, node, [(machine.container(node, "list", rest=tuple(atoms(leaves(value), Fetched))),)]
     )
     return value
@@ -299,21 +340,25 @@ _MODELS: dict[str, Model] = {
     **dict.fromkeys(names("collections.deque itertools.cycle itertools.islice"), _collection("iterable")),
     **dict.fromkeys(names("tqdm.tqdm tqdm.auto.tqdm"), _collection("iterable")),
     **dict.fromkeys(names("builtins.dict collections.OrderedDict"), _mapping),
-    **dict.fromkeys(names("builtins.max builtins.min"), _one_of),
-    **dict.fromkeys(names("abs all any sum", "builtins."), _sum),
+    **dict.fromkeys(names("builtins.max builtins.min"), _extreme),
+    **dict.fromkeys(names("all any", "builtins."), _on_any_values),
     **dict.fromkeys(names("builtins.range itertools.count"), _range),
     **dict.fromkeys(names("heapify heappop heappush heappushpop heapreplace", "heapq."), _change_first),
     **dict.fromkeys(names("insort insort_left insort_right", "bisect."), _change_first),
     SHOW: _show,
     moving.STREAM: moving.stream,
+    "builtins.abs": _abs,
     "builtins.chr": lambda *_: TEXT,
     "builtins.enumerate": _enumerate,
     "builtins.getattr": _get_attribute,
     "builtins.map": _map,
     "builtins.next": _next,
     "builtins.setattr": _set_attribute,
+    "builtins.sum": _sum,
     "builtins.super": _super,
     "builtins.zip": _zip,
+    "random.choice": _random_choice,
+    "random.sample": _random_sample,
     "collections.Counter": _counter,
     "collections.defaultdict": _default_dict,
     "collections.namedtuple": _named_tuple,

@@ -17,6 +17,7 @@ from migrate_tfdata.analysis.values import (
     TEXT,
     UNKNOWN,
     Arguments,
+    Array,
     Atom,
     BoundMethod,
     Const,
@@ -124,7 +125,7 @@ class Machine(ABC):
         return cast(T, allocations[key])
 
     def opaque(self, node: ast.AST, origin: str = "", dtype: str | None = None) -> Value:
-        return (self.allocate((node, Opaque), lambda: Opaque(origin, dtype)),)
+        return (self.allocate((node, Opaque), lambda: Opaque(origin, dtype, node=node)),)
 
     def container(
         self, key: Hashable, kind: str, items: dict[Atom, Value] | None = None, rest: Value = ()
@@ -173,7 +174,8 @@ class Machine(ABC):
             target.run.may_write = True
         if isinstance(target, Opaque):
             if target not in (*UNKNOWN, *NUMBER, *TEXT):
-                target.changed_at = self.tick()
+                for view in target.views if isinstance(target, Array) else [target]:
+                    view.changed_at = self.tick()
             self.escape(node, added)
         if isinstance(target, Container):
             target.changed_at = self.tick()

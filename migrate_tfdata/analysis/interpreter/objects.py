@@ -3,7 +3,8 @@
 import ast
 from itertools import chain
 
-from migrate_tfdata.analysis.interpreter import fetched
+from migrate_tfdata.analysis.arrays import members as array_members
+from migrate_tfdata.analysis.arrays import sources
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.interpreter.state import Binding
 from migrate_tfdata.analysis.modules import Module
@@ -12,6 +13,7 @@ from migrate_tfdata.analysis.trace import Definition, Variable
 from migrate_tfdata.analysis.values import (
     UNKNOWN,
     Arguments,
+    Array,
     Atom,
     BoundMethod,
     Class,
@@ -126,8 +128,10 @@ def _attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value
         if owner.kind == "namespace":
             return join(owner.items.get(Const(name), ()), owner.rest)
         return _inherited(machine, node, owner, owner.cls.lineage() if owner.cls else [], name)
-    if isinstance(owner, Fetched):
-        return fetched.attribute(owner, name)
+    if isinstance(owner, (Fetched, Array)):
+        return array_members.attribute(machine, node, owner, name)
+    if results := sources.hook_results(machine, node, owner, name):
+        return results
     if owner == Const(None):
         return ()
     return api.attribute(machine, node, owner, name) or (Method(owner, name),)

@@ -1,6 +1,7 @@
 """Send each use of TensorFlow to the model of that part of it."""
 
 import ast
+from collections.abc import Sequence
 
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.tensorflow import (
@@ -12,6 +13,7 @@ from migrate_tfdata.analysis.tensorflow import (
     sessions,
     tensors,
 )
+from migrate_tfdata.analysis.tensorflow.result_types import state_type
 from migrate_tfdata.analysis.tensorflow.tensors import derived
 from migrate_tfdata.analysis.values import (
     Arguments,
@@ -45,7 +47,7 @@ def call(machine: Machine, node: ast.AST, spelled: str, arguments: Arguments) ->
         if is_graph_bound(spelled):
             value = queues.call(machine, node, spelled, arguments, parameters)
             machine.note_op(node)
-            return value or _graph_bound(machine, node, arguments)
+            return value or _graph_bound(machine, node, spelled, arguments, parameters)
     value = (
         iterators.call(machine, node, name, arguments)
         or datasets.call(machine, node, name, arguments, parameters)
@@ -55,9 +57,12 @@ def call(machine: Machine, node: ast.AST, spelled: str, arguments: Arguments) ->
     return _noted(machine, node, value)
 
 
-def _graph_bound(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+def _graph_bound(
+    machine: Machine, node: ast.AST, name: str, arguments: Arguments, parameters: Sequence[str] = ()
+) -> Value:
     machine.escape(node, join(*arguments.values()))
-    return (derived([*arguments.values(), machine.graph_state(node)], Form.UNKNOWN),)
+    dtype, rank = state_type(name, arguments.named(parameters), arguments.values() or [()])
+    return (derived([*arguments.values(), machine.graph_state(node)], Form.UNKNOWN, dtype, rank),)
 
 
 def call_keras(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
@@ -66,7 +71,7 @@ def call_keras(machine: Machine, node: ast.AST, name: str, arguments: Arguments)
         return ()
     if name in SESSION_NAMES:
         return _noted(machine, node, sessions.call_keras(machine, node, name, arguments))
-    return _noted(machine, node, _graph_bound(machine, node, arguments)) if is_graph_bound(name) else ()
+    return _noted(machine, node, _graph_bound(machine, node, name, arguments)) if is_graph_bound(name) else ()
 
 
 def _noted(machine: Machine, node: ast.AST, value: Value) -> Value:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.tensorflow import operations, windows
 from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors
+from migrate_tfdata.analysis.tensorflow.result_types import constant_type
 from migrate_tfdata.analysis.tensorflow.tensors import derived, dtype_named
 from migrate_tfdata.analysis.trace import Storage
 from migrate_tfdata.analysis.values import (
@@ -245,9 +246,10 @@ def _element(
     if op == "window":
         return map_tensors(machine, node, before, lambda atom: (_window(machine, node, atom),))
     if op == "from_generator":
-        operations.run_in_python(machine, node, first, UNKNOWN)
+        returned = atoms(operations.run_in_python(machine, node, first, UNKNOWN), Container)
         types = named.get("output_types", Argument(UNKNOWN)).value
-        return element_of_types(machine, node, types)
+        yielded = join(*(iterable.members() for iterable in returned))
+        return operations.with_ranks_of(machine, node, element_of_types(machine, node, types), yielded)
     if op == "CsvDataset":
         return (machine.container(node, "tuple", rest=(Tensor(rank=0),)),)
     machine.escape(
@@ -299,13 +301,16 @@ def as_element(machine: Machine, node: ast.AST, value: Value, list_is_tuple: boo
 
     def convert(atom: Atom) -> Value:
         if isinstance(atom, Opaque) and atom.origin.startswith(("numpy", "number", "text")):
-            return (Tensor(dtype=atom.dtype),)
+            return (Tensor(Form.DENSE, *constant_type((atom,))),)
         if isinstance(atom, Dataset):
             return (atom,)
         if not isinstance(atom, Container) or depth > 6:
             tensor = as_tensor(atom)
             return () if atom in NONE else (Tensor(tensor.form, tensor.dtype, tensor.rank),)
         if atom.kind == "list" and not list_is_tuple:
+            dtype, rank = constant_type((atom,))
+            if rank is not None:
+                return (Tensor(dtype=dtype, rank=rank),)
             return (batched(Tensor()) if not atoms(atom.members(), Container) else Tensor(),)
         items = {key: as_element(machine, node, item, False, depth + 1) for key, item in atom.items.items()}
         rest = as_element(machine, node, atom.rest, False, depth + 1)

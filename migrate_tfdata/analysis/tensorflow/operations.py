@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.interpreter.state import Binding
+from migrate_tfdata.analysis.tensorflow.result_types import constant_type, length, result_type
 from migrate_tfdata.analysis.tensorflow.tensors import all_dense, common_type, derived, dtype_named
 from migrate_tfdata.analysis.trace import GraphSeed, Run, Seeding
 from migrate_tfdata.analysis.values import (
@@ -14,6 +15,7 @@ from migrate_tfdata.analysis.values import (
     UNKNOWN,
     Argument,
     Arguments,
+    Array,
     Atom,
     BoundMethod,
     Const,
@@ -52,7 +54,6 @@ _FEATURES = {
     "io.FixedLenSequenceFeature": Form.DENSE,
     "io.VarLenFeature": Form.SPARSE,
 }
-_SHAPE_GIVERS = frozenset(["ones", "random.normal", "random.uniform", "reshape", "zeros"])
 
 
 def call(
@@ -72,15 +73,17 @@ def call(
 
     inputs = arguments.values()
     machine.escape(node, tuple(atom for atom in leaves(join(*inputs)) if isinstance(atom, _NOT_OPERANDS)))
+    returned: Value = ()
     if name in ops.PYTHON_CALLS:
-        run_in_python(machine, node, arguments.first(), named.get("inp", Argument(UNKNOWN)).value)
+        returned = run_in_python(machine, node, arguments.first(), named.get("inp", Argument(UNKNOWN)).value)
     elif callables := tuple(atom for atom in leaves(join(*inputs)) if isinstance(atom, _CALLABLES)):
         inputs.append(_trace_branches(machine, node, callables))
     if name in ops.RANDOM:
         note_seeding(machine, node, named.get("seed"))
     if name in ops.RANDOM or name in ops.ACTS_ON_THE_WORLD:
         inputs.append(effect(machine, node, name))
-    return _result(machine, node, name, named, inputs)
+    result = _result(machine, node, name, named, inputs)
+    return with_ranks_of(machine, node, result, returned) if returned else result
 
 
 def effect(machine: Machine, node: ast.AST, name: str) -> Value:
@@ -115,8 +118,8 @@ def _set_seed(machine: Machine, node: ast.AST) -> Value:
     return NONE
 
 
-def run_in_python(machine: Machine, node: ast.AST, function: Value, inputs: Value) -> None:
-    """Follow a function that TensorFlow calls later, with NumPy values."""
+def run_in_python(machine: Machine, node: ast.AST, function: Value, inputs: Value) -> Value:
+    """Follow a function that TensorFlow calls later, with NumPy values, and give what it returns."""
     frame, effects = machine.frame, [set(caller.effects) for caller in machine.frame.callers()]
     tracings, machine.tracings = machine.tracings, []
     run = machine.trace.python_calls.setdefault(node, Run(machine.site(node), Argument(inputs), None))
@@ -125,7 +128,8 @@ def run_in_python(machine: Machine, node: ast.AST, function: Value, inputs: Valu
     if listed and not listed.rest:
         arguments = Arguments.of(*((Fetched(run, *common_type(item)),) for item in listed.items.values()))
     with machine.looping(node):
-        machine.call(node, function, arguments)
+        returned = machine.call(node, function, arguments)
+    machine.trace.callback_results += returned
     machine.tracings = tracings
     # Whatever it does, building the op did not do it.
     for caller, earlier in zip(frame.callers(), effects, strict=True):
@@ -133,6 +137,23 @@ def run_in_python(machine: Machine, node: ast.AST, function: Value, inputs: Valu
     for tracing in tracings:
         tracing.calls_python = True
         tracing.callbacks += frame.callees.get(node, [])
+    return returned
+
+
+def with_ranks_of(machine: Machine, node: ast.AST, declared: Value, given: Value) -> Value:
+    """Tensors whose types were declared get the ranks of the Python values that fill them."""
+    if tensor := only(declared, Tensor):
+        return (replace(tensor, rank=constant_type(given)[1]),) if tensor.form is Form.DENSE else declared
+    structure, parts = only(declared, Container), atoms(given, Container)
+    if not structure or not parts or len(parts) < len(given) or any(part.rest for part in parts):
+        return declared
+    items = {
+        key: with_ranks_of(machine, node, item, join(*(part.items.get(key, UNKNOWN) for part in parts)))
+        for key, item in structure.items.items()
+    }
+    ranked = machine.container((node, "ranked", structure), structure.kind, items, structure.rest)
+    ranked.cls, ranked.keys = structure.cls, structure.keys
+    return (ranked,)
 
 
 def _trace_branches(machine: Machine, node: ast.AST, functions: Value) -> Value:
@@ -181,14 +202,9 @@ def call_table_method(name: str, arguments: Arguments) -> Value:
     return (derived(arguments.values(), form, None, common_type(keys)[1]),)
 
 
-def _length(value: Value) -> int | None:
-    shape = only(value, Container)
-    return len(shape.items) if shape and not shape.rest else None
-
-
 def _feature(name: str, named: dict[str, Argument]) -> Tensor:
     """A feature's description stands for the tensor that parsing one example gives."""
-    rank = _length(named["shape"].value) if "shape" in named else None
+    rank = length(named["shape"].value) if "shape" in named else None
     dtype = dtype_named(named["dtype"].value) if "dtype" in named else None
     return Tensor(
         _FEATURES[name], dtype, rank if name == "io.FixedLenFeature" else SOME_AXES, is_feature=True
@@ -223,12 +239,14 @@ def map_tensors(
 def as_tensor(atom: Atom) -> Tensor:
     if isinstance(atom, Tensor):
         return atom
-    return Tensor(Form.DENSE if isinstance(atom, (Const, Static)) else Form.UNKNOWN)
+    form = Form.DENSE if isinstance(atom, (Const, Static)) else Form.UNKNOWN
+    return Tensor(form, *constant_type((atom,))) if isinstance(atom, (Const, Array)) else Tensor(form)
 
 
 def batched(tensor: Tensor) -> Tensor:
     rank = SOME_AXES if tensor.rank in (None, SOME_AXES) else (tensor.rank or 0) + 1
-    return replace(tensor, rank=rank if tensor.form is not Form.UNKNOWN else None)
+    may_be_structure = tensor.form is Form.UNKNOWN and tensor.rank is None
+    return replace(tensor, rank=None if may_be_structure else rank)
 
 
 def _map_structure(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -285,11 +303,10 @@ def _result(
         or is_total
         or (ops.gives_one_dense_tensor(name) and not _may_be_composite(name, operands))
     )
-    if not is_dense or atoms(operands, Dataset):
+    if atoms(operands, Dataset):
         return (base,)
-    return (
-        replace(base, form=Form.DENSE, dtype=_dtype(name, named, inputs), rank=_rank(name, named, inputs)),
-    )
+    dtype, rank = result_type(name, named, inputs)
+    return (replace(base, form=Form.DENSE if is_dense else base.form, dtype=dtype, rank=rank),)
 
 
 def _may_be_composite(name: str, operands: Value) -> bool:
@@ -304,29 +321,3 @@ def _parsed(machine: Machine, node: ast.AST, spec: Value, base: Tensor, is_batch
         )
 
     return map_tensors(machine, node, spec, change) or (base,)
-
-
-def _dtype(name: str, named: dict[str, Argument], inputs: list[Value]) -> str | None:
-    for parameter in ops.TYPE_PARAMETERS:
-        if parameter in named:
-            return dtype_named(named[parameter].value)
-    if name in ops.KEEPS_TYPE or name in ops.KEEPS_TYPE_AND_RANK:
-        return common_type(tuple(leaves(inputs[0])))[0] if inputs else None
-    return ops.RESULT_TYPES.get(name)
-
-
-def _rank(name: str, named: dict[str, Argument], inputs: list[Value]) -> int | None:
-    rank = common_type(inputs[0])[1] if inputs else None
-    if name in ops.KEEPS_TYPE_AND_RANK or name == "cast" or name.startswith("to_"):
-        return rank
-    if name in ops.REDUCTIONS:
-        return 0 if len(inputs) == 1 else None
-    if name in _SHAPE_GIVERS and "shape" in named:
-        return _length(named["shape"].value)
-    if name == "io.decode_raw":
-        return batched(Tensor(rank=rank)).rank
-    if name in ("size", "rank"):
-        return 0
-    if name in ("shape", "range"):
-        return 1
-    return SOME_AXES if name.startswith("image.") or name in ("concat", "stack", "one_hot") else None

@@ -12,10 +12,12 @@ from migrate_tfdata.analysis.values import (
     SOME_AXES,
     UNKNOWN,
     Arguments,
+    Array,
     Atom,
     Const,
     Container,
     External,
+    Fetched,
     Form,
     Opaque,
     Pull,
@@ -27,6 +29,7 @@ from migrate_tfdata.analysis.values import (
     certain_sources,
     join,
     leaves,
+    numpy_values,
     only,
     sources_of,
 )
@@ -66,7 +69,9 @@ def all_dense(value: Value) -> bool:
 
 def operator_result(operator: ast.AST, operands: list[Value]) -> Value:
     given = tuple(atoms(join(*operands), Tensor))
-    dtype, rank = common_type(given)
+    rank = common_type(given)[1]
+    # The operands of an op all have one dtype.
+    dtype = next(filter(None, (common_type(operand)[0] for operand in operands)), None)
     if isinstance(operator, ast.cmpop):
         dtype = "bool"
     elif isinstance(operator, ast.Div) and not (dtype or "").startswith("float"):
@@ -81,22 +86,27 @@ def operator_result(operator: ast.AST, operands: list[Value]) -> Value:
 def rank_after_index(rank: int | None, key: Value) -> int | None:
     several = only(key, Container)
     parts = list(several.items.values()) if several and several.kind == "tuple" else [key]
-    if any(atom.kind == "slice" for part in parts for atom in atoms(part, Container)):
-        return rank if len(parts) == 1 and rank else SOME_AXES
-    is_integer = all(
-        atom in NUMBER or (isinstance(atom, Const) and isinstance(atom.value, int)) for atom in join(*parts)
-    )
-    return rank - len(parts) if is_integer and rank and rank >= len(parts) else None
+    slices = [part for part in parts if any(atom.kind == "slice" for atom in atoms(part, Container))]
+    integers = [part for part in parts if all(map(_is_integer, part))]
+    is_basic = len(slices) + len(integers) + parts.count((Const(...),)) == len(parts)
+    if is_basic and rank and rank >= len(slices) + len(integers):
+        return rank - len(integers)
+    takes_several = any(atoms(part, Container) or part == NONE for part in parts)
+    return SOME_AXES if takes_several or any(one.rank for one in numpy_values(join(*parts))) else None
+
+
+def _is_integer(atom: Atom) -> bool:
+    if isinstance(atom, (Fetched, Array)):
+        return atom.rank == 0
+    return atom in NUMBER or (isinstance(atom, Const) and isinstance(atom.value, int))
 
 
 def item(owner: Tensor, key: Value) -> Value:
     if owner.form is Form.UNKNOWN and not sources_of(key):
         is_field = all(isinstance(atom, Const) and isinstance(atom.value, str) for atom in key)
-        return (
-            Tensor(
-                Form.UNKNOWN, None, None, owner.sources, owner.certain, owner.origin if is_field else None
-            ),
-        )
+        rank = None if is_field or owner.rank is None else rank_after_index(owner.rank, key)
+        origin = owner.origin if is_field else None
+        return (Tensor(Form.UNKNOWN, owner.dtype, rank, owner.sources, owner.certain, origin),)
     form = Form.DENSE if owner.form is Form.DENSE else Form.UNKNOWN
     return (derived([(owner,), key], form, owner.dtype, rank_after_index(owner.rank, key)),)
 
@@ -161,6 +171,8 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
             replace(atom, of_tensor=True) for atom in atoms(_static(machine, node, owner, "shape"), Static)
         )
     assert isinstance(owner, Tensor)
+    if name in ("assign", "assign_add", "assign_sub"):
+        return (derived([(owner,), *arguments.values()], Form.UNKNOWN, owner.dtype, owner.rank),)
     if name in ("set_shape", "update", "pop"):
         redefine(machine, node, join(*arguments.values()) if name == "update" else ())
         if name != "pop":

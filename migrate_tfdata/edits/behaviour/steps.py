@@ -7,14 +7,12 @@ from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.passes import Pass
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import join
-from migrate_tfdata.edits.behaviour.numpy2 import rewrite_for_numpy2
 from migrate_tfdata.edits.behaviour.order import keep_order
 from migrate_tfdata.edits.behaviour.pipelines import keep_pipeline_behaviour, removed_options
 from migrate_tfdata.edits.behaviour.tensors import rewrite_tensor_behaviour
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.alignment import realign
 from migrate_tfdata.edits.names.keras import rewrite_keras
-from migrate_tfdata.edits.names.libraries import rewrite_lost_names
 from migrate_tfdata.edits.names.rename import rewrite_names
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
@@ -30,8 +28,6 @@ def keep_behaviour(
             yield from rewrite_keras(draft)
         if draft.module.dialect.builds_graphs:
             yield from rewrite_tensor_behaviour(draft)
-            yield from rewrite_lost_names(draft)
-            yield from rewrite_for_numpy2(draft)
             yield from removed_options(draft)
     for site in trace.scalar_prints:
         if site.frame.module in drafts:

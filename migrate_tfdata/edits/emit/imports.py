@@ -109,6 +109,8 @@ def _with_new_imports(draft: Draft, text: Text, tree: ast.Module, scopes: Scopes
         if member:
             members.setdefault(module, []).append(member + f" as {name}" * (name != member))
     end = _end_of_imports(tree)
+    while end and not text.lines[end - 1].strip():
+        end -= 1
     beside = [
         statement
         for alias, statement in scopes.imports.items()

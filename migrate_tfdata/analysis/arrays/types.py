@@ -1,0 +1,131 @@
+"""The type of a NumPy value, and the atoms that carry one."""
+
+import ast
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.values import (
+    NUMBER,
+    SOME_AXES,
+    WIDE,
+    Array,
+    Atom,
+    Const,
+    Container,
+    External,
+    Fetched,
+    NumPyValue,
+    Opaque,
+    Promotions,
+    Value,
+    atoms,
+    only,
+)
+from migrate_tfdata.symbols.dtypes import dtype_spelled
+
+_DEEPEST_LIST = 5
+_PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64", str: "string", bytes: "string"}
+
+
+class ArrayType(NamedTuple):
+    dtype: str | None = None
+    rank: int | None = None
+    promotions: Promotions = frozenset()
+    is_guessed: bool = False
+
+
+def type_of(atom: NumPyValue) -> ArrayType:
+    return ArrayType(atom.dtype, atom.rank, atom.promotions, atom.is_guessed)
+
+
+def new_value(
+    machine: Machine, node: ast.AST, made: ArrayType, inputs: Iterable[Atom] = (), origin: str = "numpy"
+) -> NumPyValue:
+    """A value with memory of its own. What is computed from a fetched value counts as fetched."""
+    if atoms(inputs, Fetched):
+        return Fetched(None, *made)
+
+    def make() -> Array:
+        array = Array(origin, made.dtype, 0, node, made.rank, made.promotions, made.is_guessed)
+        array.views.append(array)
+        return array
+
+    return machine.allocate((node, origin, made), make)
+
+
+def view(machine: Machine, node: ast.AST, whole: NumPyValue, made: ArrayType) -> NumPyValue:
+    """A value that may share the memory of another."""
+    if isinstance(whole, Fetched):
+        return Fetched(whole.run, *made)
+
+    def make() -> Array:
+        whole.views.append(
+            Array(whole.origin, made.dtype, 0, node, made.rank, made.promotions, made.is_guessed, whole.views)
+        )
+        return whole.views[-1]
+
+    return machine.allocate((node, whole.views[0], made), make)
+
+
+def dtype_given(value: Value) -> str | None:
+    """The dtype that an argument such as `np.uint8`, `float` or `"<f4"` names."""
+    if named := only(value, External):
+        return dtype_spelled(named.dotted.rpartition(".")[2])
+    if described := only(value, Opaque):
+        return described.dtype if described.origin == "numpy.dtype" else None
+    text = only(value, Const)
+    return dtype_spelled(text.value) if text and isinstance(text.value, str) else None
+
+
+def with_one_more_axis(rank: int | None) -> int:
+    return SOME_AXES if rank is None or rank == SOME_AXES else rank + 1
+
+
+def with_one_axis_less(rank: int | None) -> int | None:
+    return rank - 1 if rank and rank > 0 else None
+
+
+def rank_of_shape(shape: Value) -> int | None:
+    sizes = only(shape, Container)
+    if sizes:
+        return SOME_AXES if sizes.rest else len(sizes.items)
+    is_one_size = all(atom in NUMBER or isinstance(atom, Const) for atom in shape)
+    return 1 if is_one_size else SOME_AXES
+
+
+def broadcast_rank(ranks: list[int | None]) -> int | None:
+    known = [rank for rank in ranks if rank is not None and rank != SOME_AXES]
+    if len(known) == len(ranks):
+        return max(known, default=None)
+    return SOME_AXES if any(ranks) else None
+
+
+def converted_type(value: Value, depth: int = 0) -> ArrayType:
+    """The type that `np.asarray` would give a value, as far as its alternatives agree."""
+    types = [_converted_type(atom, depth) for atom in value]
+    dtypes, ranks = {one.dtype for one in types}, {one.rank for one in types}
+    if len(dtypes) > 1:
+        has_float64 = "float64" in dtypes and not dtypes & {None, "string"}
+        dtypes = {"float64" if has_float64 else WIDE if dtypes & {WIDE, "int64", "float64"} else None}
+    return ArrayType(
+        next(iter(dtypes), None),
+        next(iter(ranks)) if len(ranks) == 1 else SOME_AXES if ranks and all(ranks) else None,
+        Promotions().union(*(one.promotions for one in types)),
+        any(one.is_guessed for one in types),
+    )
+
+
+def _converted_type(atom: Atom, depth: int) -> ArrayType:
+    if isinstance(atom, (Fetched, Array)):
+        return type_of(atom)
+    if isinstance(atom, Const) and type(atom.value) in _PYTHON_TYPES:
+        return ArrayType(_PYTHON_TYPES[type(atom.value)], 0)
+    if isinstance(atom, Container) and atom.kind in ("list", "tuple", "iterable") and depth < _DEEPEST_LIST:
+        member = converted_type(atom.members(), depth + 1)
+        return member._replace(rank=with_one_more_axis(member.rank))
+    if isinstance(atom, Opaque) and atom.origin.startswith("PIL.Image."):
+        return ArrayType("uint8", SOME_AXES, is_guessed=True)
+    if isinstance(atom, Opaque) and atom.origin == "text":
+        return ArrayType("string", 0)
+    return ArrayType(WIDE, 0) if atom in NUMBER else ArrayType()

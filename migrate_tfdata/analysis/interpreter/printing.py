@@ -1,0 +1,28 @@
+"""Values that are turned into text."""
+
+import ast
+
+from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.values import (
+    TEXT,
+    Container,
+    Fetched,
+    Static,
+    Value,
+    atoms,
+    join,
+    leaves,
+    sources_of,
+)
+
+
+def as_text(machine: Machine, node: ast.AST, parts: list[Value]) -> Value:
+    """Values are printed or formatted. Inside a container, NumPy 2 spells its scalars with their type."""
+    everything = join(*parts)
+    inside = atoms(leaves(tuple(atoms(everything, Container))), Fetched)
+    if any(atom.rank in (0, None) and atom.dtype != "string" for atom in inside):
+        machine.trace.scalar_prints.append(machine.site(node))
+    shown = tuple(atom for atom in leaves(everything) if not isinstance(atom, (Fetched, Static)))
+    machine.escape(node, shown)
+    sources = sources_of(tuple(atoms(leaves(everything), Static)))
+    return (Static("other", sources),) if sources else TEXT

@@ -1,0 +1,99 @@
+"""Apply the rules of this folder to the modules of one program."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+from migrate_tfdata.analysis.arrays.facts import ArrayFacts, follow_arrays
+from migrate_tfdata.analysis.modules import Dialect, Module, reachable
+from migrate_tfdata.analysis.values import Promotion
+from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.libraries import (
+    arguments,
+    comparisons,
+    list_index,
+    lost_methods,
+    lost_names,
+    one_element,
+    out_of_range,
+    scalar_arithmetic,
+    scalar_beside_array,
+    uneven_rows,
+)
+from migrate_tfdata.edits.libraries.context import Context
+from migrate_tfdata.edits.libraries.uses import Use, find_uses
+from migrate_tfdata.edits.refusal import RefusalError
+
+_Rule = Callable[[Context], None]
+_SPELLING_RULES: dict[_Rule, Callable[[Module], bool]] = {
+    lost_names.rewrite: lost_names.applies_to,
+    lost_methods.rewrite: lost_methods.applies_to,
+    arguments.rewrite: arguments.applies_to,
+}
+# A later rule's edit goes round an earlier one's.
+_VALUE_RULES: list[_Rule] = [
+    out_of_range.rewrite,
+    comparisons.rewrite,
+    list_index.rewrite,
+    uneven_rows.rewrite,
+    one_element.rewrite,
+]
+
+
+class LibraryRules:
+    """They do not depend on the outcome of any flow, and reach the modules without TensorFlow too."""
+
+    def __init__(self, program: list[Module]) -> None:
+        self._program = program
+        old = [module for module in program if module.dialect.builds_graphs]
+        self._respelled = _code_round(old)
+        # A second look at migrated code would see less of its values, and guard against more.
+        settled = set(reachable(filter(_is_migrated, program), lambda module: module.imported))
+        self._followed = _code_round([module for module in old if module not in settled]) - settled
+
+    @cached_property
+    def _facts(self) -> ArrayFacts:
+        starts = [module for module in self._program if module in self._followed]
+        return follow_arrays(self._program, starts) if starts else ArrayFacts()
+
+    @cached_property
+    def _uses(self) -> dict[Promotion, set[Use]]:
+        return find_uses(self._facts)
+
+    def may_change(self, module: Module) -> bool:
+        if module in self._respelled and any(applies_to(module) for applies_to in _SPELLING_RULES.values()):
+            return True
+        return module in self._followed and module in self._facts.values
+
+    def rewrite(self, draft: Draft) -> list[RefusalError]:
+        module = draft.module
+        context = Context(draft, self._facts if module in self._followed else ArrayFacts())
+        for rule, applies_to in _SPELLING_RULES.items():
+            if module in self._respelled and applies_to(module):
+                rule(context)
+        if context.values:
+            self._keep_promotions(context)
+            for rule in _VALUE_RULES:
+                rule(context)
+        return context.refusals
+
+    def _keep_promotions(self, context: Context) -> None:
+        done = set()
+        for promotion, module in self._facts.promotions.items():
+            rule = scalar_beside_array if promotion.is_beside_array else scalar_arithmetic
+            if module is not context.draft.module or promotion.operand in done:
+                continue
+            if rule.is_needed(context, promotion, self._uses[promotion]):
+                rule.rewrite(context, promotion, self._uses[promotion])
+                done.add(promotion.operand)
+
+
+def _is_migrated(module: Module) -> bool:
+    """The file decides, since translating a module's queues adds imports to its summary."""
+    imports_shims = any(name.startswith("compat_shims") for name in module.summary.imports)
+    return imports_shims and "compat_shims" in module.modules.read(module.path).text
+
+
+def _code_round(modules: list[Module]) -> set[Module]:
+    """These modules, the scripts that use them and all that those import, unless it is TF2 code."""
+    users = reachable(modules, lambda module: module.modules.importers[module])
+    return {one for one in reachable(users, lambda module: module.imported) if one.dialect is not Dialect.TF2}

@@ -1,0 +1,128 @@
+"""NumPy 1 gave 64 bits for a scalar and a Python number. NumPy 2 keeps the scalar's own type.
+
+    row[0] * 256 + row[1]  ->  np.int64(row[0]) * 256 + row[1]
+
+A scalar is widened only where the narrow result would show.
+"""
+
+import ast
+import re
+
+from migrate_tfdata.analysis.values import (
+    WIDE,
+    Const,
+    External,
+    NumPyValue,
+    Promotion,
+    Static,
+    Value,
+    is_python_number,
+    leaves,
+    numpy_values,
+)
+from migrate_tfdata.edits.libraries.context import Context
+from migrate_tfdata.edits.libraries.uses import GROWING, Use, keeps_python_numbers
+from migrate_tfdata.symbols.dtypes import NARROW_INTEGERS, SMALL_INTEGERS, is_float, is_integer
+
+_WHY = "NumPy 2 would do this arithmetic in the scalar's own narrow type"
+_COUNTER_NAME = re.compile(r"step|iter|count|epoch", re.IGNORECASE)
+_SMALL_TYPE = re.compile(r"int8|int16")
+
+
+def is_needed(context: Context, promotion: Promotion, uses: set[Use]) -> bool:
+    scalars = _scalars(context, promotion)
+    operation, dtypes = promotion.operation, {scalar.dtype for scalar in scalars}
+    if not scalars or _is_stored_in_an_array(context, operation):
+        return False
+    is_surely_scalar = any(scalar.rank == 0 for scalar in scalars) or promotion.partner is None
+    if not is_surely_scalar and (Use.ARRAY in uses or context.is_used_as_array(promotion.operand)):
+        return False
+    is_sum = promotion.partner is None or (
+        isinstance(operation, ast.AugAssign) and promotion.operand is operation.value
+    )
+    if is_sum or dtypes & SMALL_INTEGERS or uses & {Use.ACCUMULATES, Use.DATA, Use.EXACT}:
+        return True
+    if _is_float_arithmetic(context, promotion):
+        return False
+    if None in dtypes and _SMALL_TYPE.search(context.draft.text.text):
+        return True
+    is_counter = dtypes & {None, WIDE} and _COUNTER_NAME.search(ast.unparse(promotion.operand))
+    grows = (
+        Use.GROWS in uses
+        or not isinstance(operation, (ast.BinOp, ast.AugAssign))
+        or isinstance(operation.op, GROWING)
+    )
+    return grows and bool(is_counter or dtypes & NARROW_INTEGERS)
+
+
+def _scalars(context: Context, promotion: Promotion) -> list[NumPyValue]:
+    given = numpy_values(leaves(context.value(promotion.operand)))
+    if promotion.partner is None:
+        # The terms of a vector are scalars too.
+        return [one for one in given if not one.rank or one in context.value(promotion.operand)]
+    return [one for one in given if not one.rank]
+
+
+def _is_stored_in_an_array(context: Context, operation: ast.AST) -> bool:
+    """What is stored into an array always took the array's type."""
+    target = operation.target if isinstance(operation, ast.AugAssign) else None
+    return isinstance(target, ast.Subscript) and bool(numpy_values(context.value(target.value)))
+
+
+def _is_float_arithmetic(context: Context, promotion: Promotion) -> bool:
+    operation, partner = promotion.operation, context.value(promotion.partner or promotion.operand)
+    is_division = isinstance(operation, (ast.BinOp, ast.AugAssign)) and isinstance(operation.op, ast.Div)
+    return is_division or all(isinstance(atom, Const) and isinstance(atom.value, float) for atom in partner)
+
+
+def rewrite(context: Context, promotion: Promotion, uses: set[Use]) -> None:
+    operation, operand, partner, _ = promotion
+    draft, kind = context.draft, _known_kind(context.value(operand))
+    if partner is None:
+        _widen_terms(context, operand)
+    elif isinstance(operation, ast.AugAssign) and operand is operation.target:
+        # The target cannot be wrapped, but a 64-bit partner widens it just as well.
+        is_exact = kind and all(map(is_python_number, context.value(partner)))
+        is_whole = kind == "int" and context.integer(partner) is not None
+        exact = f"{draft.numpy}.{kind}64" if is_exact and (is_whole or kind == "float") else None
+        context.wrap(partner, exact or draft.helper("by_value"), _WHY)
+    elif not _is_number(context, partner):
+        context.wrap(operand, draft.helper("by_value"), _WHY)
+    elif kind and Use.NUMPY not in uses and _suits_python_numbers(context, promotion) and draft.builtin(kind):
+        context.wrap(operand, kind, _WHY)
+    else:
+        context.wrap(operand, f"{draft.numpy}.{kind}64" if kind else draft.helper("widen_scalar"), _WHY)
+
+
+def _known_kind(value: Value) -> str | None:
+    """ "int" or "float", for a value that is sure to be a NumPy scalar of that kind."""
+    scalars = [one for one in numpy_values(value) if one.rank == 0 and not one.is_guessed]
+    if len(scalars) < len(value):
+        return None
+    if all(is_float(scalar.dtype) for scalar in scalars):
+        return "float"
+    return "int" if all(is_integer(scalar.dtype) for scalar in scalars) else None
+
+
+def _is_number(context: Context, node: ast.expr) -> bool:
+    """An attribute that is not known, such as a flag, is taken for a number."""
+    value = context.value(node)
+    if any(one.rank for one in numpy_values(value)):
+        return False
+    is_known = any(is_python_number(atom) or isinstance(atom, (External, Static)) for atom in value)
+    return is_known or isinstance(node, ast.Attribute)
+
+
+def _suits_python_numbers(context: Context, promotion: Promotion) -> bool:
+    operation, operand, partner, _ = promotion
+    if not isinstance(operation, ast.BinOp) or partner is None:
+        return False
+    return keeps_python_numbers(operation, context.value(partner), operand is operation.left)
+
+
+def _widen_terms(context: Context, terms: ast.expr) -> None:
+    widen = context.draft.helper("widen_scalar")
+    if isinstance(terms, (ast.GeneratorExp, ast.ListComp)):
+        context.wrap(terms.elt, widen, _WHY)
+    else:
+        context.rewrite(terms, _WHY, f"map({widen}, ", terms, ")")

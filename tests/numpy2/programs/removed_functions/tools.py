@@ -1,0 +1,5 @@
+from numpy import *
+
+
+def describe(values):
+    return mat(values).shape, int(alltrue(values < Inf))
