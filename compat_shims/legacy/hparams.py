@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-_NAME = re.compile(r"([A-Za-z][\w.]*)\s*=\s*")
+_NAME = re.compile(r"([A-Za-z][\w.]*)(?:\[\s*(\d+)\s*\])?\s*=\s*")
 _LIST = re.compile(r"\[([^\]]*)\](?:,\s*|$)")
 _SCALAR = re.compile(r"([^,\[]*)(?:,\s*|$)")
 _BOOLEANS = {"true": True, "True": True, "false": False, "False": False}
@@ -64,18 +64,8 @@ class HParams:
 
     def parse(self, values: str) -> "HParams":
         """Override values from text such as `rate=0.1,units=[64,32]`."""
-        parsed: dict[str, Any] = {}
-        for name, text in _assignments(values):
-            if name not in self:
-                raise ValueError(f"There is no hyperparameter {name!r}.")
-            if name in parsed:
-                raise ValueError(f"{name!r} is assigned twice in {values!r}.")
-            item_type = self._hparam_types[name].item_type
-            if isinstance(text, list):
-                parsed[name] = [_from_text(name, item_type, item) for item in text]
-            else:
-                parsed[name] = _from_text(name, item_type, text)
-        return self.override_from_dict(parsed)
+        types = {name: item_type for name, (item_type, _) in self._hparam_types.items()}
+        return self.override_from_dict(parse_values(values, types))
 
     def parse_json(self, values_json: str) -> "HParams":
         return self.override_from_dict(json.loads(values_json))
@@ -105,14 +95,35 @@ class HParams:
         return [_cast(name, item_type, item) for item in value] if is_list else _cast(name, item_type, value)
 
 
-def _assignments(text: str) -> Iterator[tuple[str, str | list[str]]]:
+def parse_values(values: str, type_map: Mapping[str, type], ignore_unknown: bool = False) -> dict[str, Any]:
+    """Read text such as `rate=0.1,units=[64,32],sizes[2]=8`. The last form gives a dict by index."""
+    parsed: dict[Any, Any] = {}
+    for name, index, text in _assignments(values):
+        if name not in type_map:
+            if ignore_unknown:
+                continue
+            raise ValueError(f"There is no hyperparameter {name!r}.")
+        if isinstance(text, str):
+            value = _from_text(name, type_map[name], text)
+        elif index is None:
+            value = [_from_text(name, type_map[name], item) for item in text]
+        else:
+            raise ValueError(f"{name}[{index}] takes one value, not a list.")
+        holder, key = (parsed, name) if index is None else (parsed.setdefault(name, {}), int(index))
+        if not isinstance(holder, dict) or key in holder:
+            raise ValueError(f"{name!r} is assigned twice in {values!r}.")
+        holder[key] = value
+    return parsed
+
+
+def _assignments(text: str) -> Iterator[tuple[str, str | None, str | list[str]]]:
     position = 0
     while position < len(text):
         name = _NAME.match(text, position)
         value = name and (_LIST.match(text, name.end()) or _SCALAR.match(text, name.end()))
         if not name or not value:
             raise ValueError(f"Expected name=value or name=[values] at {text[position:]!r}.")
-        yield name[1], re.findall(r"[^ ,]+", value[1]) if value.re is _LIST else value[1]
+        yield name[1], name[2], re.findall(r"[^ ,]+", value[1]) if value.re is _LIST else value[1]
         position = value.end()
 
 
