@@ -1,0 +1,112 @@
+"""The old program's statements that never did anything, so that dropping them loses nothing."""
+
+import ast
+from functools import cached_property
+
+from migrate_tfdata.check.losses.plumbing import Plumbing
+from migrate_tfdata.check.losses.rewrite import Rewrite
+from migrate_tfdata.check.scopes import last_name
+from migrate_tfdata.check.steps import Step
+from migrate_tfdata.check.values import CHANGE_CONTAINERS, Variable
+
+_RUNS = ("eval", "evaluate", "run")
+
+
+class DeadCode:
+    def __init__(self, rewrite: Rewrite, plumbing: Plumbing) -> None:
+        self._rewrite, self._old, self._plumbing = rewrite, rewrite.old, plumbing
+
+    def is_never_reached(self, step: Step) -> bool:
+        """With no threads and no hooks, nothing asks a coordinator or a session to stop."""
+        for inner in (step, *step.ancestors()):
+            outer = inner.parent
+            if outer and isinstance(outer.node, ast.If) and inner.node in outer.node.body:
+                if self.asks_to_stop(outer, outer.node.test):
+                    return True
+            if (
+                outer
+                and isinstance(outer.node, ast.With)
+                and any("Monitored" in word for word in outer.words)
+            ):
+                if any(map(self._ends_with_the_session, outer.children[: outer.children.index(inner)])):
+                    return True
+        return False
+
+    def asks_to_stop(self, step: Step, test: ast.expr) -> bool:
+        is_question = isinstance(test, ast.Call) and last_name(test.func) == "should_stop"
+        return is_question and isinstance(test, ast.Call) and self._plumbing.includes(step, test)
+
+    def _ends_with_the_session(self, loop: Step) -> bool:
+        """The end of the data leaves a monitored session's whole block, if nothing else ends the loop."""
+        match loop.node:
+            case ast.While(test=ast.UnaryOp(op=ast.Not(), operand=question)) if self.asks_to_stop(
+                loop, question
+            ):
+                pass
+            case ast.While(test=ast.Constant()) if not self._plumbing.keeps_ops_in_place(loop):
+                pass
+            case _:
+                return False
+        return not any(isinstance(inner.node, ast.Break) for inner in loop.below())
+
+    def builds_unused_ops(self, step: Step) -> bool:
+        """Whether it only builds ops on graph values, and no run needs them."""
+        made = self._made_by(step)
+        if made is None or self._plumbing.keeps_ops_in_place(step):
+            return False
+        is_graph_code = any(self._plumbing.graph_values.may_be_in(step, part) for part in step.header)
+        return is_graph_code and self._needed.isdisjoint(made)
+
+    def _made_by(self, step: Step) -> list[Variable | None] | None:
+        """The variables that a step builds, if that is all that it does."""
+        node, variables = step.node, self._old.variables
+        if not step.words.isdisjoint(_RUNS):
+            return None
+        if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
+            return [variables.of(step, target) for target in step.targets]
+        if not (isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)):
+            return None
+        function = node.value.func
+        if isinstance(function, ast.Attribute) and function.attr in {*CHANGE_CONTAINERS, "set_shape"}:
+            is_graph_value = self._plumbing.holds_graph_value(step, function.value)
+            return [variables.of(step, function.value)] if is_graph_value else None
+        return (
+            [] if self._old.tensorflow_call(node.value) and self._plumbing.is_pure(step, node.value) else None
+        )
+
+    @cached_property
+    def _needed(self) -> set[Variable | None]:
+        """The variables whose values reach a statement that does more than build."""
+        inputs: dict[Variable | None, list[Variable | None]] = {}
+        pending: list[Variable | None] = []
+        for step in self._old.steps:
+            names = (node for node in step.nodes if isinstance(node, (ast.Name, ast.Attribute)))
+            read = [self._old.variables.of(step, node) for node in names if isinstance(node.ctx, ast.Load)]
+            made = self._made_by(step)
+            if made is None:
+                pending += read
+            for variable in made or ():
+                inputs.setdefault(variable, []).extend(read)
+        needed: set[Variable | None] = set()
+        while pending:
+            if (variable := pending.pop()) not in needed:
+                needed.add(variable)
+                pending += inputs.get(variable, ())
+        return needed
+
+    @cached_property
+    def unused_records(self) -> dict[str, Step]:
+        """The classes that only held attributes, and that the new code no longer names."""
+        classes = ((step, step.node) for step in self._old.steps if isinstance(step.node, ast.ClassDef))
+        return {
+            node.name: step
+            for step, node in classes
+            if all(map(_does_nothing, step.below()))
+            and not any(node.name in new.words for new in self._rewrite.new.steps)
+        }
+
+
+def _does_nothing(step: Step) -> bool:
+    if isinstance(step.node, ast.FunctionDef):
+        return step.node.name == "__init__"
+    return not any(isinstance(node, ast.Call) for node in step.nodes)

@@ -1,0 +1,154 @@
+"""The deeds of an old step that the new program must still do: all but those of plumbing and dead code."""
+
+import ast
+from collections.abc import Iterator
+
+from migrate_tfdata.check.losses import deeds, plumbing_names
+from migrate_tfdata.check.losses.dead_code import DeadCode
+from migrate_tfdata.check.losses.elements import runs_that_take
+from migrate_tfdata.check.losses.plumbing import Plumbing
+from migrate_tfdata.check.losses.rewrite import Rewrite
+from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, parameter_names
+from migrate_tfdata.check.steps import Step
+from migrate_tfdata.check.values import CHANGE_CONTAINERS
+
+_REARRANGED_PACKAGES = ("keras.", "scipy.", "tensorflow.")
+
+
+class Duties:
+    def __init__(self, rewrite: Rewrite, plumbing: Plumbing) -> None:
+        self._rewrite, self._old, self._plumbing = rewrite, rewrite.old, plumbing
+        self._takes = runs_that_take(rewrite.old, plumbing)
+        self._dead = DeadCode(rewrite, self._plumbing)
+        self._known: dict[Step, list[str]] = {}
+
+    def of(self, step: Step) -> list[str]:
+        if step not in self._known:
+            in_record = any(one in self._dead.unused_records.values() for one in (step, *step.ancestors()))
+            self._known[step] = (
+                [] if in_record or self._dead.is_never_reached(step) else list(self._duties(step))
+            )
+        return self._known[step]
+
+    def _duties(self, step: Step) -> Iterator[str]:
+        node = step.node
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            yield from self._imports(step, node)
+        elif isinstance(node, (ast.Global, ast.Nonlocal)):
+            kept = (name for name in node.names if not self._may_drop_declaration(step, name))
+            yield from (f"declare {name}" for name in kept)
+        elif isinstance(node, FUNCTIONS):
+            yield from self._function(step, node)
+        elif self._holds_only_plumbing(step):
+            yield from self._operations(step, effects_only=True)
+        else:
+            is_unused = self._dead.builds_unused_ops(step)
+            operations = list(self._operations(step, effects_only=is_unused))
+            yield from operations
+            for target in step.targets:
+                if not is_unused and self._must_store(step, target, has_operations=bool(operations)):
+                    yield deeds.store(target)
+            if not (is_unused or self._may_drop_return(step)):
+                yield from deeds.structure(self._old, step)
+
+    def _holds_only_plumbing(self, step: Step) -> bool:
+        if isinstance(step.node, (ast.ClassDef, ast.ExceptHandler, ast.While)):
+            return False
+        has_statements = any(not isinstance(child.node, ast.Pass) for child in step.children)
+        return has_statements and not any(self.of(inner) for inner in step.below())
+
+    def _imports(self, step: Step, node: ast.Import | ast.ImportFrom) -> Iterator[str]:
+        for alias in node.names:
+            name, loaded, _ = import_of(node, alias)
+            may_be_gone = loaded.startswith(_REARRANGED_PACKAGES) and self._rewrite.is_unread(step, name)
+            is_graph_value = isinstance(node, ast.ImportFrom) and self._plumbing.holds_graph_value(
+                step, alias.name
+            )
+            if not (may_be_gone or is_graph_value or self._rewrite.is_left_over(step, name)):
+                yield f"store {name}"
+
+    def _may_drop_declaration(self, step: Step, name: str) -> bool:
+        same_routine = (
+            new for new in self._rewrite.new.steps if (new.path, new.routine) == (step.path, step.routine)
+        )
+        was_used = any(name in other.words for other in step.parent.below()) if step.parent else False
+        return was_used and not any(name in new.words for new in same_routine)
+
+    def _function(self, step: Step, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Iterator[str]:
+        if not self._plumbing.has_vanished(node.name):
+            yield f"define {node.name}"
+            for name in parameter_names(node.args):
+                if not self._plumbing.holds_graph_value(step, name):
+                    yield deeds.parameter(node.name, name)
+
+    def _must_store(self, step: Step, target: ast.expr, has_operations: bool) -> bool:
+        plumbing, rewrite = self._plumbing, self._rewrite
+        if plumbing.keeps_ops_in_place(step) and plumbing.holds_graph_value(step, target):
+            return not step.words & plumbing_names.DATASET_METHODS
+        if plumbing.is_configured_by(step, target):
+            return False
+        if "placeholder" in step.words and not isinstance(target, ast.Subscript):
+            return rewrite.new.mentions(
+                step.path, last_name(target)
+            )  # A fed value gets the placeholder's type.
+        is_graph_value = plumbing.holds_graph_value(step, target)
+        if isinstance(step.node, (ast.For, ast.With)):
+            return not (is_graph_value or rewrite.is_unread(step, target))
+        if isinstance(target, ast.Subscript) and not is_graph_value:
+            return True
+        if not plumbing.tensorflow_values.may_be_in(step, target):
+            return not rewrite.is_left_over(step, target)
+        # The ops of a pipeline may be joined into one statement, and graph values may get other names.
+        may_move = (is_graph_value and not isinstance(target, ast.Attribute)) or (
+            has_operations and isinstance(target, ast.Name)
+        )
+        is_gone = rewrite.is_unread(step, target) if is_graph_value else rewrite.is_left_over(step, target)
+        return not (may_move or is_gone)
+
+    def _may_drop_return(self, step: Step) -> bool:
+        if not (isinstance(step.node, ast.Return) and step.function):
+            return False
+        is_graph_value = any(self._plumbing.graph_values.may_be_in(step, part) for part in step.header)
+        name = step.function.name
+        return self._plumbing.has_vanished(name) or (is_graph_value and self._rewrite.is_result_unused(name))
+
+    def _operations(self, step: Step, effects_only: bool) -> Iterator[str]:
+        stack = [(part, effects_only) for part in step.header]
+        while stack:
+            node, effects_only = stack.pop()
+            data = list(ast.iter_child_nodes(node))
+            if isinstance(node, ast.Call) and self._plumbing.includes(step, node):
+                data = self._plumbing.data_of(node)
+                yield from () if effects_only else self._successors(step, node)
+            elif (operation := deeds.operation(self._old, node)) and self._must_do(step, node, effects_only):
+                yield operation
+            stack += [(part, effects_only or part not in data) for part in ast.iter_child_nodes(node)]
+
+    def _must_do(self, step: Step, node: ast.AST, effects_only: bool) -> bool:
+        if not isinstance(node, ast.Call):
+            return not (effects_only and isinstance(node, ast.BinOp))
+        plumbing, name = self._plumbing, last_name(node.func)
+        if name in CHANGE_CONTAINERS and plumbing.is_configured_by(step, node.func):
+            return False
+        only_counts = (isinstance(step.node, ast.For) or plumbing.has_lost_queues) and name in (
+            "count",
+            "range",
+            "xrange",
+        )
+        if only_counts or name in ("apply", "get_shape") or name in self._dead.unused_records:
+            return False
+        return not (plumbing.has_vanished(name) or (effects_only and plumbing.is_pure(step, node)))
+
+    def _successors(self, step: Step, plumbing: ast.Call) -> Iterator[str]:
+        """What takes the place of a call of plumbing."""
+        name = self._old.real_name(plumbing.func)
+        if plumbing in self._takes:
+            yield deeds.TAKE
+        elif name in plumbing_names.BATCHERS:
+            yield deeds.BATCH
+        elif name in plumbing_names.PRODUCERS:
+            yield deeds.PRODUCE
+        elif name in plumbing_names.ITERATORS and self._plumbing.is_on_shim[step.path]:
+            yield deeds.ITERATE
+        elif name == "run" and any(self._plumbing.starts.may_be_in(step, fetches) for fetches in plumbing.args[:1]):
+            yield deeds.START

@@ -1,0 +1,97 @@
+"""The modules that a migration rewrote, before and after, and which of their names are gone."""
+
+import ast
+from collections import Counter
+from collections.abc import Collection
+from functools import cached_property
+from pathlib import Path
+
+from migrate_tfdata.check.scopes import FUNCTIONS, last_name
+from migrate_tfdata.check.steps import Step, steps_of
+from migrate_tfdata.check.values import Variables
+from migrate_tfdata.check.version import Version, tensorflow_name
+
+_Mention = tuple[Path, str, str]
+"""A file, a routine in it or nothing for anywhere, and a name."""
+
+
+class Side:
+    def __init__(self, version: Version, paths: Collection[Path]) -> None:
+        self.version, self.paths = version, paths
+        self.steps = [step for path in paths for step in steps_of(path, version.scopes(path).tree)]
+
+    @cached_property
+    def variables(self) -> Variables:
+        return Variables(self.steps)
+
+    @cached_property
+    def outside_names(self) -> dict[ast.AST, str]:
+        return {node: name for path in self.paths for node, name in self.version.outside_names(path).items()}
+
+    def real_name(self, node: ast.AST) -> str:
+        """The last part of a name, whatever it was imported as."""
+        return self.outside_names.get(node, last_name(node)).rpartition(".")[2]
+
+    def tensorflow_call(self, node: ast.AST) -> str:
+        """The last part of the function's name, if this is a call of TensorFlow or Keras."""
+        dotted = self.outside_names.get(node.func, "") if isinstance(node, ast.Call) else ""
+        is_tensorflow = tensorflow_name(dotted) is not None or dotted.startswith("keras.")
+        return dotted.rpartition(".")[2] if is_tensorflow else ""
+
+    @cached_property
+    def reads(self) -> set[_Mention]:
+        found = set()
+        for step in self.steps:
+            for node in step.nodes:
+                if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+                    found.add((Path(), "", node.attr))
+                elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
+                    found.add((step.path, step.routine, node.id))
+                    found.add((step.path, self.variables.named(step, node.id).routine, node.id))
+        return found
+
+    def mentions(self, path: Path, name: str) -> bool:
+        return any(step.path == path and name in step.words for step in self.steps)
+
+    @cached_property
+    def functions(self) -> Counter[str]:
+        return Counter(step.node.name for step in self.steps if isinstance(step.node, FUNCTIONS))
+
+    @cached_property
+    def method_calls(self) -> set[tuple[Path, str, str]]:
+        """By file, receiver and method."""
+        nodes = ((step.path, node) for step in self.steps for node in step.nodes)
+        return {
+            (path, last_name(one.value), one.attr) for path, one in nodes if isinstance(one, ast.Attribute)
+        }
+
+
+class Rewrite:
+    def __init__(self, old: Version, new: Version, paths: Collection[Path]) -> None:
+        self.old, self.new = Side(old, paths), Side(new, paths)
+
+    def is_unread(self, step: Step, target: ast.AST | str) -> bool:
+        """Whether the new code does not read this variable or attribute of the old code."""
+        return self._mention(step, target) not in self.new.reads
+
+    def is_left_over(self, step: Step, target: ast.AST | str) -> bool:
+        """Whether the old code read it, and the new code does not."""
+        return self._mention(step, target) in self.old.reads and self.is_unread(step, target)
+
+    def _mention(self, step: Step, target: ast.AST | str) -> _Mention:
+        while isinstance(target, ast.Subscript):
+            target = target.value
+        if isinstance(target, ast.Attribute):
+            return Path(), "", target.attr
+        name = target if isinstance(target, str) else last_name(target)
+        is_local = (
+            isinstance(step.node, (ast.Global, ast.Nonlocal)) or self.old.variables.named(step, name).path
+        )
+        return step.path, step.routine if is_local else "", name
+
+    def is_result_unused(self, function: str) -> bool:
+        calls = (step.node.value for step in self.new.steps if isinstance(step.node, ast.Expr))
+        called = {call.func for call in calls if isinstance(call, ast.Call)}
+        nodes = (node for step in self.new.steps if function in step.words for node in step.nodes)
+        mentions = {node for node in nodes if last_name(node) == function}
+        return bool(mentions) and mentions <= called

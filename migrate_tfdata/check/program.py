@@ -1,0 +1,62 @@
+"""Check the finished text of one program against its old text."""
+
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from migrate_tfdata.check.flaw import Flaw
+from migrate_tfdata.check.links.attributes import unset_attributes
+from migrate_tfdata.check.links.calls import wrong_calls
+from migrate_tfdata.check.links.graph_scope import ops_in_the_wrong_scope
+from migrate_tfdata.check.links.libraries import missing_names
+from migrate_tfdata.check.links.variables import undefined_names
+from migrate_tfdata.check.losses.comments import lost_comments
+from migrate_tfdata.check.losses.rewrite import Rewrite
+from migrate_tfdata.check.losses.statements import lost_statements
+from migrate_tfdata.check.outline import Outline, outline_of
+from migrate_tfdata.check.scopes import Scopes
+from migrate_tfdata.check.version import SHIM, Locate, Version
+from migrate_tfdata.files.source import parse
+from migrate_tfdata.workers import in_background
+
+
+class OutputCheck:
+    def __init__(self, old_texts: Mapping[Path, str], locate: Locate, jobs: int = 1) -> None:
+        self._outlines: dict[str, Outline] = {}
+        self._old, self._jobs = Version(old_texts, locate, self._outlines), jobs
+
+    def flaws(self, changes: Mapping[Path, str], judged: Collection[Path]) -> list[Flaw]:
+        """`judged` are the modules that must link. The others only tell what their names are."""
+        old = self._old
+        new = Version({**old.texts, **changes}, old.locate, self._outlines)
+        self._outline_in_parallel([new.texts[path] for path in judged])
+        return list(dict.fromkeys(_flaws(old, new, judged)))
+
+    def _outline_in_parallel(self, texts: list[str]) -> None:
+        wanted = [text for text in texts if text not in self._outlines]
+        with in_background(lambda text: outline_of(Scopes(parse(text))), wanted, self._jobs) as outlines:
+            self._outlines.update(zip(wanted, outlines or (), strict=False))
+
+
+def _flaws(old: Version, new: Version, judged: Collection[Path]) -> Iterator[Flaw]:
+    rewritten = [
+        path for path, text in new.texts.items() if not _differs_only_in_packages(old.texts[path], text)
+    ]
+    yield from lost_statements(Rewrite(old, new, rewritten))
+    for path in rewritten:
+        yield from lost_comments(path, old.texts[path], new.texts[path])
+    yield from wrong_calls(old, new, rewritten)
+    yield from unset_attributes(old, new, rewritten)
+    for path in judged:
+        yield from undefined_names(old, new, path)
+        yield from missing_names(old, new, path)
+        yield from ops_in_the_wrong_scope(new, path)
+
+
+def _differs_only_in_packages(old: str, new: str) -> bool:
+    """Most files of a large model only import the shim in TensorFlow's place, which can lose nothing."""
+    old_lines, new_lines = old.split("\n"), new.split("\n")
+    return len(old_lines) == len(new_lines) and all(
+        after == before.replace("tensorflow.compat.v1", "tensorflow").replace("tensorflow", SHIM, 1)
+        for before, after in zip(old_lines, new_lines, strict=True)
+        if before != after
+    )

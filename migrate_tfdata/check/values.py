@@ -1,0 +1,122 @@
+"""Which expressions of a program may hold the result of some kind of call, such as `get_next`.
+
+Values are followed by name alone, whatever the order of the statements, so this errs towards "may".
+"""
+
+import ast
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
+from migrate_tfdata.check.steps import Step, local_names
+
+CHANGE_CONTAINERS = frozenset(["add", "append", "extend", "insert", "setdefault", "update"])
+GIVE_PLAIN_VALUES = frozenset(
+    ["as_list", "eval", "evaluate", "fit", "float", "format", "int", "len", "numpy", "predict", "run", "str"]
+)
+
+
+class Variable(NamedTuple):
+    """Attributes and the variables of modules go by name alone. A function's result is `name()`."""
+
+    name: str
+    path: Path | None = None
+    routine: str = ""
+
+
+class Variables:
+    def __init__(self, steps: list[Step]) -> None:
+        self.steps, self._locals = steps, local_names(steps)
+        self.functions: dict[str, list[Step]] = {}
+        """By the name that they are called by, which for a constructor is that of its class."""
+        for step in steps:
+            if isinstance(step.node, FUNCTIONS):
+                owner = step.parent.node if step.parent else None
+                is_constructor = step.node.name == "__init__" and isinstance(owner, ast.ClassDef)
+                names = [
+                    step.node.name,
+                    *([owner.name] if is_constructor and isinstance(owner, ast.ClassDef) else []),
+                ]
+                for name in names:
+                    self.functions.setdefault(name, []).append(step)
+
+    def named(self, step: Step, name: str) -> Variable:
+        is_local = (step.path, step.routine, name) in self._locals
+        return Variable(name, step.path, step.routine) if is_local else Variable(name)
+
+    def of(self, step: Step, node: ast.AST) -> Variable | None:
+        """An item counts as its container."""
+        while isinstance(node, (ast.Subscript, ast.Starred)):
+            node = node.value
+        if isinstance(node, ast.Name):
+            return self.named(step, node.id)
+        return Variable(node.attr) if isinstance(node, ast.Attribute) else None
+
+    def assignments(self, step: Step) -> Iterator[tuple[Variable | None, ast.AST]]:
+        """Where the step lets values go: into variables, containers, parameters and results."""
+        node = step.node
+        if isinstance(node, (ast.Assign, ast.AugAssign, ast.AnnAssign)) and node.value:
+            for target in step.targets:
+                yield self.of(step, target), node.value
+                if isinstance(target, ast.Subscript):
+                    yield self.of(step, target), target.slice
+        elif isinstance(node, ast.For):
+            yield from ((self.of(step, target), node.iter) for target in step.targets)
+        elif isinstance(node, ast.Return) and node.value and step.function:
+            yield Variable(f"{step.function.name}()"), node.value
+        for inner in step.nodes:
+            if isinstance(inner, ast.withitem) and inner.optional_vars:
+                yield self.of(step, inner.optional_vars), inner.context_expr
+            elif isinstance(inner, ast.comprehension):
+                yield from ((self.of(step, part), inner.iter) for part in ast.walk(inner.target))
+            elif isinstance(inner, ast.Call):
+                yield from self._arguments(step, inner)
+
+    def _arguments(self, step: Step, call: ast.Call) -> Iterator[tuple[Variable | None, ast.AST]]:
+        if isinstance(call.func, ast.Attribute) and call.func.attr in CHANGE_CONTAINERS:
+            yield from ((self.of(step, call.func.value), argument) for argument in call.args)
+        for function in self.functions.get(last_name(call.func), ()):
+            assert isinstance(function.node, FUNCTIONS)
+            names = [name for name in parameter_names(function.node.args) if name not in ("self", "cls")]
+            positional = [one for one in call.args if not (isinstance(one, ast.Name) and one.id == "self")]
+            given = [*zip(names, positional, strict=False), *((one.arg, one.value) for one in call.keywords)]
+            yield from ((self.named(function, name), value) for name, value in given if name)
+
+
+class Results:
+    def __init__(self, variables: Variables, is_source: Callable[[ast.AST], bool]) -> None:
+        self._variables, self._is_source = variables, is_source
+        self.holders: set[Variable] = set()
+        feeds: dict[Variable, list[Variable]] = {}
+        pending: list[Variable] = []
+        for step in variables.steps:
+            for variable, value in variables.assignments(step):
+                for origin in self._origins(step, value) if variable else ():
+                    assert variable
+                    (pending if origin is None else feeds.setdefault(origin, [])).append(variable)
+        while pending:
+            if (variable := pending.pop()) not in self.holders:
+                self.holders.add(variable)
+                pending += feeds.get(variable, ())
+
+    def may_be_in(self, step: Step, node: ast.AST) -> bool:
+        return any(origin is None or origin in self.holders for origin in self._origins(step, node))
+
+    def _origins(self, step: Step, expression: ast.AST) -> Iterator[Variable | None]:
+        """The variables that a value is made of, and None for each source in it."""
+        stack = [expression]
+        while stack:
+            node = stack.pop()
+            if self._is_source(node):
+                yield None
+            elif isinstance(node, ast.Call) and last_name(node.func) in GIVE_PLAIN_VALUES:
+                # A fetched handle is still part of the iterator.
+                stack += (inner for inner in ast.walk(node) if last_name(inner) == "string_handle")
+                continue
+            elif isinstance(node, ast.Call):
+                yield Variable(f"{last_name(node.func)}()")
+            elif isinstance(node, (ast.Name, ast.Attribute)):
+                yield self._variables.of(step, node)
+                yield Variable(f"{last_name(node)}()")  # A property, or a function that is passed on.
+            stack += ast.iter_child_nodes(node)

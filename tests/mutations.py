@@ -1,0 +1,66 @@
+"""Damage a migrated module as a bug in the codemod might: drop one thing from it."""
+
+import ast
+import copy
+from typing import NamedTuple
+
+
+class Mutant(NamedTuple):
+    kind: str
+    dropped: str
+    text: str
+
+
+def mutants(text):
+    """Comments do not survive `ast.unparse`, so compare these with texts that went through it too."""
+    tree = ast.parse(text)
+    for index, node in enumerate(ast.walk(tree)):
+        for kind, field, part in _droppable(node):
+            damaged = copy.deepcopy(tree)
+            holder = list(ast.walk(damaged))[index]
+            dropped = _drop(holder, field, part)
+            yield Mutant(kind, ast.unparse(dropped[0]).partition("\n")[0], ast.unparse(damaged))
+
+
+def _droppable(node):
+    for field in ("body", "orelse", "finalbody"):
+        block = getattr(node, field, None)
+        if not isinstance(block, list):
+            continue
+        for index, statement in enumerate(block):
+            if not isinstance(statement, ast.Pass):
+                yield _kind_of(statement), field, slice(index, index + 1)
+        if field != "body" and not all(isinstance(statement, ast.Pass) for statement in block):
+            yield "branch", field, slice(None)
+    if isinstance(node, ast.Try):
+        yield from (("branch", "handlers", slice(index, index + 1)) for index in range(len(node.handlers)))
+    if isinstance(node, ast.FunctionDef):
+        yield from (("parameter", "args", slice(index, index + 1)) for index in range(len(node.args.args)))
+    if isinstance(node, (ast.Import, ast.ImportFrom)) and len(node.names) > 1:
+        yield from (("import", "names", slice(index, index + 1)) for index in range(len(node.names)))
+
+
+def _kind_of(statement):
+    if isinstance(statement, (ast.Import, ast.ImportFrom)):
+        return "import"
+    if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Attribute):
+        return "attribute"
+    return "branch" if isinstance(statement, ast.If) else "statement"
+
+
+def _drop(holder, field, part):
+    if field == "args":
+        holder = holder.args
+        first_default = len(holder.args) - len(holder.defaults)
+        if part.start >= first_default:
+            del holder.defaults[part.start - first_default]
+    items = getattr(holder, field)
+    dropped = items[part]
+    del items[part]
+    if getattr(holder, "body", None) == []:
+        holder.body.append(ast.Pass())
+    if isinstance(holder, ast.Try) and not (holder.handlers or holder.finalbody):
+        holder.body, holder.orelse, holder.finalbody = holder.body + holder.orelse, [], [ast.Pass()]
+    elif isinstance(holder, ast.Try) and not holder.handlers:
+        holder.body, holder.orelse = holder.body + holder.orelse, []
+    return dropped
