@@ -1,11 +1,13 @@
 """Decide which version of TensorFlow each module was written for."""
 
+from compat_shims.provided import existed
 from migrate_tfdata.analysis.modules import Dialect, Module, Modules
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS, TF1_METHODS, TF2_METHODS, Use
 from migrate_tfdata.symbols import curated
-from migrate_tfdata.symbols.fates import ApiName, api_name, keras_path, prefixes, verdict
+from migrate_tfdata.symbols.fates import ApiName, Fate, api_name, keras_path, prefixes, verdict
 from migrate_tfdata.symbols.keras import SESSION_NAMES
 from migrate_tfdata.symbols.libraries import is_library_helper
+from migrate_tfdata.symbols.private import private_name_exists
 from migrate_tfdata.symbols.table import lookup
 
 _EAGER_NAMES = ("GradientTape", "function")
@@ -17,6 +19,7 @@ def decide_dialects(modules: Modules, assume: Dialect | None) -> None:
     own_methods = {name for module in modules for name in module.summary.methods}
     for module in modules:
         module.dialect = _own_dialect(module, own_methods)
+    _follow_imports(modules)
     decided = {module for module in modules if module.dialect is not Dialect.UNDECIDED}
 
     inherited: dict[Module, set[Dialect]] = {}
@@ -35,10 +38,39 @@ def decide_dialects(modules: Modules, assume: Dialect | None) -> None:
             (module.dialect,) = dialects
 
     for module in modules:
+        if _needs_estimator(module) and module.dialect is Dialect.TF2:
+            module.dialect = Dialect.UPGRADED
+        elif _needs_estimator(module) and module.dialect is Dialect.UNDECIDED:
+            # Early releases of TF2 had Estimator too. That matters only for names that changed their meaning.
+            has_changed = any(_changed_meaning(api) for api, _ in module.tensorflow_uses)
+            module.dialect = Dialect.COMPAT if has_changed else Dialect.TF1
         if assume and module.dialect is Dialect.UNDECIDED:
             module.dialect = assume
         elif assume and module.dialect is Dialect.COMPAT:
             module.dialect = Dialect.TF1 if assume is Dialect.TF1 else Dialect.UPGRADED
+
+
+def _follow_imports(modules: Modules) -> None:
+    """A module that imports code which runs only on TF1 was run on TF1, unless it imports TF2 code too."""
+    pending = [module for module in modules if module.dialect is Dialect.TF1 and not module.is_on_shim]
+    for module in pending:
+        for importer in modules.importers[module]:
+            is_mixed = any(other.dialect is Dialect.TF2 for other in importer.imported)
+            if importer.dialect is Dialect.UNDECIDED and importer.tensorflow_uses and not is_mixed:
+                importer.dialect = Dialect.TF1
+                pending.append(importer)
+
+
+def _needs_estimator(module: Module) -> bool:
+    return any(
+        api.name.startswith("estimator") and "ModeKeys" not in api.name for api, _ in module.tensorflow_uses
+    )
+
+
+def _changed_meaning(api: ApiName) -> bool:
+    symbol, fate, _ = verdict(api.name)
+    found = lookup(symbol)
+    return api.version is None and fate is Fate.COMPAT and bool(found and found.in_tf2)
 
 
 def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
@@ -53,6 +85,7 @@ def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
         any(_only_in_tf1(api, use) for api, use in plain)
         or any(api.version is None and _only_in_tf1(api, Use()) for api in imports + aliased)
         or _calls_tf1_dataset_methods(module, attributes)
+        or _needs_lost_private_name(module)
     )
     only_runs_on_tf2 = any(_only_in_tf2(api) for api, _ in plain) or any(
         name.partition(".")[0] in ("compat_shims", "tf_keras") and not is_library_helper(name)
@@ -73,6 +106,12 @@ def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
     return Dialect.TF2 if only_runs_on_tf2 or is_eager else Dialect.UNDECIDED
 
 
+def _needs_lost_private_name(module: Module) -> bool:
+    used = (*module.summary.imports, *(dotted for dotted, _ in module.outside_uses))
+    names = (dotted.removeprefix("tensorflow.") for dotted in used if dotted.startswith("tensorflow.python."))
+    return any(existed(name) and not private_name_exists(name) for name in names)
+
+
 def _calls_tf1_dataset_methods(module: Module, attributes: set[str]) -> bool:
     """TF2 datasets lack these methods, but compat.v1.data has functions of the same names."""
     as_functions = {
@@ -86,7 +125,7 @@ def _calls_tf1_dataset_methods(module: Module, attributes: set[str]) -> bool:
 
 
 def _only_in_tf1(api: ApiName, use: Use) -> bool:
-    if api.name in curated.ITERATOR_MAKERS:
+    if api.name in curated.ITERATOR_MAKERS or api.name.partition(".")[0] == "examples":
         return True
     symbol = next(filter(None, map(lookup, prefixes(api.name))), None) if api.name else None
     if symbol is None or symbol.name.partition(".")[0] in _STILL_IN_EARLY_TF2:

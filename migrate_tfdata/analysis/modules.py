@@ -16,6 +16,14 @@ from migrate_tfdata.options import Options
 from migrate_tfdata.symbols.fates import BRIDGE_NAMES, SHIM, ApiName, api_name
 from migrate_tfdata.symbols.table import lookup
 
+_ESTIMATORS = (
+    "Classifier",
+    "Estimator",
+    "Experiment",
+    "Regressor",
+    "model_to_estimator",
+    "train_and_evaluate",
+)
 _ALWAYS_OUTSIDE = ("compat_shims.", "numpy.", "tensorflow.")
 
 
@@ -108,7 +116,40 @@ class Module:
     def imported(self) -> list[Module]:
         """The project's modules that importing this one loads directly."""
         loaded = (module for name in self.summary.imports for module in self.modules.load(self, name)[0])
-        return [module for module in dict.fromkeys(loaded) if module is not self]
+        return [module for module in dict.fromkeys([*loaded, *self.loaded_by_name]) if module is not self]
+
+    @cached_property
+    def loaded_by_name(self) -> list[Module]:
+        """The modules that it may load through `importlib` and the like."""
+        found: list[Module] = []
+        for start in dict.fromkeys(self.summary.loads_by_name):
+            if start.endswith(" "):
+                found += self.modules.load(self, start.strip())[0] or self.modules.named(start.strip(". "))
+                continue
+            place = (
+                self.modules.load(self, f"{start.rpartition('.')[0]}.*")[1]
+                if "." in start.strip(".")
+                else None
+            )
+            mentioned = {name for routine in self.summary.routines for name in routine.mentions}
+            for module in self.modules:
+                is_candidate = (
+                    module.path.parts[: len(place)] == place if place else module.offers_any(mentioned)
+                )
+                if is_candidate and module.path.stem.startswith(start.rpartition(".")[2]):
+                    found.append(module)
+        return found
+
+    def offers_any(self, names: set[str]) -> bool:
+        """Whether it is a library that defines one of these functions or classes."""
+        own = self.summary.routines[0].mentions
+        is_script = "__name__" in own or is_notebook(self.path)
+        defined = (routine.owner or routine.name for routine in self.summary.routines[1:])
+        return not is_script and any(name in names for name in defined)
+
+    @cached_property
+    def uses_estimator(self) -> bool:
+        return any(is_estimator(api.name) for api, _ in self.tensorflow_uses)
 
     @cached_property
     def is_on_shim(self) -> bool:
@@ -182,6 +223,11 @@ class Modules:
             loaded += filter(None, [self._modules.get(place)])
         return loaded, place, names
 
+    def named(self, dotted: str) -> list[Module]:
+        """For a name that is relative to a package which only shows at run time."""
+        ending = tuple(dotted.split("."))
+        return [module for place, module in self._modules.items() if place[-len(ending) :] == ending]
+
     def exists(self, place: tuple[str, ...]) -> bool:
         return place in self._modules or place in self._folders
 
@@ -248,6 +294,12 @@ class Modules:
             if found := self.outside_name(module, star + dotted, depth + 1):
                 return found
         return None
+
+
+def is_estimator(name: str) -> bool:
+    """Whether this name makes or runs an Estimator."""
+    is_in_package = name.startswith(("estimator.", "contrib.", "keras.estimator.", "python.estimator."))
+    return is_in_package and name.endswith(_ESTIMATORS)
 
 
 def reachable(starts: Iterable[Module], step: Callable[[Module], Iterable[Module]]) -> list[Module]:

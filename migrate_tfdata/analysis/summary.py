@@ -6,6 +6,7 @@ A dotted name here is what an import statement spells, with leading dots where i
 
 import ast
 import builtins
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -28,6 +29,11 @@ TRAP_METHODS = frozenset(
         "window",
     ]
 )
+_BATCHING = frozenset(["batch", "from_tensor_slices", "make_csv_dataset", "map_and_batch", "padded_batch"])
+_READ_INPUT_FN = frozenset(["EvalSpec", "TrainSpec", "evaluate", "fit", "predict", "train"])
+_LOAD_BY_NAME = frozenset(
+    ["__import__", "import_module", "load_source", "run_module", "spec_from_file_location"]
+)
 RUN_METHODS = frozenset(["eval", "evaluate", "get_next"])
 _TELLING_ATTRIBUTES = TF1_METHODS | TEST_SESSION_METHODS | TF2_METHODS | RUN_METHODS | TRAP_METHODS
 
@@ -35,8 +41,13 @@ _TELLING_ATTRIBUTES = TF1_METHODS | TEST_SESSION_METHODS | TF2_METHODS | RUN_MET
 @dataclass
 class Use:
     positions: list[Position] = field(default_factory=list)
-    keywords: set[str] = field(default_factory=set)
+    calls_with: dict[str, list[Position]] = field(default_factory=dict)
+    """For each keyword, the calls that give it."""
     is_called: bool = False
+
+    @property
+    def keywords(self) -> set[str]:
+        return set(self.calls_with)
 
 
 class RoutineSummary(NamedTuple):
@@ -47,6 +58,15 @@ class RoutineSummary(NamedTuple):
     name: str
     owner: str
     mentions: frozenset[str]
+
+
+class DataFunction(NamedTuple):
+    """A function that may give an Estimator its data."""
+
+    position: Position
+    last_line: int
+    name: str
+    is_named_input_fn: bool
 
 
 @dataclass
@@ -63,12 +83,18 @@ class Summary:
     """Attributes that say something about the module, whatever object they are on."""
     methods: set[str] = field(default_factory=set)
     has_input_fn: bool = False
+    functions_of_data: list[DataFunction] = field(default_factory=list)
+    """Inner functions come before those round them."""
+    given_as_input_fn: set[str] = field(default_factory=set)
+    loads_by_name: list[str] = field(default_factory=list)
+    """How the names start that it gives to `importlib` and the like. A whole name ends in a space."""
+    has_todos: bool = False
     routines: list[RoutineSummary] = field(default_factory=list)
     """In order, starting with the module's own code."""
 
 
 def summarize(scopes: Scopes, text: str) -> Summary:
-    summary = Summary(len(text))
+    summary = Summary(len(text), has_todos="TODO(migrate-tfdata)" in text)
     for alias, statement in scopes.imports.items():
         assert isinstance(alias, ast.alias)
         if alias.name == "*":
@@ -84,15 +110,61 @@ def summarize(scopes: Scopes, text: str) -> Summary:
         use.positions.append(position(read.node))
         if read.call:
             use.is_called = True
-            use.keywords.update(keyword.arg for keyword in read.call.keywords if keyword.arg)
+            for keyword in filter(None, (keyword.arg for keyword in read.call.keywords)):
+                use.calls_with.setdefault(keyword, []).append(position(read.node))
     for node in scopes.attributes:
         if node.attr in _TELLING_ATTRIBUTES:
             summary.attributes.setdefault(node.attr, []).append(position(node))
     for scope in scopes.module.walk():
         summary.methods.update(_TELLING_ATTRIBUTES.intersection(scope.bindings))
         summary.has_input_fn |= is_input_fn(scope.node)
+        if isinstance(function := scope.node, ast.FunctionDef) and _may_give_data(function, scope):
+            found = DataFunction(
+                position(function), function.end_lineno or 0, function.name, is_input_fn(function)
+            )
+            summary.functions_of_data.insert(0, found)
+        for read in (read for read in scope.reads if read.call):
+            _note_call(summary, read)
     summary.routines = _routines(scopes)
     return summary
+
+
+def _may_give_data(node: ast.FunctionDef, scope: Scope) -> bool:
+    if "serving" in node.name or "receiver" in node.name or "ServingInputReceiver" in scope.attribute_names:
+        return False
+    only_builds_one = any(is_input_fn(child.node) for child in scope.children)
+    return (is_input_fn(node) and not only_builds_one) or not _BATCHING.isdisjoint(scope.attribute_names)
+
+
+def _note_call(summary: Summary, read: Read) -> None:
+    assert read.call
+    called, arguments = (read.root.id, *read.attributes)[-1], read.call.args
+    if called in _READ_INPUT_FN:
+        given = [*arguments[:1], *(one.value for one in read.call.keywords if one.arg == "input_fn")]
+        names = (node for function in given for node in ast.walk(function))
+        summary.given_as_input_fn.update(map(_last_name, names))
+    elif called in _LOAD_BY_NAME and arguments:
+        summary.loads_by_name.append(
+            "" if called in ("load_source", "spec_from_file_location") else _start_of_name(arguments[0])
+        )
+
+
+def _last_name(node: ast.AST) -> str:
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
+def _start_of_name(name: ast.expr) -> str:
+    """The part of a module's name that is written out."""
+    match name:
+        case ast.Constant(value=str(whole)):
+            return f"{whole} "
+        case (
+            ast.BinOp(left=start)
+            | ast.JoinedStr(values=[start, *_])
+            | ast.Call(func=ast.Attribute(value=start, attr="format"))
+        ):
+            return re.split("[ %{]", _start_of_name(start))[0]
+    return ""
 
 
 def _routines(scopes: Scopes) -> list[RoutineSummary]:

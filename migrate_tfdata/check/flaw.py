@@ -15,8 +15,11 @@ class BrokenLink(Flaw):
     """The new code would fail at this line of the new text."""
 
 
+@dataclass(frozen=True)
 class MissingName(BrokenLink):
     """The new code uses a name or a keyword that TensorFlow 2, Keras or the shim does not have."""
+
+    name: str
 
 
 class Loss(Flaw):

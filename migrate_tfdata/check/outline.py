@@ -1,4 +1,4 @@
-"""The little that is kept of a module to link it, since the trees of a large program would fill the memory."""
+"""What is kept of a module to link it, since the trees of a large program would fill the memory."""
 
 import ast
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from migrate_tfdata.check.scopes import FUNCTIONS, Binding, Reference, Scopes, p
 class Use(NamedTuple):
     reference: Reference
     keywords: frozenset[str] = frozenset()
+    is_only_named: bool = True
+    """It is imported, or given another name."""
 
 
 class Outline(NamedTuple):
@@ -36,7 +38,7 @@ def outline_of(scopes: Scopes) -> Outline:
             keywords = (
                 frozenset(one.arg for one in read.call.keywords if one.arg) if read.call else frozenset()
             )
-            uses.setdefault(Use(reference, keywords), read.node.lineno)
+            uses.setdefault(Use(reference, keywords, read.node in scopes.aliased), read.node.lineno)
         elif scopes.is_unbound_local(read):
             unbound_locals.setdefault(read.name, read.node.lineno)
     functions = (node for node in scopes.tree.body if isinstance(node, FUNCTIONS) and not node.args.kwarg)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 LATER = sys.maxsize
-"""The time of a read that happens in a function, once the module or the outer function has bound its names."""
+"""The time of a read in a function, when the scopes round it have bound all their names."""
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _PROBING_ERRORS = ("AttributeError", "ImportError", "ModuleNotFoundError", "NameError")
 _PROBING_TESTS = ("hasattr", "version", "VERSION", "Version")
@@ -89,6 +89,8 @@ class Scopes:
         self.tree, self.module = tree, Scope(tree, None)
         self.reads: list[Read] = []
         self.imports: list[Import] = []
+        self.aliased: set[ast.AST] = set()
+        """The expressions that are only given another name."""
         self._time = 0
         self._aliases: list[tuple[list[Binding], int, Read]] = []
         self._block(tree.body, Context(self.module))
@@ -137,10 +139,10 @@ class Scopes:
         self._expressions([node.value], context)
         target, read = node.targets[0], self.reads[-1] if self.reads else None
         self._expressions(node.targets, context)
-        is_alias = read and read.node is node.value and isinstance(target, ast.Name)
-        if is_alias and read and isinstance(target, ast.Name) and target.id in context.scope.bindings:
-            bindings = context.scope.bindings[target.id]
-            self._aliases.append((bindings, len(bindings) - 1, read))
+        if read and read.node is node.value and isinstance(target, ast.Name):
+            self.aliased.add(read.node)
+            if bindings := context.scope.bindings.get(target.id):
+                self._aliases.append((bindings, len(bindings) - 1, read))
 
     def _other_statement(self, node: ast.AST, context: Context) -> None:
         if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
@@ -248,7 +250,7 @@ class Scopes:
 def split_attributes(node: ast.expr) -> tuple[ast.expr, tuple[str, ...]]:
     attributes: tuple[str, ...] = ()
     while isinstance(node, ast.Attribute):
-        node, attributes = node.value, (node.attr, *attributes)
+        attributes, node = (node.attr, *attributes), node.value
     return node, attributes
 
 

@@ -93,7 +93,8 @@ def _add_children(step: Step, prefix: str) -> None:
 
 def local_names(steps: list[Step]) -> set[tuple[Path, str, str]]:
     """The variables of each routine, with those of the functions inside it."""
-    bound, declared = set(), set()
+    bound: set[tuple[Path, str, str]] = set()
+    declared: set[tuple[Path, str, str]] = set()
     for step in (step for step in steps if step.routine):
         names = [target.id for target in step.targets if isinstance(target, ast.Name)]
         if isinstance(step.node, FUNCTIONS):

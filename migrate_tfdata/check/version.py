@@ -70,7 +70,7 @@ class Version:
     def is_on_shim(self, path: Path) -> bool:
         """Whether its imports put the module in graph scope."""
         if path not in self._is_on_shim:
-            references = (reference for reference, _ in self.outline(path).uses)
+            references = (reference for reference, *_ in self.outline(path).uses)
             names = (
                 target.name for one in (*references, Reference("tf")) for target in self.targets(path, one)
             )

@@ -114,11 +114,15 @@ class _Attempt:
 
     def move_down(self, refusal: RefusalError) -> bool:
         """Says whether there was a lower outcome to move to."""
-        if refusal.needs_person:
+        # A flow whose data would differ stays TF1 code, so that the next run can see whether that is mended.
+        if refusal.needs_person and refusal.code is not Code.DATA_WOULD_DIFFER:
             return False
         module = refusal.module
         cause = _cause(self.drafts[module], refusal)
-        if module in self.on_shim:
+        if refusal.needs_person:
+            is_lowest = module in self.unbridged or not module.dialect.builds_graphs
+            lowered, table = [] if is_lowest else [module], self.causes.unbridgeable
+        elif module in self.on_shim:
             lowered, table = [module] * (module not in self.unbridged), self.causes.unbridgeable
         else:
             # TF2 code has no graph to keep, so the TF1 code that it calls keeps one.

@@ -5,28 +5,30 @@ from dataclasses import replace
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.driver.attempts import Proposal
+from migrate_tfdata.driver.problems import Problems
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.plan.sites import bridged_sites, flow_sites
+from migrate_tfdata.plan.sites import bridged_sites, estimator_inputs, flow_sites
 from migrate_tfdata.result import Flow, Outcome, Result, Stages
 
 
-def add_rewritten(result: Result, module: Module, proposal: Proposal, is_changed: bool) -> None:
-    result.flows += [_flow(module, site, Outcome.BRIDGED) for site in bridged_sites(module)]
-    result.edits += proposal.edits * is_changed
-    shimmed = []
-    for site in flow_sites(module):
-        outcome = (
-            Outcome.BRIDGED
-            if site in proposal.bridged
-            else Outcome.SHIMMED
-            if proposal.cause
-            else Outcome.NATIVE
-        )
+def add_rewritten(
+    result: Result, module: Module, proposal: Proposal, is_changed: bool, problems: Problems
+) -> None:
+    if is_changed:
+        result.edits += proposal.edits
+    outcomes = dict.fromkeys(bridged_sites(module), Outcome.BRIDGED)
+    for site in (*flow_sites(module), *estimator_inputs(module)):
+        on_graph = Outcome.BRIDGED if site in proposal.bridged else Outcome.SHIMMED
+        outcomes[site] = on_graph if proposal.cause else Outcome.NATIVE
+    outcomes |= {site: Outcome.MANUAL for site in outcomes if problems.affects_flow(module, site[0])}
+    for site, outcome in outcomes.items():
         result.flows.append(replace(_flow(module, site, outcome), stages=proposal.stages.get(site, Stages())))
-        shimmed += [site] * (outcome is Outcome.SHIMMED)
+    shimmed = [site for site, outcome in outcomes.items() if outcome is Outcome.SHIMMED]
     if proposal.cause is None:
         return
-    is_model_only = is_changed and not flow_sites(module) and proposal.cause.module is module
+    is_model_only = (
+        is_changed and not outcomes and not problems.findings[module] and proposal.cause.module is module
+    )
     for line, column in shimmed or [(proposal.cause.line, proposal.cause.column - 1)] * is_model_only:
         cause = proposal.refused.get((line, column), proposal.cause)
         where = (
@@ -52,10 +54,12 @@ def _saver_notes(module: Module) -> Iterator[Finding]:
             yield Finding(module.path, line, column + 1, Code.META_GRAPH, message)
 
 
-def add_held(result: Result, module: Module, own: list[Finding], cause: Finding, needs_changes: bool) -> None:
+def add_unwritten(
+    result: Result, module: Module, own: list[Finding], cause: Finding, needs_changes: bool
+) -> None:
     home = module.modules.by_path[cause.path]
     because = f"because of {_where(module, home, cause.line)} ({cause.message.partition(';')[0]})"
-    sites = flow_sites(module)
+    sites = [*flow_sites(module), *estimator_inputs(module)]
     result.flows += [_flow(module, site, Outcome.MANUAL) for site in sites]
     for line, column in sites:
         if not any(finding.line == line for finding in own):

@@ -26,8 +26,11 @@ _UNCHECKED = (
 )
 
 
-def propose(program: list[Module], targets: Collection[Module]) -> dict[Module, Proposal]:
-    subject = Subject(program, targets)
+def propose(
+    program: list[Module], targets: Collection[Module], demoted: dict[Module, Cause]
+) -> dict[Module, Proposal]:
+    """The `demoted` modules go on the shim as they are."""
+    subject = Subject(program, targets, demoted)
     changing = [one for one in program if subject.libraries.may_change(one) or may_need_changes(one)]
     # Most of a large program only needs its import changed, which can go on while its flows are followed.
     simple = [one for one in changing if one in subject.surely_shimmed and not subject.focus.starts_in(one)]
@@ -74,7 +77,8 @@ def _all_shimmed(subject: Subject) -> dict[Module, Proposal]:
 
 def _followed(subject: Subject) -> dict[Module, Proposal]:
     """A translation to datasets is kept only if its flows then go native or are bridged."""
-    failed = hand_built_queues(subject.program)
+    estimators = {one: cause for one, cause in subject.causes.unbridgeable.items() if one.uses_estimator}
+    failed = hand_built_queues(subject.program) | estimators | subject.demoted
     while members := translatable(subject, failed):
         try:
             return with_translation(subject, members)

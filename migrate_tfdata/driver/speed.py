@@ -14,10 +14,10 @@ from migrate_tfdata.analysis.focus import Focus, routine_of
 from migrate_tfdata.analysis.interpreter.machine import TooComplexError
 from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Module, Modules
+from migrate_tfdata.driver.checking import ProgramCheck
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.alignment import realign
 from migrate_tfdata.edits.emit.chains import break_long_chains
-from migrate_tfdata.edits.emit.check import flaw_in
 from migrate_tfdata.edits.emit.lines import line_map
 from migrate_tfdata.edits.rewrite import translated_text
 from migrate_tfdata.edits.speed.errors import SKIPS_BAD_RECORDS, may_catch_parse_errors
@@ -146,7 +146,13 @@ def _rewritten(moves: list[Move], draft_of: Callable[[Module], Draft]) -> dict[M
     for move in moves:
         reorder(drafts[move.module], move.route)
     texts = {module: break_long_chains(draft, translated_text(draft)) for module, draft in drafts.items()}
-    return {} if any(flaw_in(drafts[module], text) for module, text in texts.items()) else texts
+    return {} if texts and _fails_check(texts) else texts
+
+
+def _fails_check(texts: dict[Module, str]) -> bool:
+    members = list(next(iter(texts)).modules)
+    check = ProgramCheck(members, {module: module.syntax.source.text for module in members})
+    return bool(check.flaws(texts, ()))
 
 
 def _finding(move: Move, project: Modules, code: Code, message: str) -> Finding:

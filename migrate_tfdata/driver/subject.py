@@ -14,10 +14,13 @@ from migrate_tfdata.plan.graphs import Cause, graph_neighbours, spread_causes
 
 
 class Subject:
-    def __init__(self, program: list[Module], targets: Collection[Module]) -> None:
-        self.program, self.targets = program, targets
+    def __init__(
+        self, program: list[Module], targets: Collection[Module], demoted: dict[Module, Cause]
+    ) -> None:
+        self.program, self.targets, self.demoted = program, targets, demoted
         self.libraries = LibraryRules(program)
         self.causes = known_causes(program, targets)
+        self.causes.unbridgeable.update(demoted)
         imported = graph_neighbours(program)
         self.focus = self._focus(imported)
         if not self.focus.has_all_callers:

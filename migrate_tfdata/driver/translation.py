@@ -7,7 +7,8 @@ from migrate_tfdata.driver.attempts import Proposal, highest_outcomes
 from migrate_tfdata.driver.stages import dataset_stages, queue_stages
 from migrate_tfdata.driver.subject import Subject
 from migrate_tfdata.edits.emit.lines import line_map
-from migrate_tfdata.edits.refusal import TURN_IT_ON, RefusalError
+from migrate_tfdata.edits.lowering.lower import GENERAL_REMEDIES
+from migrate_tfdata.edits.refusal import REWRITE_THE_LINE, RefusalError
 from migrate_tfdata.edits.to_datasets.consumers import has_data_consumers
 from migrate_tfdata.edits.to_datasets.steps import translate
 from migrate_tfdata.plan.focus import focus_on_data
@@ -73,12 +74,12 @@ def with_translation(subject: Subject, members: list[Module]) -> dict[Module, Pr
         notes, edits = translate(trace, members, lambda: focus_on_data(program, subject.focus.shimmed))
     except RefusalError as refusal:
         line = getattr(refusal.node, "lineno", 1)
-        is_off = refusal.remedy == TURN_IT_ON
-        remedy = refusal.remedy if is_off else "read the data with tf.data, and pass the dataset around"
+        is_own = refusal.remedy not in (REWRITE_THE_LINE, *GENERAL_REMEDIES)
+        remedy = refusal.remedy if is_own else "read the data with tf.data, and pass the dataset around"
         raise NotTranslatedError(Cause(refusal.module, line, 1, refusal.reason, remedy)) from refusal
     if all(module.original is module.syntax for module in members):
         return highest_outcomes(subject)
-    proposals = highest_outcomes(Subject(program, subject.targets))
+    proposals = highest_outcomes(Subject(program, subject.targets, subject.demoted))
     members = [module for module in members if module in proposals]
     translated = [module for module in members if module.original is not module.syntax]
     for module in members if translated else ():

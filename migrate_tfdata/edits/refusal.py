@@ -5,16 +5,24 @@ import ast
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.findings import Code
 
+REWRITE_THE_LINE = "rewrite that line"
 TURN_IT_ON = "turn that rule on"
 
 
 class RefusalError(Exception):
     """The module then goes on the shim, unless `code` says that even that would be wrong."""
 
-    def __init__(self, module: Module, node: ast.AST, reason: str, code: Code = Code.SHIMMED) -> None:
+    def __init__(
+        self,
+        module: Module,
+        node: ast.AST,
+        reason: str,
+        code: Code = Code.SHIMMED,
+        remedy: str = REWRITE_THE_LINE,
+    ) -> None:
         super().__init__(reason)
         self.module, self.node, self.reason, self.code = module, node, reason, code
-        self.remedy = "rewrite that line"
+        self.remedy = remedy
 
     @property
     def needs_person(self) -> bool:

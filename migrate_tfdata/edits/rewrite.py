@@ -9,20 +9,25 @@ from migrate_tfdata.edits.behaviour.seeds import keep_seeds
 from migrate_tfdata.edits.behaviour.steps import keep_behaviour
 from migrate_tfdata.edits.draft import HELPERS_MODULE, READERS_MODULE, Draft
 from migrate_tfdata.edits.emit.chains import break_long_chains
-from migrate_tfdata.edits.emit.check import flaw_in, lost_comments
 from migrate_tfdata.edits.emit.imports import add_imports, tidy_imports
+from migrate_tfdata.edits.emit.layout import comments
 from migrate_tfdata.edits.emit.leftovers import Leftovers
 from migrate_tfdata.edits.lowering.context import Lowering
 from migrate_tfdata.edits.lowering.lower import lower
 from migrate_tfdata.edits.refusal import TURN_IT_ON, RefusalError
 from migrate_tfdata.edits.traps.steps import check_traps
 from migrate_tfdata.findings import Code, Finding
+from migrate_tfdata.plan.hazards.early_errors import early_errors
+from migrate_tfdata.plan.hazards.feeds import hidden_sizes, refused_feeds
 
 
 def plan_native_edits(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterator[RefusalError]:
     """Fill the drafts. Lowering comes last, since it copies code along with the edits in it."""
     yield from keep_behaviour(trace, drafts, passes_of(trace))
     yield from keep_seeds(trace, drafts)
+    for frame, node, reason, remedy in (*early_errors(trace), *refused_feeds(trace), *hidden_sizes(trace)):
+        if frame.module.dialect.builds_graphs:
+            yield RefusalError(frame.module, node, reason, remedy=remedy)
     check_traps(trace, drafts)
     yield from lower(Lowering(trace, drafts))
 
@@ -51,10 +56,6 @@ def new_text(draft: Draft) -> str:
         code = tidy_imports(draft, code)
         if draft.restructuring or draft.module.original is not draft.syntax:
             code = break_long_chains(draft, code)
-        if flaw := flaw_in(draft, code):
-            raise RefusalError(
-                draft.module, draft.syntax.tree, f"the rewritten code failed its check: {flaw}"
-            )
     for helpers in (HELPERS_MODULE, READERS_MODULE):
         if helpers in code and helpers not in draft.module.original.source.text:
             message = (
@@ -86,7 +87,7 @@ def translated_text(draft: Draft) -> str:
 def _edited(draft: Draft) -> str:
     code = draft.text.render([*draft.edits, *draft.wrappers])
     moves_statements = bool(draft.restructuring or draft.pulls)
-    if not (moves_statements or lost_comments(draft.text.text, code)):
+    if not (moves_statements or _loses_comments(draft.text.text, code)):
         return code
     # libcst takes longer to import than the rest of a small run, and most files only need names changed.
     from libcst import ParserSyntaxError
@@ -108,3 +109,8 @@ def _edited(draft: Draft) -> str:
     if moves_statements and not draft.needs_shim:
         raise_module(draft, tree.root)
     return tree.code()
+
+
+def _loses_comments(old: str, new: str) -> bool:
+    may_lose = any("#" in line for line in set(old.split("\n")).difference(new.split("\n")))
+    return may_lose and not set(comments(old)) <= set(comments(new))

@@ -8,7 +8,7 @@ from migrate_tfdata.plan.obstacles import Kind, obstacles_in
 from migrate_tfdata.plan.sites import flow_sites, may_need_changes
 from migrate_tfdata.symbols import curated
 
-_BRIDGEABLE = (Kind.MODEL, Kind.BRIDGE, Kind.PRIVATE)
+_BRIDGEABLE = (Kind.MODEL, Kind.BRIDGE, Kind.PRIVATE, Kind.GONE)
 
 
 def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
@@ -30,7 +30,7 @@ def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
                 causes.models
                 if kind in _BRIDGEABLE
                 else causes.unbridgeable
-                if kind is Kind.KERAS
+                if kind in (Kind.KERAS, Kind.ESTIMATOR)
                 else causes.others
             )
             table.setdefault(module, Cause(module, line, column + 1, reason, remedy))

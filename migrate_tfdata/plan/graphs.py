@@ -52,6 +52,10 @@ def graph_neighbours(program: Collection[Module], trace: Trace | None = None) ->
     neighbours = {
         module: [imported for imported in module.imported if imported in builders] for module in program
     }
+    for module in program:
+        # The values that pass between these cannot be followed.
+        for loaded in (loaded for loaded in module.loaded_by_name if loaded in builders):
+            neighbours[loaded].append(module)
     for first, second in dict.fromkeys(_links(trace)) if trace else ():
         if first is not second and second in neighbours:
             neighbours[first].append(second)

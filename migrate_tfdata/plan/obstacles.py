@@ -1,11 +1,11 @@
 """What keeps a module from becoming native, as far as its summary shows."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from compat_shims.provided import advice, provides
-from migrate_tfdata.analysis.modules import Dialect, Module
+from compat_shims.provided import provides
+from migrate_tfdata.analysis.modules import Dialect, Module, is_estimator
 from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.symbols.fates import (
     ApiName,
@@ -19,8 +19,6 @@ from migrate_tfdata.symbols.fates import (
 from migrate_tfdata.symbols.keras import SESSION_NAMES, keras_name
 from migrate_tfdata.symbols.private import private_name_exists
 
-_MOST_NAMES_LISTED = 3
-
 
 class Kind(Enum):
     """The reason, and what would remove it."""
@@ -31,7 +29,8 @@ class Kind(Enum):
     PRIVATE = ("is private to TensorFlow", "use the public name")
     STAR = ("brings in names that cannot be told apart", "import the names that are used")
     BRIDGE = ("is already bridged", "port the model to Keras or to eager code")
-    GONE = ("is gone from TensorFlow 2", "")
+    ESTIMATOR = ("builds its input in a graph of its own", "train a Keras model or write a loop")
+    GONE = ("is not in TensorFlow 2", "replace it")
 
 
 class Obstacle(NamedTuple):
@@ -41,32 +40,25 @@ class Obstacle(NamedTuple):
     remedy: str
 
 
-def obstacles_in(
-    module: Module, counts: Callable[[Kind, Position], bool] = lambda *_: True
-) -> list[Obstacle]:
-    """One of each kind, at its first place."""
-    found: dict[Kind, dict[str, Position]] = {}
-    for kind, name, positions in _obstacles(module):
-        if position := next((one for one in sorted(positions) if counts(kind, one)), None):
-            places = found.setdefault(kind, {})
-            places[name] = min(position, places.get(name, position))
-    obstacles = []
-    for kind, places in found.items():
-        first, *others = sorted(places, key=places.__getitem__)
-        reason, remedy = kind.value
-        listed = ", ".join(f"`{name}`" for name in others[: _MOST_NAMES_LISTED - 1])
-        more = f" and {len(others) - _MOST_NAMES_LISTED + 1} more" * (len(others) >= _MOST_NAMES_LISTED)
-        sentence = remedy or advice(first.removeprefix("tf.")) or "replace it"
-        remedy = sentence[0].lower() + sentence[1:].rstrip(".")
-        also = f" (also {listed}{more})" * bool(others)
-        obstacles.append(Obstacle(kind, places[first], f"`{first}` {reason}{also}", remedy))
-    return sorted(obstacles, key=lambda obstacle: obstacle.position)
+def obstacles_in(module: Module) -> list[Obstacle]:
+    """The first of each kind."""
+    first: dict[Kind, tuple[Position, str]] = {}
+    for kind, name, positions in names_in_the_way(module):
+        place = (min(positions), name)
+        first[kind] = min(place, first.get(kind, place))
+    found = (
+        Obstacle(kind, position, f"`{name}` {kind.value[0]}", kind.value[1])
+        for kind, (position, name) in first.items()
+    )
+    return sorted(found, key=lambda obstacle: obstacle.position)
 
 
-def _obstacles(module: Module) -> Iterator[tuple[Kind, str, Iterable[Position]]]:
+def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Position]]]:
     for dotted, use in module.outside_uses:
         api = api_name(dotted)
-        if path := keras_path(dotted):
+        if api and is_estimator(api.name) and provides(api.name) and module.dialect.builds_graphs:
+            yield Kind.ESTIMATOR, f"tf.{api.name}", use.positions
+        elif path := keras_path(dotted):
             if module.dialect in (Dialect.TF1, Dialect.COMPAT) and (kind := _keras_kind(path)):
                 yield kind, path, use.positions
         elif api and (kind := _kind(api, module.dialect)):
@@ -100,7 +92,9 @@ def _kind(api: ApiName, dialect: Dialect) -> Kind | None:
     if is_private(api.name):
         if not dialect.builds_graphs:
             return None
-        return Kind.GONE if not private_name_exists(api.name) else Kind.PRIVATE if first == "python" else None
+        if private_name_exists(api.name):
+            return Kind.PRIVATE if first == "python" else None
+        return Kind.PRIVATE if provides(api.name) else Kind.GONE
     is_tf1 = dialect is Dialect.TF1 if api.version is None else api.version == 1 and dialect.builds_graphs
     if fate is Fate.GONE:
         if provides(api.name) and dialect.builds_graphs:

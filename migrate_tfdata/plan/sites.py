@@ -1,12 +1,13 @@
 """Where a module has flows, and whether it can need changes at all, as far as its summary shows."""
 
-from migrate_tfdata.analysis.modules import Dialect, Module
+from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.summary import TF1_METHODS, TRAP_METHODS, Position
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import ApiName, api_name, keras_path, verdict
 from migrate_tfdata.symbols.table import lookup
 
 _SITES = curated.ITERATOR_MAKERS | curated.PRODUCERS
+_INPUT_FUNCTION_MAKERS = (".numpy_input_fn", ".pandas_input_fn", ".generator_input_fn")
 _SITE_ENDINGS = ("DataProvider", *curated.HAND_BUILT_QUEUES, "tf_record_iterator")
 
 
@@ -22,6 +23,26 @@ def flow_sites(module: Module) -> list[Position]:
     for method in TF1_METHODS - {"make_initializer"} - own:
         positions.update(module.summary.attributes.get(method, ()))
     return sorted(positions)
+
+
+def estimator_inputs(module: Module) -> list[Position]:
+    """The input functions that an Estimator may read, but for those whose iterator or queue is their flow."""
+    made = (use for api, use in module.tensorflow_uses if api.name.endswith(_INPUT_FUNCTION_MAKERS))
+    positions = [position for use in made for position in use.positions]
+    users = (
+        reachable([module], lambda one: one.modules.importers[one])
+        if module.summary.functions_of_data
+        else []
+    )
+    if any(user.uses_estimator for user in users):
+        given = {name for user in users for name in user.summary.given_as_input_fn}
+        lines = [line for line, _ in (*flow_sites(module), *positions)]
+        for function in module.summary.functions_of_data:
+            is_input = function.is_named_input_fn or function.name in given
+            if is_input and not any(function.position[0] <= line <= function.last_line for line in lines):
+                positions.append(function.position)
+                lines.append(function.position[0])
+    return sorted(positions) if module.dialect.builds_graphs else []
 
 
 def bridged_sites(module: Module) -> list[Position]:

@@ -11,6 +11,7 @@ from migrate_tfdata.analysis.values import (
     Argument,
     Arguments,
     Atom,
+    Container,
     Dequeue,
     Form,
     GraphState,
@@ -18,6 +19,7 @@ from migrate_tfdata.analysis.values import (
     Source,
     Tensor,
     Value,
+    atoms,
     join,
 )
 from migrate_tfdata.symbols import curated
@@ -76,8 +78,23 @@ def _outputs(
         tensor = as_tensor(atom)
         return (_from(dequeue, batched(tensor) if is_batch else Tensor(Form.DENSE, tensor.dtype)),)
 
-    dequeue.result = map_tensors(machine, node, given, output)
+    dequeue.result = map_tensors(machine, node, _with_stacked_members(machine, node, given), output)
     return dequeue.result
+
+
+def _with_stacked_members(machine: Machine, node: ast.AST, given: Value) -> Value:
+    """A queue makes one tensor of each member, even of a list."""
+
+    def stacked(member: Value) -> Value:
+        return join(tuple(Tensor() if isinstance(atom, Container) else atom for atom in member))
+
+    def flat(atom: Atom) -> Atom:
+        if not (isinstance(atom, Container) and atoms(atom.members(), Container)):
+            return atom
+        items = {key: stacked(member) for key, member in atom.items.items()}
+        return machine.container((node, atom), atom.kind, items, stacked(atom.rest))
+
+    return tuple(map(flat, given))
 
 
 def _dequeue(machine: Machine, node: ast.AST, name: str, named: dict[str, Argument]) -> Dequeue:

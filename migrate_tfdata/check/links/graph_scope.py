@@ -9,12 +9,13 @@ from migrate_tfdata.check.scopes import FUNCTIONS, Reference, last_name
 from migrate_tfdata.check.steps import Step, steps_of
 from migrate_tfdata.check.version import Version, tensorflow_name
 
-_NEED_A_GRAPH = ("get_variable", "layers.", "placeholder", "sparse_placeholder", "train.AdamOptimizer")
-_NEED_A_GRAPH += (
-    "train.batch",
-    "train.shuffle_batch",
-    "train.slice_input_producer",
-    "train.string_input_producer",
+_NEED_A_GRAPH = tuple(
+    """data.make_initializable_iterator get_variable layers. placeholder sparse_placeholder train.batch
+    train.shuffle_batch train.slice_input_producer train.string_input_producer""".split()  # noqa: SIM905
+)
+_COMMON_OPS = frozenset(
+    """Variable add cast concat constant convert_to_tensor expand_dims get_variable matmul multiply one_hot
+    ones placeholder reshape square squeeze stack transpose zeros""".split()  # noqa: SIM905
 )
 _GRAPH_MANAGERS = ("Session", "as_default", "cached_session", "graph", "session", "test_session")
 _GRAPH_SWITCHES = ("disable_eager_execution", "disable_v2_behavior", "enable_eager_execution")
@@ -28,7 +29,7 @@ def ops_in_the_wrong_scope(new: Version, path: Path) -> Iterator[BrokenLink]:
 
 
 def _meets_graph_code(new: Version, path: Path) -> bool:
-    targets = [target for reference, _ in new.outline(path).uses for target in new.targets(path, reference)]
+    targets = [target for reference, *_ in new.outline(path).uses for target in new.targets(path, reference)]
     names = [name for target in targets if not target.file and (name := tensorflow_name(target.name))]
     homes = {target.file for target in targets if target.file and target.file != path}
     return any(name.startswith(_NEED_A_GRAPH) for name in names) or bool(
@@ -51,12 +52,6 @@ def _builds_tensor(name: str | None) -> bool:
     """The commonest ops stand for all: a wrong scope shows at one of them too."""
     first = (name or "").partition(".")[0]
     return first in ("image", "layers", "math", "nn") or first.startswith("reduce_") or first in _COMMON_OPS
-
-
-_COMMON_OPS = frozenset(
-    """Variable add cast concat constant convert_to_tensor expand_dims get_variable matmul multiply one_hot ones
-    placeholder reshape square squeeze stack transpose zeros""".split()  # noqa: SIM905
-)
 
 
 class _Module:

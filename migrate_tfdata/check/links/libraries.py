@@ -20,20 +20,22 @@ _GRAPH_CLASS_MEMBERS = ("data.Iterator.from_string_handle", "data.Iterator.from_
 
 
 def missing_names(old: Version, new: Version, path: Path) -> Iterator[MissingName]:
-    for (reference, keywords), line in new.outline(path).uses.items():
+    for (reference, keywords, is_only_named), line in new.outline(path).uses.items():
         targets = new.targets(path, reference)
         if not targets or any(target.file for target in targets):
             continue
         # With several imports to choose from, the one that works is taken.
-        if all(_is_missing(target.name) for target in targets):
+        if all(_is_missing(target.name, is_only_named) for target in targets):
             dotted = targets[0].name
             if _tf1_had(dotted) or not _mentions(old.texts[path], dotted.rpartition(".")[2]):
-                yield MissingName(path, line, f"`{dotted}` does not exist")
+                yield MissingName(path, line, f"`{dotted}` does not exist", dotted)
         for keyword in sorted(keywords):
             if all(_refuses(target.name, keyword) for target in targets):
                 symbol = lookup(tensorflow_name(targets[0].name) or "")
                 if (symbol and keyword in symbol.old_parameters) or not _was_given(old, path, keyword):
-                    yield MissingName(path, line, f"`{targets[0].name}` takes no `{keyword}`")
+                    yield MissingName(
+                        path, line, f"`{targets[0].name}` takes no `{keyword}`", targets[0].name
+                    )
     yield from _methods_of_graph_datasets(new, path)
 
 
@@ -42,8 +44,8 @@ def _mentions(text: str, name: str) -> bool:
 
 
 def _was_given(old: Version, path: Path, keyword: str) -> bool:
-    """A keyword that 1.15 refused too is the author's mistake, unless the old call was another one that took it."""
-    for reference, keywords in old.outline(path).uses:
+    """Whether the old code gave this keyword to a function that 1.15 refused it for too."""
+    for reference, keywords, _ in old.outline(path).uses:
         for target in old.targets(path, reference) if keyword in keywords else ():
             symbol = lookup(tensorflow_name(target.name) or "")
             if not (symbol and keyword in symbol.old_parameters):
@@ -64,11 +66,13 @@ def _symbol(name: str) -> Symbol | None:
 def _tf1_had(dotted: str) -> bool:
     name = tensorflow_name(dotted) or ""
     symbol = _symbol(name)
-    return bool(symbol and symbol.in_tf1)
+    is_outside_table = name.startswith(("contrib.", "core", "estimator.", "examples", "python"))
+    return provided.existed(name) if is_outside_table else bool(symbol and symbol.in_tf1)
 
 
 @cache
-def _is_missing(dotted: str) -> bool:
+def _is_missing(dotted: str, is_only_named: bool) -> bool:
+    """On the shim, all that 1.15 had can be imported, and fails only where it is used."""
     name, package = tensorflow_name(dotted), dotted.partition(".")[0]
     if name is None:
         version = installed(package) if package in _READ_AS_SOURCE else None
@@ -76,7 +80,7 @@ def _is_missing(dotted: str) -> bool:
     if not name:
         return False
     is_shim = dotted.startswith(_SHIM_PACKAGES) and ".compat.v2" not in dotted
-    if is_shim and provided.provides(name):
+    if is_shim and (provided.provides(name) or (is_only_named and provided.existed(name))):
         return False
     if name.partition(".")[0] in ("core", "python"):
         return not private_name_exists(name)
@@ -96,6 +100,8 @@ def _refuses(dotted: str, keyword: str) -> bool:
     if name is None:
         return _helper_refuses(dotted, keyword)
     symbol = lookup(name)
+    if dotted.startswith(_SHIM_PACKAGES) and (taken := provided.keywords(name)) is not None:
+        return keyword not in taken
     if symbol is None:
         return False
     parameters = symbol.new_parameters
@@ -121,9 +127,10 @@ def _methods_of_graph_datasets(new: Version, path: Path) -> Iterator[MissingName
         return
     named = new.outside_names(path)
     for node in ast.walk(new.scopes(path).tree):
-        if isinstance(node, ast.Attribute) and node.attr in _GRAPH_METHODS and node not in named:
-            if not any(_defines(new, other, node.attr) for other in new.texts):
-                yield MissingName(path, node.lineno, f"a TF2 dataset has no `{node.attr}`")
+        if not isinstance(node, ast.Attribute) or node.attr not in _GRAPH_METHODS or node in named:
+            continue
+        if not any(_defines(new, other, node.attr) for other in new.texts):
+            yield MissingName(path, node.lineno, f"`{node.attr}` does not exist", node.attr)
 
 
 def _defines(version: Version, path: Path, method: str) -> bool:

@@ -22,7 +22,7 @@ def undefined_names(old: Version, new: Version, path: Path) -> Iterator[BrokenLi
 def _undefined(version: Version, path: Path) -> dict[str, int]:
     outline = version.outline(path)
     undefined = dict(outline.unbound_locals)
-    for (reference, _), line in outline.uses.items():
+    for (reference, *_), line in outline.uses.items():
         if reference.name not in _ALWAYS_BOUND and not version.targets(path, reference):
             is_bound = version.targets(path, reference._replace(attributes=()))
             undefined.setdefault(joined(reference.name, reference.attributes if is_bound else ()), line)

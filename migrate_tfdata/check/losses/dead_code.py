@@ -18,19 +18,17 @@ class DeadCode:
 
     def is_never_reached(self, step: Step) -> bool:
         """With no threads and no hooks, nothing asks a coordinator or a session to stop."""
-        for inner in (step, *step.ancestors()):
-            outer = inner.parent
-            if outer and isinstance(outer.node, ast.If) and inner.node in outer.node.body:
-                if self.asks_to_stop(outer, outer.node.test):
-                    return True
-            if (
-                outer
-                and isinstance(outer.node, ast.With)
-                and any("Monitored" in word for word in outer.words)
-            ):
-                if any(map(self._ends_with_the_session, outer.children[: outer.children.index(inner)])):
-                    return True
-        return False
+        return any(
+            self._is_cut_off(inner, inner.parent) for inner in (step, *step.ancestors()) if inner.parent
+        )
+
+    def _is_cut_off(self, step: Step, outer: Step) -> bool:
+        if isinstance(outer.node, ast.If):
+            return step.node in outer.node.body and self.asks_to_stop(outer, outer.node.test)
+        is_monitored = isinstance(outer.node, ast.With) and any("Monitored" in word for word in outer.words)
+        return is_monitored and any(
+            map(self._ends_with_the_session, outer.children[: outer.children.index(step)])
+        )
 
     def asks_to_stop(self, step: Step, test: ast.expr) -> bool:
         is_question = isinstance(test, ast.Call) and last_name(test.func) == "should_stop"

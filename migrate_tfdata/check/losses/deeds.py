@@ -25,6 +25,7 @@ _CALLS = {
     **dict.fromkeys(["batch", "padded_batch"], BATCH),
     **dict.fromkeys(["from_tensor_slices", "from_tensors"], PRODUCE),
 }
+_FUSED_STAGES = dict.fromkeys(["shuffle_and_repeat", "shuffle_then_repeat"], ("shuffle", "repeat"))
 _NAMED_BY_KEYWORD = (ast.Assert, ast.Break, ast.Continue, ast.If, ast.Raise, ast.Return, ast.match_case)
 
 
@@ -44,6 +45,8 @@ def deeds_of(side: Side, step: Step) -> Iterator[str]:
     calls = [last_name(inner.func) for inner in step.nodes if isinstance(inner, ast.Call)]
     plumbing = [_CALLS[name] for name in calls if name in _CALLS]
     yield from plumbing
+    for name in calls:
+        yield from (f"call {stage}" for stage in _FUSED_STAGES.get(name, ()))
     if (
         START not in plumbing
         and not isinstance(node, ast.For)

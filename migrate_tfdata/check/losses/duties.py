@@ -150,5 +150,7 @@ class Duties:
             yield deeds.PRODUCE
         elif name in plumbing_names.ITERATORS and self._plumbing.is_on_shim[step.path]:
             yield deeds.ITERATE
-        elif name == "run" and any(self._plumbing.starts.may_be_in(step, fetches) for fetches in plumbing.args[:1]):
+        elif name == "run" and any(
+            self._plumbing.starts.may_be_in(step, fetches) for fetches in plumbing.args[:1]
+        ):
             yield deeds.START

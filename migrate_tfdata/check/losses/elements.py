@@ -61,8 +61,8 @@ def stale_tensors(rewrite: Rewrite, plumbing: Plumbing) -> Iterator[BrokenLink]:
     stale: set[Variable | None] = set()
     for step in new.steps:
         read = _reads(new, step, step.header)
-        for variable in filter(None, read & stale):
-            yield BrokenLink(step.path, step.line, f"`{variable.name}` would belong to an earlier element")
+        for name, *_ in filter(None, read & stale):
+            yield BrokenLink(step.path, step.line, f"`{name}` would belong to an earlier element")
         targets = {new.variables.of(step, target) for target in step.targets if isinstance(target, ast.Name)}
         stale -= read | targets
         if isinstance(step.node, ast.For) or not step.words.isdisjoint(("get_next", "next")):

@@ -45,7 +45,9 @@ class Plumbing:
 
     @cached_property
     def starts(self) -> Results:
-        return Results(self._old.variables, lambda node: last_name(node) in ("initializer", "make_initializer"))
+        return Results(
+            self._old.variables, lambda node: last_name(node) in ("initializer", "make_initializer")
+        )
 
     @cached_property
     def has_lost_queues(self) -> bool:

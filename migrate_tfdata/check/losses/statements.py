@@ -34,9 +34,7 @@ def lost_statements(rewrite: Rewrite) -> Iterator[Flaw]:
     for step in dict.fromkeys(lost):
         code = rewrite.old.version.texts[step.path].split("\n")[step.line - 1].strip()
         quoted = code if len(code) <= _LONGEST_QUOTE else f"{code[:_LONGEST_QUOTE]}..."
-        yield Loss(
-            step.path, step.line, f"`{quoted}` would be lost" + str([d for s, d in unmet if s is step])
-        )
+        yield Loss(step.path, step.line, f"`{quoted}` would be lost")
 
 
 def _differences(old: Side, new: Side) -> tuple[list[Step], list[Step]]:
@@ -69,7 +67,7 @@ def _own_words(side: Side, step: Step) -> frozenset[str]:
 
 
 class _Ledger:
-    """The deeds of the new steps. Each meets one duty, so that a lost statement cannot hide behind another."""
+    """The deeds of the new steps. Each meets one duty, so that no loss can hide behind another."""
 
     def __init__(self, side: Side, steps: list[Step]) -> None:
         self._side = side

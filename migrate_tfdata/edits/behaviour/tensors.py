@@ -3,11 +3,12 @@
 import ast
 from collections.abc import Iterator
 
-from migrate_tfdata.analysis.values import Const, Dataset, Form, Opaque, Static, Tensor, Value, atoms
+from migrate_tfdata.analysis.values import Const, Dataset, Opaque, Static, Tensor, Value, atoms
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Span, operand
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
+from migrate_tfdata.plan.hazards.identity import relies_on_identity
 
 _STRUCTURE_ATTRIBUTES = ("output_classes", "output_shapes", "output_types")
 _SHAPE_ORIGINS = ("tensorflow.TensorShape", "tensorflow.data.get_output_shapes", "tensorflow.structure")
@@ -17,8 +18,10 @@ def rewrite_tensor_behaviour(draft: Draft) -> Iterator[RefusalError]:
     for node in filter(draft.converts, draft.values):
         if isinstance(node, ast.Attribute):
             _rewrite_attribute(draft, node)
-        elif reason := _difference(draft, node):
-            yield RefusalError(draft.module, node, reason)
+        elif found := _unknown_dimension(draft, node) or relies_on_identity(
+            node, lambda one: draft.values.get(one, ())
+        ):
+            yield RefusalError(draft.module, node, found[0], remedy=found[1])
 
 
 def _rewrite_attribute(draft: Draft, node: ast.Attribute) -> None:
@@ -70,32 +73,11 @@ def _pads_to_own_shapes(call: ast.AST, node: ast.Attribute) -> bool:
     )
 
 
-def _difference(draft: Draft, node: ast.AST) -> str | None:
-    if isinstance(node, ast.Compare):
-        left, right = (draft.values.get(side, ()) for side in (node.left, node.comparators[0]))
-        is_equality = isinstance(node.ops[0], (ast.Eq, ast.NotEq))
-        with_none = (Const(None),) in (left, right)
-        if with_none and any(
-            atom.kind == "dimension" and atom.of_tensor for atom in atoms(left + right, Static)
-        ):
-            return "an unknown dimension is None only in TF2; test its `.value` if that was meant"
-        if is_equality and not with_none and (_is_tensor(left) or _is_tensor(right)):
-            return (
-                "`==` and `!=` on a tensor compared identity in TF1, and compare values in TF2; "
-                "write `tf.equal` or `is` to say which is meant"
-            )
-        if isinstance(node.ops[0], (ast.In, ast.NotIn)) and _is_tensor(left):
-            return "`in` on a tensor compared identity in TF1, and compares values in TF2"
-    is_search = isinstance(node, ast.Call) and getattr(node.func, "attr", "") in ("count", "index", "remove")
-    if is_search and any(_is_tensor(draft.values.get(one, ())) for one in getattr(node, "args", ())):
-        return "a list found a tensor by identity in TF1, and compares values in TF2"
-    keys = node.keys if isinstance(node, ast.Dict) else node.elts if isinstance(node, ast.Set) else []
-    for key in filter(None, keys):
-        value = draft.values.get(key, ())
-        if _is_tensor(value) and not any(atom.sources for atom in atoms(value, Tensor)):
-            return "a tensor cannot be a key in TF2; use its `.ref()`"
+def _unknown_dimension(draft: Draft, node: ast.AST) -> tuple[str, str] | None:
+    if not isinstance(node, ast.Compare):
+        return None
+    left, right = (draft.values.get(side, ()) for side in (node.left, node.comparators[0]))
+    is_dimension = any(atom.kind == "dimension" and atom.of_tensor for atom in atoms(left + right, Static))
+    if is_dimension and (Const(None),) in (left, right):
+        return "an unknown dimension is None only in TF2", "test its `.value` if that was meant"
     return None
-
-
-def _is_tensor(value: Value) -> bool:
-    return bool(value) and all(isinstance(atom, Tensor) and atom.form is Form.DENSE for atom in value)

@@ -77,7 +77,7 @@ class Leftovers:
         if api.name.startswith("keras") and self.draft.needs_shim:
             return False
         if is_private(api.name):
-            return not private_name_exists(api.name)
+            return not (private_name_exists(api.name) or (self.draft.needs_shim and provides(api.name)))
         if self.draft.needs_shim:
             return verdict(api.name).fate is Fate.GONE and not provides(api.name)
         return not survives(api)

@@ -36,7 +36,8 @@ from migrate_tfdata.edits.emit.layout import shifted
 from migrate_tfdata.edits.emit.spans import Edit, Part, Place, parses
 from migrate_tfdata.edits.lowering.draws import settle_single_draws
 from migrate_tfdata.edits.lowering.kept_feeds import KeptFeeds
-from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.edits.refusal import REWRITE_THE_LINE, RefusalError
+from migrate_tfdata.plan.hazards.unseen_changes import lent_to_libraries
 
 PLUMBING = (DataIterator, Handle, Plumbing, Session)
 Insertion = tuple[tuple[int, int], str]
@@ -87,6 +88,10 @@ class Lowering:
         self.active = self._active_frames()
         for key in self.kept_feeds.keys:
             self.replace(key.frame, key.node, self.draft(key.frame).literal(key.name))
+
+    @cached_property
+    def lent_objects(self) -> set[Atom]:
+        return lent_to_libraries(self.trace)
 
     def draft(self, frame: Frame) -> Draft:
         return self.drafts[frame.module]
@@ -334,8 +339,8 @@ def pulled_tensors(value: Value, iterator: DataIterator) -> list[Tensor]:
     return [tensor for tensor in atoms(leaves(value), Tensor) if iterator in iterators_in((tensor,))]
 
 
-def refuse(frame: Frame, node: ast.AST | None, reason: str) -> RefusalError:
-    return RefusalError(frame.module, node or frame.scope.node, reason)
+def refuse(frame: Frame, node: ast.AST | None, reason: str, remedy: str = REWRITE_THE_LINE) -> RefusalError:
+    return RefusalError(frame.module, node or frame.scope.node, reason, remedy=remedy)
 
 
 def quoted(node: ast.AST) -> str:

@@ -13,6 +13,8 @@ from migrate_tfdata.analysis.values import (
     Method,
     Plumbing,
     Session,
+    Static,
+    Tensor,
     atoms,
     leaves,
     only,
@@ -53,6 +55,11 @@ class Eraser:
         elif hasattr(node, "body") or isinstance(node, ast.Match):
             self._compound(frame, node)
         elif node not in edits.settled and (node in edits.removed or self._only_builds(frame, node)):
+            if _uses_static_value(frame, node):
+                reason = (
+                    f"{quoted(node)} uses the shape or the type of a tensor that exists only in the graph"
+                )
+                raise refuse(frame, node, reason, "take that from the value that the run returns")
             edits.removed.add(node)
             self._keep_effects(frame, node)
         else:
@@ -308,6 +315,15 @@ class Eraser:
             ):
                 return False
         return not atoms(cls.bases, Class)
+
+
+def _uses_static_value(frame: Frame, node: ast.stmt) -> bool:
+    """A tensor's shape is a plain Python value. Only ops may take it along to the runs."""
+    value = frame.values.get(node.value, ()) if isinstance(node, (ast.Expr, ast.AugAssign)) else ()
+    is_static = any(atom.sources for atom in atoms(value, Static))
+    target = frame.definitions.get(node.target) if isinstance(node, ast.AugAssign) else None
+    is_counted = target is not None and not atoms(target.value, Tensor) and bool(target.site.loops)
+    return is_static and (isinstance(node, ast.Expr) or is_counted)
 
 
 def _bound_parts(target: ast.expr) -> Iterator[ast.expr]:

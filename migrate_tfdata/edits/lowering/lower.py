@@ -21,13 +21,14 @@ from migrate_tfdata.edits.lowering.iterators import (
 )
 from migrate_tfdata.edits.lowering.ports import Ports
 from migrate_tfdata.edits.lowering.runs import lower_run
-from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.edits.refusal import REWRITE_THE_LINE, RefusalError
 from migrate_tfdata.findings import Code
 
 Step = tuple[Frame, Callable[[], None]]
 _USE_IN_RUNS = "use sessions and graph tensors only in calls of `run`"
 _PASS_DATASETS = "pass datasets around, and make each iterator in the function that reads it"
 _FIX_FETCHES = "run a fixed set of tensors, and feed only placeholders"
+GENERAL_REMEDIES = (_USE_IN_RUNS, _PASS_DATASETS, _FIX_FETCHES)
 _DEVICE_OPTIONS = (
     "allow_growth",
     "device_count",
@@ -49,7 +50,8 @@ def lower(lowering: Lowering) -> Iterator[RefusalError]:
                     step()
             except RefusalError as refusal:
                 failed |= {refusal.module, *programs}
-                refusal.remedy = remedy
+                if refusal.remedy == REWRITE_THE_LINE:
+                    refusal.remedy = remedy
                 yield refusal
 
 

@@ -1,13 +1,13 @@
 """Lowering for a translation: the ops before each `__stream__` move into a `map`, and threads go."""
 
 import ast
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Frame, Trace
-from migrate_tfdata.analysis.values import Plumbing, Pull, atoms, sources_of
+from migrate_tfdata.analysis.values import Opaque, Plumbing, Pull, Source, Tensor, atoms, sources_of
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.lowering.context import Lowering, refuse
+from migrate_tfdata.edits.lowering.context import Lowering, quoted, refuse
 from migrate_tfdata.edits.lowering.lower import lower
 
 
@@ -18,8 +18,19 @@ def lower_streams(trace: Trace, drafts: Mapping[Module, Draft]) -> None:
     }
     for frame in trace.frames:
         _keep_stop_requests(drafts[frame.module], frame)
+        _require_one_side(frame, moving)
     for refusal in lower(Lowering(trace, drafts, moving)):
         raise refusal
+
+
+def _require_one_side(frame: Frame, moving: Set[Source]) -> None:
+    """A variable that may hold an example or a batch can neither move into the dataset nor stay."""
+    for read in frame.reaching:
+        value = frame.values.get(read, ())
+        is_moving = any(not moving.isdisjoint(tensor.sources) for tensor in atoms(value, Tensor))
+        if is_moving and atoms(value, Opaque):
+            reason = f"{quoted(read)} is batched on some paths, and read straight from the queue on others"
+            raise refuse(frame, read, reason, "batch it on every path, or read the data with tf.data")
 
 
 def _keep_stop_requests(draft: Draft, frame: Frame) -> None:

@@ -25,6 +25,7 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.edits.emit.spans import Edit, enclosed
 from migrate_tfdata.edits.lowering.context import Lowering, quoted, refuse
 from migrate_tfdata.edits.lowering.reach import spell_object, spell_variable
+from migrate_tfdata.plan.hazards.unseen_changes import is_rebound_out_of_sight
 
 
 @dataclass
@@ -139,10 +140,10 @@ def _respelled(move: Move, node: ast.AST) -> list[Edit] | None:
 
 
 def _is_changed_in_place(move: Move, frame: Frame, node: ast.AST) -> bool:
-    changed = (atom for atom in frame.values.get(node, ()) if isinstance(atom, (Opaque, Container)))
-    return any(atom.changed_at > move.origin.time for atom in changed) and isinstance(
-        node, (ast.Name, ast.Attribute)
-    )
+    if not isinstance(node, (ast.Name, ast.Attribute)):
+        return False
+    objects = (atom for atom in frame.values.get(node, ()) if isinstance(atom, (Opaque, Container)))
+    return any(atom.changed_at > move.origin.time or atom in move.lowering.lent_objects for atom in objects)
 
 
 def sees_the_same(move: Move, frame: Frame, node: ast.AST) -> bool:
@@ -180,8 +181,11 @@ def _lambdas_in(value: Value) -> list[Function]:
 
 
 def _is_rebound(move: Move, variable: Variable) -> bool:
-    kept = (found for found in move.lowering.definitions[variable] if not move.lowering.is_graph(found.value))
-    return any(move.happens_between(found.site.time, found.site.loops) for found in kept)
+    definitions = move.lowering.definitions[variable]
+    kept = (found for found in definitions if not move.lowering.is_graph(found.value))
+    return is_rebound_out_of_sight(variable, definitions) or any(
+        move.happens_between(found.site.time, found.site.loops) for found in kept
+    )
 
 
 def _name(move: Move, node: ast.Name) -> str | None:

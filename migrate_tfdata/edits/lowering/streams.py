@@ -2,6 +2,7 @@
 
 import ast
 
+from migrate_tfdata.analysis.passes import readers_of
 from migrate_tfdata.analysis.trace import Frame, Site
 from migrate_tfdata.analysis.values import (
     Container,
@@ -16,12 +17,13 @@ from migrate_tfdata.edits.emit.alignment import realign
 from migrate_tfdata.edits.emit.layout import indented
 from migrate_tfdata.edits.emit.spans import Edit, enclosed, items_of
 from migrate_tfdata.edits.lowering.condense import as_one_expression, assignment, condensed
-from migrate_tfdata.edits.lowering.context import Lowering, refuse
+from migrate_tfdata.edits.lowering.context import Lowering, quoted, refuse
 from migrate_tfdata.edits.lowering.feeds import converted
 from migrate_tfdata.edits.lowering.kept_feeds import numbered, placeholder_name
 from migrate_tfdata.edits.lowering.ports import Port, Ports
 from migrate_tfdata.edits.lowering.slices import Slice
 from migrate_tfdata.edits.speed.vectorize import vectorized
+from migrate_tfdata.plan.hazards.unfetched import op_that_may_go_unrun
 
 _ELEMENT = "__element__"
 _PARSED_AT_ONCE = 128
@@ -100,6 +102,10 @@ def mapped_code(
         return piece, *condensed(piece.lines(), ", ".join(results))
 
     piece, lines, result = sliced()
+    runs = [] if source.iterator.is_moving else readers_of(lowering.trace, source.iterator)
+    if risky := op_that_may_go_unrun(frame, slots, source.iterator, runs):
+        reason = f"{quoted(risky[1])} may fail, and a `map` would compute it for runs that never asked for it"
+        raise refuse(*risky, reason, "move that op to the code that runs it")
     suffix = ""
     if source.iterator.is_moving and (edits := _parse_in_blocks(piece, slots)):
         draft.edits += [edit for edit in edits if edit not in draft.edits]

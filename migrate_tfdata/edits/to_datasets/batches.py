@@ -4,9 +4,21 @@ import ast
 
 from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.tensorflow.moving import STREAM
-from migrate_tfdata.analysis.values import Atom, Const, Container, Value, only, sources_of
+from migrate_tfdata.analysis.values import (
+    Atom,
+    Const,
+    Container,
+    Form,
+    Tensor,
+    Value,
+    atoms,
+    join,
+    leaves,
+    only,
+    sources_of,
+)
 from migrate_tfdata.edits.emit.spans import Part
-from migrate_tfdata.edits.to_datasets.calls import UNKNOWN_VALUE, Call
+from migrate_tfdata.edits.to_datasets.calls import UNKNOWN_VALUE, Call, as_tensor
 from migrate_tfdata.edits.to_datasets.choices import Choice
 
 
@@ -29,6 +41,9 @@ def batches(call: Call, name: str, inputs: list[ast.expr], choice: Choice | None
     pads = call.literal("dynamic_pad", False)
     if pads is UNKNOWN_VALUE:
         raise call.refusal("whether it pads is known only at run time")
+    given = atoms(leaves(join(*(call.draft.values[node] for node in inputs))), Tensor)
+    if (pads or call.literal("shapes") is not None) and any(tensor.form is Form.SPARSE for tensor in given):
+        raise call.refusal("it pads or reshapes dense tensors beside sparse ones, which no dataset does")
     keeps_last = call.literal("allow_smaller_final_batch", False)
     dropping: list[Part] = [] if keeps_last else [", drop_remainder=True"]
     if keeps_last is UNKNOWN_VALUE:
@@ -69,15 +84,20 @@ def _as_element(call: Call, node: ast.expr, value: Value) -> list[Part]:
     # A function that is called from several places has a container for each.
     shapes = {_shape_of(atom) for atom in value}
     kind, length = shapes.pop() if len(shapes) == 1 else ("", None)
-    if kind == "dict":
-        return [node]
-    if not kind or (length is None and not isinstance(node, (ast.Name, ast.Attribute))):
+    if not kind or (kind != "dict" and length is None and not isinstance(node, (ast.Name, ast.Attribute))):
         raise call.refusal("the tensors that it batches cannot be followed")
-    if length == 1:
-        return [node.elts[0]] if isinstance(node, (ast.List, ast.Tuple)) else [node, "[0]"]
     if isinstance(node, (ast.List, ast.Tuple)):
-        return ["(", *[part for item in node.elts for part in (", ", item)][1:], ")"]
-    return [node] if kind == "tuple" else ["tuple(", node, ")"]
+        items = [
+            as_tensor(call.draft, call.draft.values.get(one, ()), one, keeps_lists=False) for one in node.elts
+        ]
+        return (
+            items[0] if length == 1 else ["(", *[part for item in items for part in (", ", *item)][1:], ")"]
+        )
+    if any(atoms(container.members(), Container) for container in atoms(value, Container)):
+        raise call.refusal("it makes one tensor of each list among its tensors")
+    if length == 1 and kind != "dict":
+        return [node, "[0]"]
+    return [node] if kind in ("dict", "tuple") else ["tuple(", node, ")"]
 
 
 def _shape_of(atom: Atom) -> tuple[str, int | None]:

@@ -4,7 +4,17 @@ import ast
 from dataclasses import dataclass
 
 from migrate_tfdata.analysis.trace import Site
-from migrate_tfdata.analysis.values import Argument, Const, Tensor, atoms, only
+from migrate_tfdata.analysis.values import (
+    Argument,
+    Atom,
+    Const,
+    Container,
+    Opaque,
+    Tensor,
+    Value,
+    atoms,
+    only,
+)
 from migrate_tfdata.edits.draft import Draft, unused_name
 from migrate_tfdata.edits.emit.layout import shifted
 from migrate_tfdata.edits.emit.spans import Part, operand, parses
@@ -12,6 +22,7 @@ from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 
 UNKNOWN_VALUE = object()
+_GIVE_NO_TUPLE = ("glob.", "number", "numpy.", "os.listdir", "tensorflow.", "text")
 
 
 @dataclass
@@ -69,3 +80,15 @@ class Call:
 
     def refusal(self, reason: str) -> RefusalError:
         return RefusalError(self.draft.module, self.site.node, reason)
+
+
+def as_tensor(draft: Draft, value: Value, code: Part, keeps_lists: bool = True) -> list[Part]:
+    """A queue made a tensor of each argument. A dataset sees a structure in a tuple, and `map` in a list."""
+
+    def is_taken_whole(atom: Atom) -> bool:
+        if isinstance(atom, Container):
+            return keeps_lists and atom.kind == "list"
+        is_known = isinstance(atom, Opaque) and (atom.origin.startswith(_GIVE_NO_TUPLE) or not keeps_lists)
+        return is_known or not isinstance(atom, Opaque)
+
+    return [code] if all(map(is_taken_whole, value)) else [f"{draft.tf}.convert_to_tensor(", code, ")"]

@@ -3,9 +3,9 @@
 import ast
 
 from migrate_tfdata.analysis.interpreter.containers import exact_items
-from migrate_tfdata.analysis.values import Tensor, atoms
-from migrate_tfdata.edits.emit.spans import Part
-from migrate_tfdata.edits.to_datasets.calls import UNKNOWN_VALUE, Call
+from migrate_tfdata.analysis.values import Tensor, Value, atoms
+from migrate_tfdata.edits.emit.spans import Part, operand
+from migrate_tfdata.edits.to_datasets.calls import UNKNOWN_VALUE, Call, as_tensor
 
 _ITEMS = {
     "train.input_producer": ("input_tensor", "items"),
@@ -21,14 +21,15 @@ def produced(call: Call, name: str) -> list[Part]:
         limit = call.variable("limit", "limit")
         is_tensor = atoms(call.arguments["limit"].value, Tensor)
         return _epochs(
-            call, f"{tf}.range({limit})", f"{tf}.cast({limit}, {tf}.int64)" if is_tensor else limit
+            call, [f"{tf}.range({limit})"], f"{tf}.cast({limit}, {tf}.int64)" if is_tensor else limit
         )
     parameter, stem = _ITEMS[name]
     node = call.node(parameter)
     if isinstance(node, ast.List) and not any(isinstance(item, ast.Starred) for item in node.elts):
-        return _epochs(call, node, str(len(node.elts)))
+        return _epochs(call, [node], str(len(node.elts)))
     items = call.variable(parameter, stem) if shuffles else node
-    return _epochs(call, items, _length(call, str(items), node))
+    tensor = as_tensor(call.draft, call.arguments[parameter].value, items)
+    return _epochs(call, tensor, _length(call, str(items), node))
 
 
 def _length(call: Call, code: str, node: ast.expr | None) -> str:
@@ -39,31 +40,65 @@ def _length(call: Call, code: str, node: ast.expr | None) -> str:
 
 def _rows(call: Call) -> list[Part]:
     tf, node = call.draft.tf, call.node("tensor_list")
-    if (
-        isinstance(node, (ast.List, ast.Tuple))
-        and node.elts
-        and not any(isinstance(part, (ast.Call, ast.Starred)) for part in ast.walk(node.elts[0]))
-        and len(call.draft.text[node.elts[0]]) < 40
-    ):
-        listed = [part for item in node.elts for part in (", ", item)][1:]
-        columns: list[Part] = ["(", *listed, ",)" if len(node.elts) == 1 else ")"]
-        first, first_node = call.draft.text[node.elts[0]], node.elts[0]
+    values = exact_items(call.arguments["tensor_list"].value)
+    if values is None:
+        raise call.refusal("the number of tensors that it slices is known only at run time")
+    given: list[Part]
+    if isinstance(node, (ast.List, ast.Tuple)) and _is_short(call, node):
+        given, first, first_node = list(node.elts), call.draft.text[node.elts[0]], node.elts[0]
+        values = [call.draft.values[item] for item in node.elts]
     else:
         name = call.variable("tensor_list", "columns")
-        columns, first, first_node = [f"tuple({name})"], f"{name}[0]", None
-    if exact_items(call.arguments["tensor_list"].value) is None:
-        raise call.refusal("the number of tensors that it slices is known only at run time")
+        given, first, first_node = [f"{name}[{index}]" for index in range(len(values))], f"{name}[0]", None
     size = _length(call, first, first_node)
     if not _is_seeded(call):
+        tensors = [as_tensor(call.draft, value, column) for value, column in zip(values, given, strict=True)]
+        # The first column gave the number of rows, and the others could be longer.
+        for index, tensor in enumerate(tensors[1:], 1):
+            if not _are_equally_long(call, node, values, index):
+                column = tensor[0]
+                tensor[:] = [
+                    *(operand(column) if isinstance(column, ast.expr) else tensor),
+                    f"[:len({first})]",
+                ]
         return [
             f"{tf}.data.Dataset.from_tensor_slices(",
-            *columns,
+            *_tuple_of(tensors),
             ")",
             *_shuffle(call, size),
             *_repeat(call),
         ]
+    columns = _tuple_of([[column] for column in given])
     gather = [f".map(lambda row: tuple({tf}.gather(column, row) for column in ", *columns, "))"]
-    return [*_epochs(call, f"{tf}.range({size})", size), *gather]
+    return [*_epochs(call, [f"{tf}.range({size})"], size), *gather]
+
+
+def _is_short(call: Call, columns: ast.List | ast.Tuple) -> bool:
+    """Whether the first column can be written again, to ask for its length."""
+    if not columns.elts or any(isinstance(column, ast.Starred) for column in columns.elts):
+        return False
+    first = columns.elts[0]
+    return (
+        not any(isinstance(part, ast.Call) for part in ast.walk(first)) and len(call.draft.text[first]) < 40
+    )
+
+
+def _are_equally_long(call: Call, node: ast.expr, values: list[Value], index: int) -> bool:
+    """Both are written out, or one `zip(*rows)` made both."""
+    first, other = exact_items(values[0]), exact_items(values[index])
+    if first is not None and other is not None and len(first) == len(other):
+        return True
+    frame = call.site.frame
+    columns = [node.elts[0], node.elts[index]] if isinstance(node, (ast.List, ast.Tuple)) else []
+    sites = [found.site for column in columns for found in frame.reaching.get(column, ())]
+    statements = {site.frame.module.syntax.statement_of(site.node) for site in sites}
+    is_one_statement = len(sites) == 2 and len(statements) == 1
+    return is_one_statement and "= zip(*" in ast.unparse(statements.pop())
+
+
+def _tuple_of(items: list[list[Part]]) -> list[Part]:
+    listed = [part for item in items for part in (", ", *item)][1:]
+    return ["(", *listed, ",)" if len(items) == 1 else ")"]
 
 
 def _is_seeded(call: Call) -> bool:
@@ -74,15 +109,15 @@ def _is_seeded(call: Call) -> bool:
     return True
 
 
-def _epochs(call: Call, items: Part, size: str) -> list[Part]:
+def _epochs(call: Call, items: list[Part], size: str) -> list[Part]:
     dataset = f"{call.draft.tf}.data.Dataset"
     if not _is_seeded(call):
-        return [f"{dataset}.from_tensor_slices(", items, ")", *_shuffle(call, size), *_repeat(call)]
+        return [f"{dataset}.from_tensor_slices(", *items, ")", *_shuffle(call, size), *_repeat(call)]
     # The queue shuffled each epoch with this op, whose order `Dataset.shuffle` does not have.
     shuffle = (
         f".map(lambda epoch: {call.draft.tf}.random.shuffle(epoch, seed={call.variable('seed', 'seed')}))"
     )
-    return [f"{dataset}.from_tensors(", items, ")", *_repeat(call), shuffle, ".unbatch()"]
+    return [f"{dataset}.from_tensors(", *items, ")", *_repeat(call), shuffle, ".unbatch()"]
 
 
 def _shuffle(call: Call, size: str) -> list[Part]:

@@ -34,6 +34,7 @@ from migrate_tfdata.edits.to_datasets.calls import Call
 from migrate_tfdata.edits.to_datasets.choices import find_choices
 from migrate_tfdata.edits.to_datasets.producers import produced
 from migrate_tfdata.edits.to_datasets.readers import records
+from migrate_tfdata.plan.hazards.bad_records import survived_bad_records
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import Fate, api_name, verdict
 from migrate_tfdata.symbols.ops import PYTHON_CALLS, RANDOM
@@ -46,6 +47,9 @@ def translate_queues(trace: Trace, drafts: Mapping[Module, Draft], streamed: Col
     for draft in drafts.values():
         _translate_names(draft, trace)
     check_by_products(trace, drafts)
+    for frame, node, reason, remedy in survived_bad_records(trace):
+        if frame.module in drafts:
+            raise RefusalError(frame.module, node, reason, remedy=remedy)
     _Queues(trace, drafts, streamed).translate()
 
 
