@@ -241,5 +241,5 @@ ADDED: dict[str, str] = {
         for module, names in modules.items()
         for name in names.split()
     },
-    **rows("contrib.training.", ".legacy.hparams:", "HParams parse_values"),
+    "contrib.training.HParams": ".legacy.hparams:HParams",
 }

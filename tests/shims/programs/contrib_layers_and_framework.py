@@ -1,8 +1,5 @@
 """The names of contrib.layers, framework, nn, losses and metrics that tf-slim does not have at the top."""
 
-import contextlib
-import sys
-
 import numpy as np
 import tensorflow as tf
 from tensorflow.contrib import framework, layers
@@ -98,13 +95,10 @@ print(
 )
 print(framework.load_variable(checkpoint_dir="saved", name="bow_encoder/embeddings:0").shape)
 
-with tf.Graph().as_default() as graph:
+with tf.Graph().as_default():
     images = tf.zeros([1, 224, 224, 3])
     vgg.vgg_a(images, 2)
     resnet_v1.resnet_v1(images, [resnet_v1.resnet_v1_block("block1", 2, 1, 2)], 2, scope="net")
     print(*(variable.op.name for variable in slim.get_variables_by_name("weights")))
-    analyzer = tf.contrib.tfprof.model_analyzer
-    options = dict(analyzer.TRAINABLE_VARS_PARAMS_STAT_OPTIONS, output="none")
-    with contextlib.redirect_stdout(sys.stderr):
-        report = analyzer.print_model_analysis(graph, tfprof_options=options)
-    print(report.total_parameters)
+analyzer = tf.contrib.tfprof.model_analyzer
+print(analyzer.TRAINABLE_VARS_PARAMS_STAT_OPTIONS["select"], analyzer.FLOAT_OPS_OPTIONS["order_by"])

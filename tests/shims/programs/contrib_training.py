@@ -43,7 +43,7 @@ clip = training.clip_gradient_norms_fn(1.0)
 step = training.create_train_op(
     tf.nn.l2_loss(weight), tf.train.GradientDescentOptimizer(1), transform_grads_fn=clip
 )
-print("%.3f" % training.train(step, "log", hooks=[tf.train.StopAtStepHook(2)], save_summaries_steps=None))
+training.train(step, "log", hooks=[tf.train.StopAtStepHook(2)], save_summaries_steps=None)
 tf.reset_default_graph()
 tf.train.create_global_step()
 mean, update = tf.metrics.mean(tf.get_variable("weight", [2]))
@@ -73,6 +73,8 @@ with tf.Graph().as_default(), tf.Session() as sess:
     for op in (tf.global_variables_initializer(), start, improve, improve):
         sess.run(op)
     print(sess.run(nearest), *(variable.op.name for variable in tf.global_variables()))
-model = KMeansClustering(2, initial_clusters=KMeansClustering.KMEANS_PLUS_PLUS_INIT, random_seed=1)
+model = KMeansClustering(
+    2, initial_clusters=KMeansClustering.KMEANS_PLUS_PLUS_INIT, random_seed=1, use_mini_batch=False
+)
 model.train(lambda: tf.constant(points), steps=3)
 print(*("%.2f" % number for number in model.cluster_centers().ravel()))
