@@ -39,7 +39,7 @@ def bucket(
         ]
         is_uneven = allow_smaller_final_batch or isinstance(batch_size, list | tuple)
         rows = tf.TensorShape([None if is_uneven else tf.get_static_value(tf.cast(batch_size, tf.int32))])
-        batch_shapes = [[], *map(rows.concatenate, shapes)]
+        batch_shapes = [tf.TensorShape([]), *map(rows.concatenate, shapes)]
         ready = tf.queue.PaddingFIFOQueue(capacity, [tf.int32, *types], batch_shapes, shared_name=shared_name)
 
         movers = []

@@ -1,7 +1,7 @@
 """The classes of `tf.contrib.distributions` that core lacks, on TensorFlow Probability.
 
-Its classes have other parameters today, and do not work with core's `Normal` and the like. The subclasses here
-take 1.15's parameters, and accept core's distributions.
+Its classes have other parameters today, and do not work with core's `Normal` and the like. The subclasses
+here take 1.15's parameters, and accept core's distributions.
 """
 
 from collections.abc import Callable

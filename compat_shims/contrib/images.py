@@ -1,6 +1,6 @@
 """The projective transforms of `tf.contrib.image`.
 
-A transform is the first eight entries of a 3 by 3 matrix that takes an output pixel to its place in the input.
+A transform is the first eight entries of a 3 by 3 matrix, which takes an output pixel to its source.
 """
 
 import functools

@@ -167,8 +167,8 @@ _FROM_EXTRAS = {
     **rows(
         "contrib.distributions.bijectors.",
         f"{_TFP}:bijectors.",
-        """AbsoluteValue Bijector Exp FillTriangular Identity MatrixInverseTriL Reshape SinhArcsinh SoftmaxCentered Softsign
-        Square TransformDiagonal""",
+        """AbsoluteValue Bijector Exp FillTriangular Identity MatrixInverseTriL Reshape SinhArcsinh
+        SoftmaxCentered Softsign Square TransformDiagonal""",
     ),
 }
 
@@ -183,8 +183,8 @@ _OUR_OWN = {
             TransformedDistribution percentile""",
     },
     "distributions.bijectors": {
-        "bijectors": """AffineLinearOperator AffineScalar Chain Invert MaskedAutoregressiveFlow Permute RealNVP
-            Sigmoid Softplus""",
+        "bijectors": """AffineLinearOperator AffineScalar Chain Invert MaskedAutoregressiveFlow Permute
+            RealNVP Sigmoid Softplus""",
     },
     "eager": {"eager": "Iterator Network Saver Sequential defun get_optimizer_variables list_devices"},
     "eager.metrics": {

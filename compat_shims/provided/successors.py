@@ -20,7 +20,7 @@ _FOR_FAMILIES = {
     "distributions.bijectors": "Use tensorflow_probability.bijectors.",
     "eager": "Eager execution is the default: use tf.GradientTape and tf.function.",
     "factorization": "Use tf.contrib.factorization.KMeans, or scikit-learn.",
-    "feature_column": "Use the sequence columns of tf.feature_column, with tf_keras.experimental.SequenceFeatures.",
+    "feature_column": "Use tf.feature_column's sequence columns, with tf_keras.experimental.SequenceFeatures.",
     "ffmpeg": "Use tf.audio for WAV files, and call ffmpeg through tf.numpy_function for the rest.",
     "graph_editor": "Call the function that builds the ops again, or use import_graph_def with an input_map.",
     "image": "Use tf.image or the Keras image layers.",
@@ -41,12 +41,12 @@ _FOR_FAMILIES = {
     ),
     "receptive_field": "Use the package receptive_field.",
     "recurrent": "Use tf.nn.dynamic_rnn.",
-    "resampler": "Use tf.contrib.image.dense_image_warp, which takes each pixel's offset instead of its place.",
+    "resampler": "Use tf.contrib.image.dense_image_warp, which takes offsets instead of places.",
     "summary": "Use tf.summary.",
     "tensor_forest": "Use ydf.RandomForestLearner, or scikit-learn's RandomForestClassifier.",
     "tensorrt": "Use tf.experimental.tensorrt.Converter, on a TensorFlow that was built with TensorRT.",
     "tfprof": "Use tf.compat.v1.profiler.",
-    "timeseries": "Use tensorflow_probability.sts, or a Keras model on tf.keras.utils.timeseries_dataset_from_array.",
+    "timeseries": "Use tensorflow_probability.sts, or tf.keras.utils.timeseries_dataset_from_array.",
     "training": "Use tf.data for batching and sampling, and tf.train for the rest.",
 }
 
