@@ -20,7 +20,7 @@ _FOR_FAMILIES = {
     "distributions.bijectors": "Use tensorflow_probability.bijectors.",
     "eager": "Eager execution is the default: use tf.GradientTape and tf.function.",
     "factorization": "Use tf.contrib.factorization.KMeans, or scikit-learn.",
-    "feature_column": "Use tf.feature_column's sequence columns, with tf_keras.experimental.SequenceFeatures.",
+    "feature_column": "Use the sequence columns of core, with tf_keras.experimental.SequenceFeatures.",
     "ffmpeg": "Use tf.audio for WAV files, and call ffmpeg through tf.numpy_function for the rest.",
     "graph_editor": "Call the function that builds the ops again, or use import_graph_def with an input_map.",
     "image": "Use tf.image or the Keras image layers.",
