@@ -46,6 +46,7 @@ Other commands, each with its own --help:
     default=None,
     help="Also move parsing after batching, where the data stays the same.",
 )
+@click.option("--python2/--no-python2", default=None, help="Convert Python 2 files to Python 3 first.")
 @click.option("--select", metavar="RULES", multiple=True, help="Turn on only these R, N and T rules.")
 @click.option("--ignore", metavar="RULES", multiple=True, help="Turn off these rules, such as R305,N.")
 @click.option(
@@ -69,6 +70,7 @@ def rewrite(
     reports: tuple[Path, ...],
     assume: Literal["tf1", "tf2"] | None,
     optimize: bool | None,
+    python2: bool | None,
     select: tuple[str, ...],
     ignore: tuple[str, ...],
     exclude: tuple[str, ...],
@@ -90,7 +92,9 @@ def rewrite(
         raise click.UsageError(f"the code goes to standard output; use --report FILE.{output_format}")
     only = selectors.selected(select) if select else None
     jobs = jobs or os.cpu_count() or 1
-    flags = Settings(Path.cwd(), only, selectors.ignored(ignore), exclude, assume, optimize, jobs=jobs)
+    flags = Settings(
+        Path.cwd(), only, selectors.ignored(ignore), exclude, assume, optimize, python2, jobs=jobs
+    )
 
     paths = [Path(name) for name in names]
     if from_stdin:

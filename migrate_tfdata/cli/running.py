@@ -13,7 +13,7 @@ from migrate_tfdata.findings import Code, Finding, Severity
 from migrate_tfdata.options import Options
 from migrate_tfdata.report import console
 from migrate_tfdata.report.run import Run
-from migrate_tfdata.result import Outcome, Result, Stages
+from migrate_tfdata.result import Change, Outcome, Result, Stages
 from migrate_tfdata.settings.pyproject import Settings
 from migrate_tfdata.settings.switches import Switches
 
@@ -69,6 +69,8 @@ def _take_back(run: Run, result: Result, unwritten: set[Path]) -> None:
 def _analyse(
     run: Run, project: Project, table: Settings, flags: Settings, advance: Callable[[], None]
 ) -> None:
+    from migrate_tfdata.python2.findings import python2_findings
+
     if table.exclude or flags.exclude:
         from migrate_tfdata.settings.exclusions import exclude_from
 
@@ -76,7 +78,12 @@ def _analyse(
     switches = Switches(table, flags)
     optimize = bool(table.optimize if flags.optimize is None else flags.optimize)
     options = Options(flags.assume or table.assume, flags.jobs, switches.allows, optimize)
-    result = _migrate(project, options, advance)
+    converts = bool(table.python2 if flags.python2 is None else flags.python2)
+    if converts:
+        result = _convert_and_migrate(project, options, advance, is_asked_for=bool(flags.python2))
+    else:
+        result = _migrate(project, options, advance)
+    result.findings += python2_findings(project, switches.allows, is_converted=converts)
 
     # The codemod has asked about the other findings itself, since they decide what it rewrites.
     sources = {change.source.path: change.source for group in result.changes for change in group}
@@ -93,6 +100,7 @@ def _analyse(
         if found.code is not Code.TF1_PINNED
         or switches.allows(found.code, Source(found.path, b"", ""), found.line)
     )
+    run.findings += (risk for conversion in project.conversions.values() for risk in conversion.risks)
     switches.require_valid_comments()
     run.suppressed.update(code for code, path, _ in switches.suppressed if _is_reported_on(project, path))
     run.parts.append((project, result))
@@ -100,6 +108,33 @@ def _analyse(
 
 def _is_reported_on(project: Project, path: Path) -> bool:
     return path in project.targets or path in project.requirement_files
+
+
+def _convert_and_migrate(
+    project: Project, options: Options, advance: Callable[[], None], *, is_asked_for: bool
+) -> Result:
+    from migrate_tfdata.python2.convert import convert_project
+
+    errors = convert_project(project, options.allows)
+    if is_asked_for and not (errors or project.conversions):
+        message = (
+            "no file shows a sign of Python 2; to have one converted, start it with `#!/usr/bin/env python2`"
+        )
+        project.warnings.append((project.root, message))
+    result = _migrate(project, options, advance)
+    # The conversion's error says more than the codemod's, which would name `--python2` again.
+    failed = {error.path for error in errors}
+    result.findings = [
+        one for one in result.findings if one.path not in failed or one.code is not Code.INVALID_SYNTAX
+    ]
+    project.failures += errors
+    changed = {change.source.path for group in result.changes for change in group}
+    for path in project.conversions:
+        result.edits.append(Finding(path, 1, 1, Code.PYTHON_3, "converted from Python 2"))
+        if path not in changed:
+            source = project.read(path)
+            result.changes.append([Change(source, source.text)])
+    return result
 
 
 def _migrate(project: Project, options: Options, advance: Callable[[], None]) -> Result:

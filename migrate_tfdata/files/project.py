@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from migrate_tfdata.files.conversion import Conversion
 from migrate_tfdata.files.errors import PathError, reason
 from migrate_tfdata.files.git import is_linked_worktree
 from migrate_tfdata.files.ignore import Ignoring, Rules, skips
@@ -38,11 +39,15 @@ class Project:
     # What went wrong in the search. The command reports these; the codemod need not look at them.
     failures: list[Finding] = field(default_factory=list)
     warnings: list[tuple[Path, str]] = field(default_factory=list)
+    conversions: Mapping[Path, Conversion] = field(default_factory=dict)
+    """The Python 2 files that are read as Python 3."""
 
-    def read(self, path: Path) -> Source:
+    def read(self, path: Path, *, parses: bool = True) -> Source:
+        if path in self.conversions:
+            return decode_source(path, self.conversions[path].converted, parses=parses)
         if path in self.in_memory:
-            return decode_source(path, self.in_memory[path])
-        return read_source(path)
+            return decode_source(path, self.in_memory[path], parses=parses)
+        return read_source(path, parses=parses)
 
 
 def stdin_project(raw: bytes) -> Project:

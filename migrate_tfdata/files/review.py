@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from migrate_tfdata.files.conversion import in_originals
 from migrate_tfdata.files.errors import SourceError
 from migrate_tfdata.files.pins import Pin, pins_in_command, pins_in_file
 from migrate_tfdata.files.project import Project
@@ -36,10 +37,11 @@ def complete_findings(project: Project, result: Result) -> list[Finding]:
             if notebook.language != "python":
                 project.warnings.append((path, f"skipped, since its language is {notebook.language}"))
     needed = _requirements(project, result) if pins else []
-    return findings + [
+    findings = findings + [
         Finding(path, pin.line, pin.column, Code.TF1_PINNED, _advice(pin, needed, bool(cell)), cell or None)
         for path, cell, pin in pins
     ]
+    return in_originals(findings, project.conversions, project.root)
 
 
 def _notebooks(project: Project, findings: list[Finding]) -> Iterator[tuple[Path, "Notebook"]]:

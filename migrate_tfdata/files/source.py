@@ -33,6 +33,7 @@ class Source:
     text: str
     encoding: str = "utf-8"
     bom: bytes = b""
+    has_python2_kernel: bool = False
 
     def encode(self, new_text: str) -> bytes:
         """The file's bytes after an edit. Unchanged lines keep theirs."""
@@ -78,20 +79,21 @@ def is_notebook(path: Path) -> bool:
     return path.suffix.lower() == ".ipynb"
 
 
-def read_source(path: Path) -> Source:
+def read_source(path: Path, *, parses: bool = True) -> Source:
     try:
         with path.open("rb") as file:
             raw = file.read((MAX_NOTEBOOK_BYTES if is_notebook(path) else MAX_BYTES) + 1)
     except OSError as error:
         raise SourceError(Code.UNREADABLE_FILE, f"cannot read the file: {reason(error)}") from error
-    return decode_source(path, raw)
+    return decode_source(path, raw, parses=parses)
 
 
-def decode_source(path: Path, raw: bytes) -> Source:
+def decode_source(path: Path, raw: bytes, *, parses: bool = True) -> Source:
+    """Without `parses`, the cells of a notebook need not be valid Python."""
     if is_notebook(path):
         from migrate_tfdata.files.notebook.source import decode_notebook
 
-        return decode_notebook(path, raw)
+        return decode_notebook(path, raw, parses=parses)
     _require_text(raw)
     bom = codecs.BOM_UTF8 if raw.startswith(codecs.BOM_UTF8) else b""
     try:
@@ -141,6 +143,14 @@ def parse(text: str) -> ast.Module:
             raise SourceError(Code.TOO_LARGE, "the code is nested too deeply to parse") from error
         except ValueError as error:
             raise SourceError(Code.INVALID_SYNTAX, f"cannot parse the file: {error}") from error
+
+
+def syntax_error_in(text: str) -> SourceError | None:
+    try:
+        parse(text)
+    except SourceError as error:
+        return error
+    return None
 
 
 def _parse_rejected(text: str, error: SyntaxError) -> ast.Module:

@@ -43,9 +43,17 @@ def known_cause(text: str, error: SyntaxError) -> SourceError | None:
     if not _PYTHON3_ONLY.search(code):
         for form, pattern in _PYTHON2_FORMS.items():
             if re.search(pattern, failing):
-                message = f"this is Python 2 code ({form}); convert it to Python 3 first, with 2to3 or fissix"
+                message = f"this is Python 2 code ({form}); `--python2` converts it"
                 return SourceError(Code.INVALID_SYNTAX, message, line, column)
+        if isinstance(error, TabError):
+            message = "tabs and spaces are mixed as only Python 2 allowed; `--python2` converts the file"
+            return SourceError(Code.INVALID_SYNTAX, message, line, column)
     return None
+
+
+def has_python3_syntax(text: str) -> bool:
+    """Whether the text has something that Python 2 could not parse."""
+    return bool(_PYTHON3_ONLY.search(_STRING_OR_COMMENT.sub(_emptied, text)))
 
 
 def plain_error(error: SyntaxError) -> SourceError:

@@ -10,7 +10,7 @@ from migrate_tfdata.files.errors import PathError, SourceError, WriteError, reas
 from migrate_tfdata.files.ignore import Ignoring
 from migrate_tfdata.files.lock import has_store, locked
 from migrate_tfdata.files.project import Project, find_projects, find_root
-from migrate_tfdata.files.source import parse
+from migrate_tfdata.files.source import syntax_error_in
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.result import Change
 from migrate_tfdata.workers import in_background
@@ -44,7 +44,9 @@ def prepare(project: Project, changes: list[list[Change]], jobs: int) -> tuple[l
     with in_background(_invalid_line, texts, jobs) as lines:
         invalid_lines = dict(zip(texts, lines or map(_invalid_line, texts), strict=True))
     for together in changes:
-        real = [change for change in together if change.text != change.source.text]
+        real = [
+            one for one in together if one.text != one.source.text or one.source.path in project.conversions
+        ]
         try:
             if real:
                 groups.append([_checked(project, change, invalid_lines[change.text]) for change in real])
@@ -103,11 +105,8 @@ def _write_group(store: "Store", group: Group) -> None:
 
 
 def _invalid_line(text: str) -> int | None:
-    try:
-        parse(text)
-    except SourceError as error:
-        return error.line
-    return None
+    error = syntax_error_in(text)
+    return error.line if error else None
 
 
 def _checked(project: Project, change: Change, invalid_line: int | None) -> Replacement:
@@ -117,7 +116,10 @@ def _checked(project: Project, change: Change, invalid_line: int | None) -> Repl
     if invalid_line is not None:
         cause = f"a bug in migrate-tfdata made line {invalid_line} of the new code invalid"
         raise WriteError(source.path, cause, Code.INTERNAL_ERROR)
+    conversion = project.conversions.get(source.path)
     try:
-        return Replacement(source.path, source.raw, source.encode(change.text))
+        return Replacement(
+            source.path, conversion.original if conversion else source.raw, source.encode(change.text)
+        )
     except SourceError as error:
         raise WriteError(source.path, error.message, error.code) from error

@@ -8,6 +8,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
+from migrate_tfdata.files.conversion import in_originals
 from migrate_tfdata.files.errors import SourceError
 from migrate_tfdata.files.notebook.places import in_cells
 from migrate_tfdata.files.notebook.source import Notebook
@@ -52,6 +53,9 @@ class _Files(dict[Path, FileReport]):
     def __init__(self, run: Run) -> None:
         self.base, self.statuses = run.base, run.file_statuses()
         self.original = _originals(run)
+        self._conversions = {
+            path: one for project, _ in run.parts for path, one in project.conversions.items()
+        }
         self._lines = cache(self._lines_of)
 
     def __missing__(self, path: Path) -> FileReport:
@@ -68,6 +72,8 @@ class _Files(dict[Path, FileReport]):
         return Remark(place, finding.code, finding.message, excerpt)
 
     def _lines_of(self, path: Path, cell: int) -> list[str]:
+        if path in self._conversions:
+            return self._conversions[path].line_map(cell).old
         source = self.original(path)
         if isinstance(source, Notebook):
             return next((lines_of(one.source) for one in source.cells if one.number == cell), [])
@@ -103,9 +109,13 @@ def _add_flows_and_edits(files: _Files, project: Project, result: Result) -> Non
     sites = [Finding(flow.path, flow.line, flow.column, Code.FLOW_KEPT, "") for flow in result.flows]
     sources = map(files.original, filter(is_notebook, {item.path for item in (*edits, *sites)}))
     notebooks = {source.path: source for source in sources if isinstance(source, Notebook)}
-    for edit in in_cells(edits, notebooks, project.root):
+
+    def placed(findings: list[Finding]) -> list[Finding]:
+        return in_originals(in_cells(findings, notebooks, project.root), project.conversions, project.root)
+
+    for edit in placed(edits):
         files[edit.path].edits.append(files.remark(edit))
-    for flow, site in zip(result.flows, in_cells(sites, notebooks, project.root), strict=True):
+    for flow, site in zip(result.flows, placed(sites), strict=True):
         place = Place(files[flow.path].name, site.cell or 0, site.line, site.column)
         files[flow.path].flows.append(PlacedFlow(place, flow.outcome, flow.stages))
     for group in result.changes:

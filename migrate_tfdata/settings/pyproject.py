@@ -26,6 +26,7 @@ class Settings:
     exclude: tuple[str, ...] = ()
     assume: Literal["tf1", "tf2"] | None = None
     optimize: bool | None = None
+    python2: bool | None = None
     output_format: str | None = None
     jobs: int = 1
     """Only a flag sets this, since it depends on the machine."""
@@ -95,6 +96,7 @@ _KEYS: dict[str, Callable[[object], object]] = {
     "exclude": _strings,
     "assume": lambda value: _one_of(DIALECTS, value),
     "optimize": _boolean,
+    "python2": _boolean,
     "output-format": lambda value: _one_of(OUTPUT_FORMATS, value),
 }
 

@@ -15,6 +15,11 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _NON_ASCII_ESCAPE = re.compile(r"(?<!\\)\\u(?!00[0-7])[0-9a-fA-F]{4}")
 # Some writers escape these as well, so that the file can be embedded in a web page.
 _OPTIONAL_ESCAPES = {"/": r"\/"} | {character: f"\\u{ord(character):04x}" for character in "<>&'="}
+_PYTHON3_KERNEL = {
+    ("kernelspec", "name"): "python3",
+    ("kernelspec", "display_name"): "Python 3",
+    ("language_info", "version"): "3",
+}
 
 
 class Document(NamedTuple):
@@ -22,6 +27,7 @@ class Document(NamedTuple):
 
     language: str
     cells: dict[int, str]
+    has_python2_kernel: bool = False
 
 
 def read_document(raw: bytes) -> Document:
@@ -45,7 +51,7 @@ def read_document(raw: bytes) -> Document:
         )
     if version not in (4, None):
         raise SourceError(Code.UNREADABLE_FILE, f"the notebook is in format {version!r}, and only 4 is known")
-    return Document("python", dict(_python_cells(notebook["cells"])))
+    return Document("python", dict(_python_cells(notebook["cells"])), _has_python2_kernel(notebook))
 
 
 def _load(raw: bytes) -> Any:
@@ -76,6 +82,25 @@ def _lookup(value: Any, *keys: str) -> Any:
 def _language(notebook: Any) -> str:
     places = (("kernelspec", "language"), ("language_info", "name"), ("language",))
     return str(next(filter(None, (_lookup(notebook, "metadata", *keys) for keys in places)), "python"))
+
+
+def _has_python2_kernel(notebook: Any) -> bool:
+    """A kernel can have any name. Then the version that last ran the notebook tells."""
+    name = str(_lookup(notebook, "metadata", "kernelspec", "name"))
+    version = str(_lookup(notebook, "metadata", "language_info", "version"))
+    return name.startswith("python2") or (version.startswith("2.") and not name.startswith("python3"))
+
+
+def with_python3_kernel(raw: bytes) -> bytes:
+    """Jupyter brings the rest of the metadata up to date when it next saves the notebook."""
+    text = raw.decode()
+    notebook = _load(raw)
+    for (table, key), value in _PYTHON3_KERNEL.items():
+        if _lookup(notebook, "metadata", table, key) is not None:
+            metadata = _member(text, text.index("{"), "metadata")
+            old = _member(text, _member(text, metadata.start, table).start, key)
+            text = text[: old.start] + json.dumps(value) + text[old.stop :]
+    return text.encode()
 
 
 def _is_python(language: str) -> bool:

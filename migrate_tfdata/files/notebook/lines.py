@@ -1,7 +1,7 @@
 """Find lines, strings and comments in code that Python's tokenizer would reject."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 _PIECE = re.compile(
     r"""\#[^\n]* | ("{3}|'{3})(?:\\.|[^\\])*?\1 | (["'])(?:\\.|[^\\\n])*?\2 | \\\n | [()\[\]{}=?\n]""",
@@ -34,18 +34,18 @@ def indentation(line: str) -> str:
 
 
 def reindented(code: str, remove: str = "", add: str = "") -> str:
-    """Empty lines and the insides of strings stay as they are."""
+    return outside_strings(code, lambda line: add + line.removeprefix(remove))
+
+
+def outside_strings(code: str, changed: Callable[[str], str]) -> str:
+    """Change each line. Empty lines and the insides of strings stay as they are."""
     in_strings = {
         piece.start() + line_end.end()
         for piece in _PIECE.finditer(code)
         if piece[1] or piece[2]
         for line_end in re.finditer("\n", piece[0])
     }
-    return re.sub(
-        r"(?m)^.+",
-        lambda line: line[0] if line.start() in in_strings else add + line[0].removeprefix(remove),
-        code,
-    )
+    return re.sub(r"(?m)^.+", lambda line: line[0] if line.start() in in_strings else changed(line[0]), code)
 
 
 def offset(code: str, line: int | None, byte: int | None) -> int:

@@ -62,7 +62,7 @@ class Cell:
         return self.body.startswith(REPEAT_HEADER)
 
 
-def masked_cell(number: int, source: str, magics: list[Magic]) -> Cell:
+def masked_cell(number: int, source: str, magics: list[Magic], *, parses: bool = True) -> Cell:
     """Adds the cell's line magics to `magics`, and refers to them by their place in it."""
     cell = Cell(number, source.replace("\r\n", "\n").replace("\r", "\n"))
     code = _take_apart(cell)
@@ -76,6 +76,8 @@ def masked_cell(number: int, source: str, magics: list[Magic]) -> Cell:
         message = f"migrate-tfdata uses the name {reserved[0]} to read notebooks; rename it"
         raise SourceError(Code.INVALID_SYNTAX, message, line, cell=number)
     _mask_lines(cell, code, first_line, magics)
+    if not parses:
+        return cell
     try:
         tree = parse(cell.body)
     except SourceError as error:

@@ -58,6 +58,9 @@ class Notebook(Source):
         if name := lost_variable(parse(self.text), parse(new_text)):
             message = f"the new code would set `{name}` under %timeit, which forgets it; use %time there"
             raise SourceError(Code.FILE_KEPT, message)
+        return self.with_text(new_text)
+
+    def with_text(self, new_text: str) -> bytes:
         old = read_document(self.raw).cells
         new = {}
         try:
@@ -116,18 +119,30 @@ def _bug(what: str) -> SourceError:
     return SourceError(Code.INTERNAL_ERROR, f"a bug in migrate-tfdata {what}")
 
 
-def decode_notebook(path: Path, raw: bytes) -> Notebook:
+def decode_notebook(path: Path, raw: bytes, *, parses: bool = True) -> Notebook:
     if len(raw) > MAX_NOTEBOOK_BYTES:
         message = (
             f"the notebook is larger than the limit of {MAX_NOTEBOOK_BYTES >> 20} MiB; clear its outputs"
         )
         raise SourceError(Code.TOO_LARGE, message)
-    language, sources = read_document(raw)
+    language, sources, has_python2_kernel = read_document(raw)
     if sum(map(len, sources.values())) > MAX_BYTES:
         raise SourceError(
             Code.TOO_LARGE, f"the notebook's code is larger than the limit of {MAX_BYTES >> 20} MiB"
         )
     magics: list[Magic] = []
-    cells = tuple(masked_cell(number, source, magics) for number, source in sources.items() if source.strip())
+    cells = tuple(
+        masked_cell(number, source, magics, parses=parses)
+        for number, source in sources.items()
+        if source.strip()
+    )
     text = "".join(cell.marker + cell.body for cell in cells)
-    return Notebook(path, raw, text, language=language, cells=cells, magics=tuple(magics))
+    return Notebook(
+        path,
+        raw,
+        text,
+        has_python2_kernel=has_python2_kernel,
+        language=language,
+        cells=cells,
+        magics=tuple(magics),
+    )
