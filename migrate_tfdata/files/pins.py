@@ -28,15 +28,20 @@ class Pin(NamedTuple):
     is_poetry: bool = False
 
 
-def pins_in_file(path: Path) -> Iterator[Pin]:
+def text_of(path: Path) -> str:
     try:
         raw = path.read_bytes()
     except OSError:
-        return
+        return ""
     # PowerShell saves the output of `pip freeze` as UTF-16, and pip reads that.
-    text = raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
-    patterns = [_STARTS[path.suffix] + _REQUIREMENT, _WHEEL, *[_POETRY] * (path.suffix == ".toml")]
-    for number, line in enumerate(re.split(r"\r\n?|\n", text), 1):
+    return raw.decode("utf-16" if raw.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig", "replace")
+
+
+def pins_in_file(path: Path) -> Iterator[Pin]:
+    patterns = [_STARTS[path.suffix] + _REQUIREMENT, _WHEEL]
+    if path.suffix == ".toml":
+        patterns.append(_POETRY)
+    for number, line in enumerate(re.split(r"\r\n?|\n", text_of(path)), 1):
         if "tensorflow" in line.lower():
             for pattern in patterns:
                 for match in _tf1_matches(pattern, _COMMENT.sub("", line)):

@@ -84,15 +84,13 @@ class Signs:
             if (
                 node.attr in members
                 and (name := self.tree.dotted(node)) in MEMBERS
-                and self._is_imported(node)
+                and self._is_standard(node)
             ):
                 yield node, f"`{name}`", MEMBERS[name]
 
-    def _is_imported(self, member: ast.Attribute) -> bool:
+    def _is_standard(self, member: ast.Attribute) -> bool:
         """A project's own `types` or `string` is another module."""
-        module = self.tree.dotted(member.value)
-        is_bound = isinstance(member.value, ast.Name) and self.tree.bindings(member.value)
-        return bool(is_bound) and not self.survey.files_of(self.path, module)
+        return not self.survey.files_of(self.path, self.tree.dotted(member.value))
 
     def _methods(self) -> _Found:
         for call in self.tree.calls:

@@ -1,12 +1,15 @@
 """A parsed file, with the look-ups that the signs and the risks share."""
 
 import ast
+import builtins
 from collections.abc import Iterator
 from functools import cached_property
 
 from migrate_tfdata.analysis.scopes import Scope, find_scopes
 from migrate_tfdata.files.source import parse
+from migrate_tfdata.python2.names import BUILTINS
 
+_BUILTINS = {*vars(builtins), *BUILTINS}
 _LONGEST_QUOTE = 40
 
 
@@ -71,7 +74,9 @@ class Tree:
             return f"{owner}.{node.attr}" if owner else ""
         if not isinstance(node, ast.Name):
             return ""
-        meanings = {self._bound_to(binding) for binding in self.bindings(node)} or {node.id}
+        if not (bindings := self.bindings(node)):
+            return node.id if node.id in _BUILTINS else ""
+        meanings = set(map(self._bound_to, bindings))
         return meanings.pop() if len(meanings) == 1 else ""
 
     def _bound_to(self, binding: ast.AST) -> str:

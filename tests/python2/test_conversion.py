@@ -42,7 +42,7 @@ table = {'a': 010, 'b': 2L}
 for key in table.keys():
     if key <> 'a':
         del table[key]
-print table.has_key('a'), [v for k, v in table.iteritems()], `table['a']`
+print table.has_key('a'), sorted(table.itervalues()), `table['a']`
 order = range(3)
 order.reverse()
 print order, map(str, order), zip(order, 'ab'), list(izip(order, 'a')), filter(None, order)

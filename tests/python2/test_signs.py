@@ -67,7 +67,7 @@ def test_python2_on_the_last_line_is_reported_there(run, code):
         "try:\n    import cPickle as pickle\nexcept ImportError:\n    import pickle",
         "try:\n    import queue\nexcept:\n    import Queue as queue",
         "try:\n    input = raw_input\nexcept NameError:\n    pass",
-        "try:\n    import urllib.request as urllib\nexcept ImportError:\n    import urllib\nurllib.urlopen('a')",
+        "try: import urllib.request as urllib\nexcept ImportError: import urllib\nurllib.urlopen('a')",
         "import sys\nif sys.version_info[0] < 3:\n    reload(sys)\n    sys.setdefaultencoding('utf8')",
         "import sys\nOLD = sys.version_info < (3,)\ntext = unicode if OLD else str",
         "import six\nsix.PY2 and isinstance(1, unicode)",

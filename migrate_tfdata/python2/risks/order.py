@@ -30,7 +30,7 @@ def dict_orders(kinds: Kinds) -> Iterator[Risk]:
             elif _order_matters(kinds, node, is_list=_is_view(node)):
                 yield (
                     node,
-                    f"{tree.quote(node)} came in another order; sort it, and redo saved ids",
+                    f"{tree.quote(node)} came in another order; sort it, rebuild any saved ids",
                 )
 
 
