@@ -6,6 +6,7 @@ import re
 import shutil
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -71,7 +72,7 @@ def save(old: OldSide, path: Path) -> None:
         staged.unlink(missing_ok=True)
 
 
-def load(path: Path, samples: Path) -> OldSide:
+def load(path: Path, samples: Path, projects: Sequence[Path]) -> OldSide:
     """Sample files, if it has any, are unpacked into `samples`."""
     try:
         with zipfile.ZipFile(path) as archive:
@@ -98,7 +99,7 @@ def load(path: Path, samples: Path) -> OldSide:
                 tuple(map(int, pinning["ignored_seeds"])),
             ),
             samples if header["samples"] else None,
-            replace(recording, stop=recording.stop or "finished"),
+            replace(recording, stop=recording.stop or "finished", projects=tuple(map(str, projects))),
         )
     except DAMAGE as error:
         raise CannotCheckError(f"{path} is not a recording, or is damaged: {error}") from None

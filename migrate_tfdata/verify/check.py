@@ -3,7 +3,6 @@
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,7 +12,10 @@ from migrate_tfdata.files.errors import PathError, reason
 from migrate_tfdata.verify import archive, coverage, doubts
 from migrate_tfdata.verify.archive import OldSide
 from migrate_tfdata.verify.compare.walk import Comparison
-from migrate_tfdata.verify.errors import CannotCheckError
+from migrate_tfdata.verify.confinement import methods
+from migrate_tfdata.verify.confinement.methods import Method
+from migrate_tfdata.verify.confinement.workspace import temporary_folder
+from migrate_tfdata.verify.errors import CannotCheckError, WriteDeniedError
 from migrate_tfdata.verify.outcome import Baseline, Outcome, Verdict
 from migrate_tfdata.verify.recording import Pinning, Recording
 from migrate_tfdata.verify.request import Request
@@ -23,25 +25,34 @@ from migrate_tfdata.verify.sides.runs import Runner, Side
 from migrate_tfdata.verify.sides.workers import worker_for
 
 _LACKS_A_NAME = re.compile(r"(Attribute|Import|MissingName)Error: ")
+_UNPROTECTED = (
+    "files outside the project that are reached by a path from the environment, or by one that the program "
+    "computes; this system has no overlays, Landlock or sandbox-exec, so the programs ran in a copy"
+)
 
 
 def check(request: Request) -> Outcome:
-    with tempfile.TemporaryDirectory(prefix="verify-", ignore_cleanup_errors=True) as temporary:
-        run = _Check(request, Path(temporary).resolve())
-        try:
-            run.check()
-        except (CannotCheckError, PathError) as error:
-            return replace(run.outcome, problem=str(error))
-        except OSError as error:
-            return replace(run.outcome, problem=f"{error.filename or 'a file'}: {reason(error)}")
-        return run.outcome
+    for method in methods.available():
+        with temporary_folder() as temporary:
+            run = _Check(request, method, temporary)
+            try:
+                run.check()
+            except WriteDeniedError as error:
+                denied = replace(run.outcome, problem=str(error))
+                continue
+            except (CannotCheckError, PathError) as error:
+                return replace(run.outcome, problem=str(error))
+            except OSError as error:
+                return replace(run.outcome, problem=f"{error.filename or 'a file'}: {reason(error)}")
+            return run.outcome
+    return denied
 
 
 class _Check:
     """`outcome` is "not checked" until the end, and gathers what is known on the way."""
 
-    def __init__(self, request: Request, temporary: Path) -> None:
-        self.request, self.temporary = request, temporary
+    def __init__(self, request: Request, method: Method, temporary: Path) -> None:
+        self.request, self.method, self.temporary = request, method, temporary
         self.folder = Path(os.path.realpath(request.cwd or "."))
         self.outcome = Outcome(Verdict.NOT_CHECKED, request.old or "", request.new, Baseline("none"))
 
@@ -56,7 +67,8 @@ class _Check:
         if request.against and os.path.isfile(self.folder / request.against):  # noqa: PTH113
             if request.tf1_python or request.record or request.samples:
                 raise CannotCheckError("a recording cannot be used with --tf1-python, --record or --samples")
-            old_side, old = None, archive.load(self.folder / request.against, samples)
+            projects = [new_program.root, self.folder]
+            old_side, old = None, archive.load(self.folder / request.against, samples, projects)
             runner = self._runner([new_program.root], request.args or old.arguments, old.limit, old.samples)
         else:
             old_side = self._old_side(new_program)
@@ -67,14 +79,24 @@ class _Check:
         _require_data("old", old.recording)
         if request.record:
             archive.save(old, self.folder / request.record)
-        self._judge(runner, old, old_side, Side("new", new_program, worker_for(sys.executable)))
+        self._judge(runner, old, old_side, Side("new", new_program, worker_for(sys.executable, self.method)))
 
     def _runner(
         self, roots: list[Path], arguments: Sequence[str], limit: int, samples: Path | None
     ) -> Runner:
         logs = self.folder / self.request.logs if self.request.logs else None
+        if self.method is Method.COPY:
+            self.outcome = replace(self.outcome, unprotected=_UNPROTECTED)
         return Runner(
-            self.temporary, self.folder, roots, arguments, limit, self.request.timeout, samples, logs
+            self.method,
+            self.temporary,
+            self.folder,
+            roots,
+            arguments,
+            limit,
+            self.request.timeout,
+            samples,
+            logs,
         )
 
     def _old_side(self, new: programs.Program) -> Side:
@@ -86,10 +108,10 @@ class _Check:
             program = programs.from_kept_originals(program, self.folder)
         self.outcome = replace(self.outcome, old=program.label)
         # TensorFlow loads while the project is read.
-        worker = worker_for(sys.executable)
+        worker = worker_for(sys.executable, self.method)
         if not request.tf1_python:
             return Side("old", program, worker, find_dialects(program))
-        worker = worker_for(request.tf1_python)
+        worker = worker_for(request.tf1_python, self.method)
         if not worker.tensorflow_version.startswith("1.15."):
             raise CannotCheckError(
                 f"{request.tf1_python} has TensorFlow {worker.tensorflow_version}, not 1.15"
@@ -153,7 +175,7 @@ class _Check:
             return
         doubts.require_sure_difference(old, comparison, difference)
         if old_side:
-            self._require_repeatable(replace(runner, logs=None).run(old_side, old.pinning), old, comparison)
+            self._require_repeatable(runner.run(old_side, old.pinning, keep_logs=False), old, comparison)
         if old.pinning.keep_graph_seed:
             difference = replace(
                 difference, cause=f"{doubts.graph_seed(old)}, and TF2 draws other numbers from it"

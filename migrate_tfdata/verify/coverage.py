@@ -61,8 +61,4 @@ def not_reached(old: OldSide, new: Recording, comparison: Comparison) -> tuple[s
     if noted("keras sequence"):
         gaps.append("the batches of a Keras Sequence")
     gaps += [f"a partial_run at {place(note['at'])}" for note in old.recording.noted("partial run")]
-    gaps += [
-        f"the effect of {path}, which lies outside the project and was appended to"
-        for path in dict.fromkeys(note["path"] for note in noted("appended"))
-    ]
     return tuple(gaps)

@@ -55,7 +55,10 @@ class Difference:
 
 @dataclass(frozen=True)
 class Outcome:
-    """`problem` says why nothing was checked, and `not_reached` what a verdict does not cover."""
+    """`problem` says why nothing was checked, and `not_reached` what a verdict does not cover.
+
+    `unprotected` says which files the programs could have changed, if the system could not confine them.
+    """
 
     verdict: Verdict
     old: str
@@ -66,3 +69,4 @@ class Outcome:
     differences: tuple[Difference, ...] = ()
     not_reached: tuple[str, ...] = ()
     problem: str | None = None
+    unprotected: str | None = None

@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any, TypeAlias
 
+from migrate_tfdata.verify.recorder.encoding import without_projects
+
 Event: TypeAlias = dict[str, Any]
 
 _SUMMARY_EVENTS = (b'{"event": "note"', b'{"event": "stop"')
@@ -22,13 +24,17 @@ class Pinning:
 
 @dataclass(frozen=True)
 class Recording:
-    """`stop` is "finished", "limit" or "error", or empty if the process was ended from outside."""
+    """`stop` is "finished", "limit" or "error", or empty if the process was ended from outside.
+
+    `projects` is for a stored recording, which may spell out their paths where it read them from a file.
+    """
 
     open: Callable[[], IO[bytes]]
     notes: list[Event]
     stop: str
     error: str
     has_data: bool
+    projects: tuple[str, ...] = ()
 
     @classmethod
     def read(cls, opener: Callable[[], IO[bytes]]) -> "Recording":
@@ -48,4 +54,11 @@ class Recording:
     def events(self) -> Iterator[Event]:
         with self.open() as file:
             # A process that was killed may have left half a line.
-            yield from (json.loads(line) for line in file if line.endswith(b"\n"))
+            hook = self._portable if self.projects else None
+            yield from (json.loads(line, object_hook=hook) for line in file if line.endswith(b"\n"))
+
+    def _portable(self, fields: Event) -> Event:
+        if isinstance(fields.get("strings"), list):
+            texts = (without_projects(text.encode("latin-1"), self.projects) for text in fields["strings"])
+            fields["strings"] = [text.decode("latin-1") for text in texts]
+        return fields

@@ -17,6 +17,8 @@ def describe(outcome: Outcome) -> str:
         lines.append(f"baseline: {outcome.old}, run on {outcome.baseline.name}, which cannot show")
         lines += [f"  - {spot}" for spot in outcome.baseline.blind_spots]
     lines += [f"not reached: {gap}" for gap in outcome.not_reached]
+    if outcome.unprotected:
+        lines.append(f"not protected: {outcome.unprotected}")
     return "\n".join(map(harmless, lines))
 
 

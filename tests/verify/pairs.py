@@ -28,6 +28,10 @@ class Pair(NamedTuple):
         return check(Request("new.py", "old.py", cwd=folder, **{"timeout": 60, **options}))
 
 
+def with_prelude(prelude: str, pair: Pair) -> Pair:
+    return Pair(*(prelude + source for source in pair))
+
+
 def write_program(path: Path, source: str) -> None:
     path.write_text(HEADER + dedent(source).lstrip("\n"))
 

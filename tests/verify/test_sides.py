@@ -101,6 +101,29 @@ def test_old_side_from_git(tmp_path: Path) -> None:
     assert "neither a recording nor a revision" in str(check(Request("main.py", against="--help")).problem)
 
 
+def test_old_side_from_git_has_the_old_submodule(tmp_path: Path) -> None:
+    old, new = drained("tf.data.Dataset.range(__import__('common').SIZE)")
+    write_program(tmp_path / "main.py", old)
+    (tmp_path / "common").mkdir()
+    (tmp_path / "common" / "__init__.py").write_text("SIZE = 4\n")
+    for folder in "common", ".":
+        for command in "init", "add .", "-c user.name=A -c user.email=a@example.com commit -m Start":
+            subprocess.run(["git", *command.split()], cwd=folder, check=True, capture_output=True)
+    write_program(tmp_path / "main.py", new)
+    (tmp_path / "common" / "__init__.py").write_text("SIZE = 3\n")
+
+    assert check(Request("main.py", against="HEAD")).verdict is Verdict.DIFFERENT
+
+
+def test_logs_are_kept_and_replace_a_link(tmp_path: Path) -> None:
+    (tmp_path / "notes").write_text("mine")
+    (tmp_path / "old.out").symlink_to("notes")
+
+    drained("tf.data.Dataset.range(2)").check(tmp_path, logs=Path())
+
+    assert [(tmp_path / name).read_text() for name in ("old.out", "notes")] == ["0\n1\n", "mine"]
+
+
 def test_functions_that_return_tensors_and_datasets(tmp_path: Path) -> None:
     Pair(
         """

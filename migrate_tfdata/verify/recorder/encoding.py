@@ -5,7 +5,8 @@ from __future__ import annotations
 import base64
 import hashlib
 import os
-from typing import Any, Iterator, Mapping
+import re
+from typing import Any, Iterable, Iterator, Mapping
 
 import numpy as np
 
@@ -76,16 +77,26 @@ def _strings(flat: Any) -> dict[str, Any]:
 
 def _portable(text: bytes) -> str:
     """File names must not depend on where the project or its copy lies."""
-    sandbox = os.fsencode(job.sandbox)
-    if sandbox in text:
-        for project in sorted(job.projects, key=len, reverse=True):
-            text = text.replace(sandbox + os.fsencode(project), b"<project>")
-        text = text.replace(sandbox, b"")
+    if b"/" in text:
+        if job.mirror:
+            text = text.replace(os.fsencode(job.mirror), b"")
+        text = without_projects(text, job.projects)
     if text.startswith(b"\n"):
         text = _with_sorted_features(text)
     if len(text) > _LONGEST_WHOLE_STRING:
         text = text[:_LONGEST_WHOLE_STRING] + b"...sha256:" + hashlib.sha256(text).hexdigest().encode()
     return text.decode("latin-1")
+
+
+def without_projects(text: bytes, projects: Iterable[str]) -> bytes:
+    """A name in an Example or in a long record was read from a file, and is the same anywhere."""
+    if len(text) > _LONGEST_WHOLE_STRING or text.startswith(b"\n"):
+        return text
+    for project in sorted(set(projects) - {os.sep}, key=len, reverse=True):
+        name = os.fsencode(project)
+        if name in text:
+            text = re.sub(rb"(?<![\w.-])%b(?![\w.-])" % re.escape(name), b"<project>", text)
+    return text
 
 
 def _with_sorted_features(text: bytes) -> bytes:

@@ -14,6 +14,7 @@ from . import pipelines, sessions
 from .encoding import has_values, leaves
 from .job import job
 from .log import log
+from .shim import needs_shim
 from .slices import Slicer
 
 _v1 = tf.compat.v1
@@ -26,7 +27,7 @@ def drain() -> None:
         sys.path.insert(0, str(Path(name).parent))
         name = Path(name).stem
     function: Any = functools.reduce(getattr, job.function.split("."), importlib.import_module(name))
-    if getattr(function, "__globals__", {}).get("__file__") in job.files_on_shim or _is_on_shim(function):
+    if needs_shim(getattr(function, "__globals__", {})) or _is_on_shim(function):
         with importlib.import_module("compat_shims").graph():
             _read(function())
     else:

@@ -12,11 +12,16 @@ class Job:
     function: str | None = None
     arguments: list[str] = field(default_factory=list)
     environment: dict[str, str] = field(default_factory=dict)
-    # The real path /a/b appears to the program as {sandbox}/a/b.
-    sandbox: str = ""
+    # The one folder that the run really writes to.
+    shared: str = ""
+    # Either the run mounts an overlay with these layers, or it sees the real path /a/b as {mirror}/a/b.
+    layers: str = ""
+    mirror: str = ""
+    denial_errors: list[int] = field(default_factory=list)
     working_directory: str = ""
     projects: list[str] = field(default_factory=list)
-    replaced_files: list[str] = field(default_factory=list)
+    # For each real path that differs in this version, the file or link that stands there, if any.
+    earlier: dict[str, str | None] = field(default_factory=dict)
     scratch: str = ""
     events: str = ""
     stdout: str = ""

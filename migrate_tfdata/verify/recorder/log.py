@@ -10,7 +10,7 @@ import sys
 import threading
 from typing import Any, Dict, Iterable, Iterator, NoReturn
 
-from . import places
+from . import places, versions
 from .encoding import encode
 from .job import job
 
@@ -91,7 +91,7 @@ class Log:
         line = json.dumps({"event": "note", "name": name, **details})
         if line not in self._noted:
             self._noted.add(line)
-            self._append(line)
+            self._append(line, from_any_process=name == "refused")
 
     def write(self, event: Event) -> None:
         if self._thread.deferred is not None:
@@ -104,6 +104,10 @@ class Log:
 
     def stop(self, reason: str, message: str = "") -> NoReturn:
         with self._lock:
+            newer = versions.newer_module()
+            if newer:
+                reason = "error"
+                message = f"{newer} was imported in place of its old version; put its folder on PYTHONPATH"
             self._append(json.dumps({"event": "stop", "reason": reason, "message": message}))
             for stream in sys.stdout, sys.stderr:
                 with contextlib.suppress(Exception):
@@ -130,9 +134,9 @@ class Log:
                 self._append(json.dumps({"event": "overflow"}))
         return True
 
-    def _append(self, line: str) -> None:
+    def _append(self, line: str, from_any_process: bool = False) -> None:
         # A process that the program forks inherits the hooks and the file.
-        if os.getpid() == self._process:
+        if from_any_process or os.getpid() == self._process:
             os.write(self._file, f"{line}\n".encode())
 
 

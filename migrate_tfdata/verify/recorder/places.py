@@ -7,6 +7,7 @@ import functools
 import linecache
 import os
 import sys
+import threading
 import zlib
 from pathlib import Path
 from types import FrameType
@@ -15,16 +16,27 @@ from typing import Any, Iterator
 from .job import job
 
 _RECORDER = str(Path(__file__).parent)
+_INSTALLED = Path(__file__).parents[3]
+# An older virtualenv has links to a part of the standard library, and `os` is among them.
+_LIBRARIES = (
+    Path(os.__file__).parent,
+    Path(threading.__file__).parent,
+    _INSTALLED / "migrate_tfdata",
+    _INSTALLED / "compat_shims",
+)
 _FOR_ITER = dis.opmap["FOR_ITER"]
 
 
 @functools.lru_cache(maxsize=None)
 def program_path(filename: str) -> str | None:
     """The name to show for a file of the program, or None for a library's."""
-    if not filename.startswith(job.sandbox + os.sep) or "-packages" in filename:
+    if not filename.startswith(job.mirror + os.sep) or "-packages" in filename:
         return None
-    path = Path(os.path.normpath(filename[len(job.sandbox) :]))
-    folder = Path(job.working_directory[len(job.sandbox) :] or os.sep)
+    # AutoGraph writes its code to the scratch folder.
+    if {*_LIBRARIES, Path(job.scratch)}.intersection(Path(filename).parents):
+        return None
+    path = Path(os.path.normpath(filename[len(job.mirror) :]))
+    folder = Path(job.working_directory[len(job.mirror) :] or os.sep)
     return (path.relative_to(folder) if folder in path.parents else path).as_posix()
 
 

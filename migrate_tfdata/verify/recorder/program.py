@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import re
 import runpy
+import signal
 import sys
 import tempfile
 import threading
@@ -13,20 +15,23 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from . import (
+    caches,
     eager_iterators,
     eager_values,
     functions,
     graph_iterators,
     keras_calls,
+    overlay,
     pipelines,
     places,
     queues,
     randomness,
     record_readers,
+    refusals,
     samples,
     sessions,
     shim,
-    writes,
+    versions,
 )
 from .job import job
 from .log import log
@@ -41,22 +46,40 @@ def install() -> None:
     for hooks in pipelines, randomness, queues, graph_iterators, sessions, eager_iterators, eager_values:
         hooks.install()
     keras_calls.install()
-    writes.install()
-    wrap_exported([*randomness.hooks(), *record_readers.hooks(), *writes.hooks()])
+    caches.install()
+    wrap_exported([*randomness.hooks(), *record_readers.hooks()])
 
 
-def run(request: dict[str, Any]) -> NoReturn:
+def run(request: dict[str, Any], lifeline: int) -> NoReturn:
     vars(job).update(request)
     places.program_path.cache_clear()
     log.open()
     try:
+        _enter_view()
+        threading.Thread(target=_end_with_server, args=(lifeline,), daemon=True).start()
         _set_up_process()
         _run_program()
-        _require_own_modules()
     except BaseException as error:
         traceback.print_exc()
         log.stop("error", _described(error))
     log.stop("finished")
+
+
+def _enter_view() -> None:
+    try:
+        if job.layers:
+            overlay.enter(Path(job.layers), Path(job.shared), list(map(Path, job.projects)))
+        Path(job.scratch).mkdir()
+        versions.put_back()
+    except OSError as error:
+        log.note("no view", path=str(error.filename))
+        raise
+
+
+def _end_with_server(lifeline: int) -> None:
+    """A job has a process group of its own, so nothing else would stop it if the checker were killed."""
+    os.read(lifeline, 1)
+    os.killpg(0, signal.SIGKILL)
 
 
 def _set_up_process() -> None:
@@ -69,21 +92,23 @@ def _set_up_process() -> None:
     tempfile.tempdir = None
     os.chdir(job.working_directory)
     sys.argv = [job.target, *job.arguments]
-    sys.path[:] = [_in_sandbox(entry) for entry in sys.path]
+    sys.path[:] = [_in_view(entry) for entry in sys.path]
     sys.path.insert(0, job.working_directory if job.function else str(Path(job.target).parent))
+    importlib.invalidate_caches()
     randomness.seed_python()
     eager_values.watch_ops()
     if job.samples:
         samples.install()
     if job.all_on_shim or job.files_on_shim:
         shim.enter()
-    writes.guard_python()
+    refusals.install()
 
 
-def _in_sandbox(entry: str) -> str:
-    is_in_project = any(Path(project) in (Path(entry), *Path(entry).parents) for project in job.projects)
+def _in_view(entry: str) -> str:
+    real = Path(os.path.realpath(entry))
+    is_in_project = any(Path(project) in (real, *real.parents) for project in job.projects)
     is_environment = Path(sys.prefix) in Path(entry).parents
-    return job.sandbox + entry if is_in_project and not is_environment else entry
+    return f"{job.mirror}{real}" if job.mirror and is_in_project and not is_environment else entry
 
 
 def _run_program() -> None:
@@ -100,22 +125,13 @@ def _run_program() -> None:
             thread.join()
 
 
-def _require_own_modules() -> None:
-    """An editable install can lead past the sandbox, to the migrated file where the original was meant."""
-    for module in list(sys.modules.values()):
-        if type(module) is type(sys) and vars(module).get("__file__") in job.replaced_files:
-            raise ImportError(
-                f"{module.__file__} was imported in place of its original; put it on PYTHONPATH"
-            )
-
-
 def _described(error: BaseException) -> str:
     lines = [
         f"{places.program_path(frame.filename)}:{frame.lineno}: "
         for frame in traceback.extract_tb(error.__traceback__)
         if places.program_path(frame.filename)
     ]
-    text = " ".join(_QUOTED_STACK.sub("", str(error)).replace(job.sandbox, "").split())
+    text = " ".join(_QUOTED_STACK.sub("", str(error)).replace(job.mirror, "").split())
     if len(text) > _LONGEST_ERROR:
         text = f"{text[: _LONGEST_ERROR // 2]} ... {text[-_LONGEST_ERROR // 2 :]}"
     return f"{lines[-1] if lines else ''}{type(error).__name__}: {text}"

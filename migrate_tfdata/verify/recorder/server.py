@@ -10,9 +10,7 @@ import importlib
 import importlib.util
 import json
 import os
-import signal
 import sys
-import threading
 from pathlib import Path
 from typing import Any
 
@@ -24,12 +22,6 @@ def _load_recorder() -> Any:
     assert spec is not None
     sys.modules[_PACKAGE] = importlib.util.module_from_spec(spec)
     return importlib.import_module(f"{_PACKAGE}.program")
-
-
-def _end_with_server(lifeline: int) -> None:
-    """A job has a process group of its own, so nothing else would stop it if the checker were killed."""
-    os.read(lifeline, 1)
-    os.killpg(0, signal.SIGKILL)
 
 
 def main() -> None:
@@ -59,8 +51,7 @@ def main() -> None:
             os.setsid()
             for descriptor in held_open, requests.fileno(), replies.fileno():
                 os.close(descriptor)
-            threading.Thread(target=_end_with_server, args=(lifeline,), daemon=True).start()
-            program.run(json.loads(line))
+            program.run(json.loads(line), lifeline)
         reply(process=child)
         status = os.waitpid(child, 0)[1]
         reply(status=-os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import importlib
+import os
 import sys
 from typing import Any
 
@@ -21,6 +22,11 @@ def runs_eager_tf1() -> bool:
     return bool(tf.executing_eagerly() and in_graph_scope())
 
 
+def needs_shim(module_globals: dict[str, Any]) -> bool:
+    file = module_globals.get("__file__")
+    return isinstance(file, str) and "-packages" not in file and os.path.realpath(file) in job.files_on_shim
+
+
 def enter() -> None:
     from compat_shims.__main__ import enter_tf1, restore_numpy_names
 
@@ -35,13 +41,9 @@ def enter() -> None:
     plain: Any = builtins.__import__
     redirect_imports([])
     redirecting: Any = builtins.__import__
-    files = set(job.files_on_shim)
 
     def import_by_dialect(name: str, globals: Any = None, *args: Any, **kwargs: Any) -> Any:
-        if (
-            name.partition(".")[0] not in ("tensorflow", "keras")
-            or (globals or {}).get("__file__") not in files
-        ):
+        if name.partition(".")[0] not in ("tensorflow", "keras") or not needs_shim(globals or {}):
             return plain(name, globals, *args, **kwargs)
         adopt_if_importing(sys._getframe(1))
         return redirecting(name, globals, *args, **kwargs)

@@ -1,1 +1,1 @@
-"""Where each program comes from, and the folder and process that it runs in."""
+"""Where each program comes from, and the process that it runs in."""

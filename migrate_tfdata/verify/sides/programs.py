@@ -12,30 +12,38 @@ from migrate_tfdata.files.store import Store, digest
 from migrate_tfdata.verify.errors import CannotCheckError
 
 _FUNCTION = re.compile(r"(.+):([^\W\d][\w.]*)")
+_LINK_MODE, _SUBMODULE_MODE = "120000", "160000"
 
 
 @dataclass(frozen=True)
 class Program:
-    """`earlier` has the files that differ from those on disk. None is a file that did not exist."""
+    """`earlier` has the files that differ from those on disk. None is a file that did not exist.
+
+    `earlier_links` has the targets of the symbolic links that differ. `named` is `file` before its links
+    were followed.
+    """
 
     label: str
     file: Path
+    named: Path
     root: Path
     module: str | None = None
     function: str | None = None
     earlier: dict[Path, bytes | None] = field(default_factory=dict)
+    earlier_links: dict[Path, str] = field(default_factory=dict)
 
 
 def find_program(name: str, folder: Path) -> Program:
     parts = None if os.path.isfile(folder / name) else _FUNCTION.fullmatch(name)  # noqa: PTH113
     target, function = parts.groups() if parts else (name, None)
     module = target if function and not target.endswith(".py") else None
-    file = _module_file(module, folder) if module else Path(os.path.realpath(folder / target))
+    named = _module_file(module, folder) if module else folder / target
+    file = Path(os.path.realpath(named))
     if not os.path.isfile(file):  # noqa: PTH113
         raise CannotCheckError(f"{target} is not a file; name a script or MODULE:FUNCTION")
     if is_notebook(file):
         raise CannotCheckError(f"{target} is a notebook; export it as a script first")
-    return Program(name, file, find_root(file), module, function)
+    return Program(name, file, named, find_root(file), module, function)
 
 
 def _module_file(module: str, folder: Path) -> Path:
@@ -44,7 +52,7 @@ def _module_file(module: str, folder: Path) -> Path:
         stem = Path(folder, entry, *module.split("."))
         for file in stem / "__init__.py", Path(f"{stem}.py"):
             if os.path.isfile(file):  # noqa: PTH113
-                return file.resolve()
+                return file
     raise CannotCheckError(f"there is no module named {module!r} in the working directory or on PYTHONPATH")
 
 
@@ -77,22 +85,38 @@ def from_revision(program: Program, revision: str) -> Program:
         )
     except CannotCheckError:
         raise CannotCheckError(f"{revision!r} is neither a recording nor a revision in {top}") from None
-    earlier: dict[Path, bytes | None] = {}
-    fields = _git(top, "diff", "--raw", "--no-abbrev", "--no-renames", "-z", commit, "--").split(b"\0")
-    for details, name in zip(fields[:-1:2], fields[1::2], strict=True):
-        mode, _, blob, _, status = details.decode().lstrip(":").split()
-        if status == "A":
-            earlier[top / os.fsdecode(name)] = None
-        elif mode.startswith("100"):
-            earlier[top / os.fsdecode(name)] = _git(top, "cat-file", "blob", blob)
+    old = replace(program, label=f"{program.label} at {revision}", earlier={}, earlier_links={})
+    _add_changes(old, top, commit)
+    for step in program.named, *program.named.parents:
+        path = Path(os.path.realpath(step.parent), step.name)
+        if path in old.earlier_links or (path in old.earlier and path.is_symlink()):
+            raise CannotCheckError(f"the link {step} has changed since {revision}; name the old program too")
     if not _git(top, "ls-tree", commit, "--", program.file.relative_to(top).as_posix()):
         raise CannotCheckError(f"{program.label} does not exist in {revision}")
-    return replace(program, label=f"{program.label} at {revision}", earlier=earlier)
+    return old
+
+
+def _add_changes(old: Program, top: Path, commit: str) -> None:
+    options = "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=untracked", "-z"
+    fields = _git(top, "diff", *options, commit, "--").split(b"\0")
+    for details, name in zip(fields[:-1:2], fields[1::2], strict=True):
+        mode, _, blob, _, status = details.decode().lstrip(":").split()
+        path = top / os.fsdecode(name)
+        if status == "A":
+            old.earlier[path] = None
+        elif mode == _LINK_MODE:
+            old.earlier_links[path] = os.fsdecode(_git(top, "cat-file", "blob", blob))
+        elif mode != _SUBMODULE_MODE:
+            old.earlier[path] = _git(top, "cat-file", "blob", blob)
+        elif (path / ".git").exists():
+            _add_changes(old, path, blob)
 
 
 def _git(folder: Path, *arguments: str) -> bytes:
     try:
-        done = subprocess.run(["git", *arguments], cwd=folder, capture_output=True, check=False)
+        done = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", *arguments], cwd=folder, capture_output=True, check=False
+        )
     except (FileNotFoundError, ValueError) as error:
         raise CannotCheckError(f"cannot run git: {error}") from None
     if done.returncode:

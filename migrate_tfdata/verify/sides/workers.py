@@ -4,6 +4,7 @@ import atexit
 import json
 import os
 import select
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -13,6 +14,8 @@ from pathlib import Path
 from typing import Any
 
 from migrate_tfdata.files.errors import reason
+from migrate_tfdata.verify.confinement.methods import Method
+from migrate_tfdata.verify.confinement.workspace import workspace
 from migrate_tfdata.verify.errors import CannotCheckError
 from migrate_tfdata.verify.recorder.job import Job
 
@@ -21,16 +24,19 @@ _START_SECONDS = 300
 
 
 class Worker:
-    def __init__(self, python: str) -> None:
+    def __init__(self, python: str, launcher: list[str]) -> None:
         if not hasattr(os, "fork"):
             raise CannotCheckError("verify needs Linux, macOS or WSL")
+        if not shutil.which(python):
+            raise CannotCheckError(f"cannot run {python}: there is no such program")
         self._python = python
         self._version: str | None = None
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115
         environment = {"TF_CPP_MIN_LOG_LEVEL": "2", **os.environ, "PYTHONHASHSEED": "0"}
+        environment["TMPDIR"] = str(workspace())
         try:
             self._process = subprocess.Popen(
-                [python, str(_SERVER)],
+                [*launcher, python, str(_SERVER)],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -89,14 +95,14 @@ class Worker:
         raise CannotCheckError(f"{self._python} could not run TensorFlow: {lines[-1]}")
 
 
-_workers: dict[tuple[str, str | None], Worker] = {}
+_workers: dict[tuple[str | None, ...], Worker] = {}
 
 
-def worker_for(python: str) -> Worker:
+def worker_for(python: str, method: Method) -> Worker:
     """This does not wait for TensorFlow to load, so that several workers can start at once."""
-    key = python, os.environ.get("PYTHONPATH")
+    key = python, os.environ.get("PYTHONPATH"), *method.launcher()
     if key not in _workers or not _workers[key].is_alive:
-        _workers[key] = Worker(python)
+        _workers[key] = Worker(python, method.launcher())
     return _workers[key]
 
 
