@@ -1,8 +1,8 @@
 """Non-maximum suppression as TensorFlow 1.15 did it.
 
-It suppressed a box whose overlap was exactly the threshold, so a threshold of 0 kept only the best box. It also
-compared each chosen box with itself, so a box with no area was chosen again and again until the result was full.
-Use the functions of `tf.image` once neither matters.
+It suppressed a box whose overlap was exactly the threshold, so a threshold of 0 kept only the best box.
+It also compared each chosen box with itself, so a box with no area was chosen again and again until the
+result was full. Use the functions of `tf.image` once neither matters.
 """
 
 from typing import Any
@@ -77,7 +77,7 @@ def non_max_suppression_with_scores(
     soft_nms_sigma: Any = 0.0,
     name: str | None = None,
 ) -> tuple[tf.Tensor, tf.Tensor]:
-    """Return the indices and the lowered scores. Unlike in TensorFlow 2, the threshold also holds with a sigma."""
+    """Return the indices and the lowered scores. The threshold also holds where there is a sigma."""
     boxes, scores = tf.cast(boxes, tf.float32), tf.cast(scores, tf.float32)
     decay = tf.math.divide_no_nan(-0.5, tf.cast(soft_nms_sigma, tf.float32))
 

@@ -1,7 +1,7 @@
-"""Read numbers from text as TensorFlow 1.15 did, for programs that skip or catch the errors.
+"""Read numbers from text as TensorFlow 1.15 did.
 
-It refused an integer with a plus sign, a float of 32 or more characters, and the rarer spellings of floats. It
-read a float that is all blanks as 0. Use TensorFlow's own functions once the data holds none of these.
+It refused an integer with a plus sign, a float of 32 or more characters, and the rarer spellings of floats.
+It read a float that is all blanks as 0. Use TensorFlow's own functions once the data holds none of these.
 """
 
 from collections.abc import Sequence
@@ -39,13 +39,18 @@ def decode_csv(
     defaults = [tf.convert_to_tensor(default) for default in record_defaults]
     as_text = [default if default.dtype == tf.string else "" for default in defaults]
     columns = tf.io.decode_csv(records, as_text, field_delim, use_quote_delim, na_value, select_cols, name)
-    return [_column(text, default) for text, default in zip(columns, defaults, strict=True)]
+    # An op for each type, and not for each column, keeps wide records fast.
+    for dtype in dict.fromkeys(default.dtype for default in defaults if default.dtype != tf.string):
+        places = [place for place, default in enumerate(defaults) if default.dtype == dtype]
+        texts = tf.stack([columns[place] for place in places], -1)
+        numbers = _numbers(texts, [defaults[place] for place in places])
+        for place, column in zip(places, tf.unstack(numbers, len(places), -1), strict=True):
+            columns[place] = column
+    return list(columns)
 
 
-def _column(text: tf.Tensor, default: tf.Tensor) -> tf.Tensor:
-    if default.dtype == tf.string:
-        return text
+def _numbers(texts: tf.Tensor, defaults: list[tf.Tensor]) -> tf.Tensor:
     # A column with no default is required, and its empty text is then refused.
-    takes_default = tf.equal(text, "") & (tf.size(default) > 0)
-    numbers = string_to_number(tf.where(takes_default, "0", text), default.dtype)
-    return tf.where(takes_default, tf.reduce_sum(default), numbers)
+    takes_default = tf.equal(texts, "") & tf.stack([tf.size(default) > 0 for default in defaults])
+    numbers = string_to_number(tf.where(takes_default, "0", texts), defaults[0].dtype)
+    return tf.where(takes_default, tf.stack([tf.reduce_sum(default) for default in defaults]), numbers)

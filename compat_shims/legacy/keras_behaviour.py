@@ -8,7 +8,7 @@ from typing import Any
 
 from compat_shims import data, internals
 from compat_shims.provided import keras_calls
-from compat_shims.provided.keras_calls import BUNDLED, STANDALONE, Change, Given
+from compat_shims.provided.keras_calls import BUNDLED, STANDALONE, Given
 from compat_shims.scopes.switches import in_graph_scope
 
 _OLD_METRIC_NAMES = {"kl_divergence": "kullback_leibler_divergence", "log_cosh": "logcosh"}
@@ -25,7 +25,9 @@ def install() -> None:
     _hook(keras.losses_utils, "apply_valid_mask", _apply_valid_mask)
     _hook(keras.training_utils, "get_metric_name", _get_metric_name)
     _hook(keras.api.optimizers.Adagrad, "from_config", _adagrad_from_config)
-    _translate_calls(BUNDLED, inspect.isfunction)
+    for name in ("evaluate_generator", "fit_generator"):
+        _hook(keras.GraphModel, name, _with_tuples)
+    _translate_calls(of_classes=False)
 
 
 @functools.cache
@@ -33,7 +35,7 @@ def assume_standalone() -> None:
     """The program imports the package `keras`, so its calls are those of Keras 2.2.5."""
     global _package
     _package = STANDALONE
-    _translate_calls(STANDALONE, callable)
+    _translate_calls(of_classes=True)
 
 
 def _hook(owner: Any, name: str, replacement: Callable[..., Any]) -> None:
@@ -87,25 +89,34 @@ def _adagrad_from_config(plain: Any, cls: type, config: dict[str, Any], *args: A
     return plain(cls, {"initial_accumulator_value": 0.0} | config, *args, **kwargs)
 
 
-def _translate_calls(package: str, is_wanted: Callable[[Any], bool]) -> None:
+def _with_tuples(plain: Any, model: Any, generator: Any, *args: Any, **kwargs: Any) -> Any:
+    """Keras 2.2.5 took a batch's inputs and targets as a list too."""
+    if inspect.isgenerator(generator):
+        generator = (tuple(batch) if isinstance(batch, list) else batch for batch in generator)
+    return plain(model, generator, *args, **kwargs)
+
+
+def _translate_calls(of_classes: bool) -> None:
     keras = internals.keras_internals()
     graph_classes = {"Model": keras.GraphModel, "layers.Layer": keras.GraphLayer}
-    hooked = set()
-    for path, change in keras_calls.changes(package, on_shim=True).items():
+    paths = {}
+    for path in keras_calls.changes(BUNDLED, on_shim=True) | keras_calls.changes(STANDALONE, on_shim=True):
         home, _, name = path.rpartition(".")
         owner = graph_classes.get(home) or functools.reduce(getattr, filter(None, home.split(".")), keras.api)
         member = getattr(owner, name)
-        if inspect.isclass(member):
-            owner, name = member, "__init__"
-        if is_wanted(member) and (owner, name) not in hooked:
-            hooked.add((owner, name))
-            _hook(owner, name, functools.partial(_call_translated, change, int(inspect.isclass(owner))))
+        if inspect.isclass(member) == of_classes:
+            paths[(member, "__init__") if of_classes else (owner, name)] = path
+    for (owner, name), path in paths.items():
+        _hook(owner, name, functools.partial(_call_translated, path, int(inspect.isclass(owner))))
 
 
-def _call_translated(change: Change, receivers: int, plain: Any, /, *args: Any, **kwargs: Any) -> Any:
+def _call_translated(path: str, receivers: int, plain: Any, /, *args: Any, **kwargs: Any) -> Any:
+    change = keras_calls.changes(_package, on_shim=True).get(path)
     # By position, tf-keras calls itself in the new order.
-    is_own_call = len(args) > receivers and sys._getframe(2).f_globals["__name__"].startswith("tf_keras")
-    if is_own_call or change.package != _package:
+    is_own_call = len(args) > receivers and sys._getframe(2).f_globals.get("__name__", "").startswith(
+        "tf_keras"
+    )
+    if change is None or is_own_call:
         return plain(*args, **kwargs)
     values = [*args[receivers:], *kwargs.values()]
     arguments = keras_calls.translate(change, [*(None for _ in args[receivers:]), *kwargs], values)

@@ -12,6 +12,7 @@ from typing import Any
 import tensorflow as tf
 
 from compat_shims import internals
+from compat_shims.legacy import keras_behaviour
 from compat_shims.scopes import state
 
 
@@ -38,3 +39,4 @@ def install() -> None:
 
     version_utils.swap_class = recording_swap
     state.swap_listeners.append(follow_scope)
+    keras_behaviour.install()

@@ -1,4 +1,4 @@
-"""The dataset options that TensorFlow 2 dropped. None of them changed the data, so graph scope ignores them."""
+"""The dataset options that TensorFlow 2 dropped. None changed the data, so graph scope ignores them."""
 
 from collections.abc import Callable
 from types import SimpleNamespace

@@ -1,5 +1,6 @@
 """Names whose `tf.compat.v1` form needs Keras 2, acts on the whole process or differs from 1.15.5."""
 
+from compat_shims.provided.keras_names import STANDALONE_NAMES
 from compat_shims.provided.sources import KERAS, RNN_CELLS, rows
 
 REPLACED: dict[str, str] = {
@@ -19,6 +20,7 @@ REPLACED: dict[str, str] = {
         non_max_suppression_with_scores""",
     ),
     **dict.fromkeys(["io.tf_record_iterator", "python_io.tf_record_iterator"], ".data:tf_record_iterator"),
+    **{f"keras.{old}": f"{KERAS}:{new}" for old, new in STANDALONE_NAMES.items()},
     "keras.backend.switch": ".data:switch",
     **rows(
         "keras.preprocessing.image.",
@@ -28,6 +30,9 @@ REPLACED: dict[str, str] = {
     "numpy_function": ".data:numpy_function_on_copies",
     "py_func": ".data:numpy_function_on_copies",
     "py_function": ".legacy.callbacks:py_function",
+    **dict.fromkeys(["decode_csv", "io.decode_csv"], ".legacy.strings:decode_csv"),
+    **dict.fromkeys(["string_to_number", "strings.to_number"], ".legacy.strings:to_number"),
+    "strings.split": ".legacy.strings:split",
     "test.TestCase": ".legacy.testing:TestCase",
     **dict.fromkeys(["VERSION", "__version__", "version.VERSION"], ".legacy.modes:VERSION"),
     **rows(

@@ -136,6 +136,7 @@ PUBLIC_NAMES = {
     "python.keras": "keras",
     "contrib.keras": "keras",
     "python.framework.errors_impl": "errors",
+    "python.util.nest.is_sequence": "nest.is_nested",
     "python.platform.tf_logging": "logging",
 }
 # In TF2 these modules hold Keras's classes, and these functions of Keras's.
@@ -147,6 +148,20 @@ KERAS_FUNCTIONS = names(
 )
 # These never changed a result, so they can go where TF2 lacks them.
 IDLE_PARAMETERS = names("optimize shared_name use_cudnn_on_gpu validate_indices verify_shape")
+
+# By canonical name: the types of the first argument that TF2 refuses or treats otherwise, and what to do.
+CHANGED_FOR_TYPES: dict[str, tuple[tuple[str, ...], str]] = {
+    **dict.fromkeys(
+        names(
+            "adjust_contrast adjust_hue adjust_saturation random_contrast random_hue random_saturation",
+            "image.",
+        ),
+        (("float16",), "cast the picture to float32 and back"),
+    ),
+    "realdiv": (("int", "uint"), "use `tf.truncatediv`"),
+    "reduce_variance": (("int", "uint"), "cast the values to float32 first"),
+    "truncatediv": (("float",), "use `tf.realdiv`"),
+}
 
 # These work eagerly, and TF2 has nothing that gives the same results.
 STAYS_COMPAT = names(

@@ -5,36 +5,52 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from compat_shims.provided.keras_names import SECOND_NAMES
 from migrate_tfdata.symbols.curated import names
 
-# These work on a graph's tensors.
-GRAPH_BOUND = names(
-    "function gradients learning_phase placeholder set_learning_phase", "keras.backend."
-) | names("keras.estimator")
+# These work on a graph's tensors, or only tf-keras's API for graphs has them.
+GRAPH_BOUND = (
+    names("function gradients learning_phase placeholder set_learning_phase", "keras.backend.")
+    | names("CuDNNGRU CuDNNLSTM", "keras.layers.")
+    | names("CuDNNGRU CuDNNLSTM", "keras.layers.cudnn_recurrent.")
+    | names("keras.estimator")
+)
 SESSION_NAMES = names("get_session set_session", "keras.backend.") | names(
     "get_session set_session", "keras.backend.tensorflow_backend."
 )
+# The shim has the others already, and eager tf-keras does not.
+_SECOND_NAMES = SECOND_NAMES | {
+    "initializers.normal": "initializers.RandomNormal",
+    "initializers.uniform": "initializers.RandomUniform",
+    "losses.cosine": "losses.cosine_similarity",
+    "losses.cosine_proximity": "losses.cosine_similarity",
+}
+_MOVED = {"Network": "Model", "get_source_inputs": "utils.get_source_inputs"}
 
 
 @cache
-def keras_name(old: str, keeps_optimizers: bool = True) -> str | None:
+def keras_name(old: str, on_shim: bool = False) -> str | None:
     """The tf-keras name for `keras.a.b`, without `keras.`. Standalone Keras had more levels of modules."""
     place, found = "", []
-    for part in old.split(".")[1:]:
+    *_, last = parts = old.split(".")
+    for part in parts[1:]:
         members = _members(place)
-        if members is None or part in members or part == "*":
-            if keeps_optimizers and place == "optimizers" and part in (_members("optimizers/legacy") or ()):
+        is_last = part == last
+        if members is not None and part not in members:
+            part = _SECOND_NAMES.get(f"{place}.{part}".lstrip("."), part).rpartition(".")[2]
+        if members is None or part in members or part == "*" or (on_shim and old in GRAPH_BOUND and is_last):
+            if not on_shim and place == "optimizers" and part in (_members("optimizers/legacy") or ()):
                 found.append("legacy")
             found.append(part)
             place = f"{place}/{part}".lstrip("/")
-        elif part == old.rpartition(".")[2]:
-            return _elsewhere(part) if part[0].isupper() else None
+        elif is_last:
+            return _elsewhere(part)
     return ".".join(found)
 
 
 def _elsewhere(name: str) -> str | None:
     homes = (home for home in ("layers", "models", "utils") if name in (_members(home) or ()))
-    return next((f"{home}.{name}" for home in homes), None)
+    return next((f"{home}.{name}" for home in homes if name[0].isupper()), _MOVED.get(name))
 
 
 @cache
@@ -46,3 +62,8 @@ def _members(place: str) -> frozenset[str] | None:
         return None
     listed = re.findall(r"(?m)^from \S+ import (?:\w+ as )?(\w+)", module.read_text(encoding="utf-8"))
     return frozenset([*listed, "__version__"])
+
+
+def is_in_tf_keras(old: str) -> bool:
+    """Whether tf-keras has it under this very path."""
+    return f"keras.{keras_name(old, on_shim=True)}" == old

@@ -5,7 +5,7 @@ import ast
 from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.modules import Dialect
 from migrate_tfdata.analysis.tensorflow.tensors import common_type
-from migrate_tfdata.analysis.values import Const, Effect, Tensor, atoms, only
+from migrate_tfdata.analysis.values import UNKNOWN, Const, Container, Effect, Tensor, atoms, only
 from migrate_tfdata.edits.emit.spans import Edit, operand
 from migrate_tfdata.edits.names.reference import NOT_CONSTANT, Reference, rule
 
@@ -95,7 +95,11 @@ def split(reference: Reference) -> list[Edit]:
     is_vector = result_type is not NOT_CONSTANT and (
         isinstance(reference.given.get("input"), ast.List) or common_type(reference.value("input"))[1] == 1
     )
-    edits = reference.mapped_to("strings.split", {"result_type": None}) if is_vector else None
+    edits = (
+        reference.mapped_to("strings.split", {"result_type": None})
+        if is_vector or result_type == "RaggedTensor"
+        else None
+    )
     if edits is None:
         return reference.kept()
     return edits + (
@@ -109,6 +113,17 @@ def standardize(reference: Reference) -> list[Edit]:
     if not reference.has_unknown_arguments and common_type(reference.value("image"))[0] == "float32":
         return reference.renamed(reference.name)
     return reference.spelled(reference.helper("per_image_standardization"))
+
+
+@rule("nn.embedding_lookup")
+def embedding_lookup(reference: Reference) -> list[Edit]:
+    """Ids went round the parts of a table in turn, and in TF2 fill one part after another."""
+    if reference.has_unknown_arguments:
+        return reference.kept()
+    is_whole = reference.value("params") != UNKNOWN and not atoms(reference.value("params"), Container)
+    is_same = is_whole or reference.constant("partition_strategy") == "div"
+    edits = reference.mapped_to("nn.embedding_lookup", {"partition_strategy": None}) if is_same else None
+    return reference.kept() if edits is None else edits
 
 
 @rule("image.ResizeMethod")
@@ -164,6 +179,8 @@ def name_scope(reference: Reference) -> list[Edit]:
         isinstance(holder, ast.withitem) and not holder.optional_vars
     ):
         raise reference.refusal("a variable scope is kept for later use")
+    if isinstance(holder, ast.withitem) and holder.optional_vars and _reads_scope(reference, holder):
+        raise reference.refusal("it reads the name of a scope, which only a graph makes unique")
     if reference.name == "name_scope" and list(reference.given) == ["name"]:
         return reference.renamed("name_scope")
     names = [
@@ -172,6 +189,14 @@ def name_scope(reference: Reference) -> list[Edit]:
     names = [name for name in names if ast.unparse(name) != "None"] or names
     either = [part for name in names for part in (" or ", *operand(name))][1:]
     return reference.replaced(f"{reference.spell('name_scope')}(", *either, ")")
+
+
+def _reads_scope(reference: Reference, item: ast.withitem) -> bool:
+    """Other than to name an op."""
+    parents, variable = reference.draft.syntax.parents, ast.unparse(item.optional_vars or item)
+    reads = (node for node in ast.walk(parents[item]) if isinstance(node, ast.Name) and node.id == variable)
+    uses = (parents[node] for node in reads if isinstance(node.ctx, ast.Load))
+    return any(not (isinstance(use, ast.keyword) and use.arg == "name") for use in uses)
 
 
 @rule("VERSION __version__ version.VERSION executing_eagerly")

@@ -1,11 +1,19 @@
 """Reading and writing TFRecord files outside a dataset."""
 
+import ast
+
 from migrate_tfdata.edits.emit.spans import Edit, Part
 from migrate_tfdata.edits.names.reference import Reference, rule
+from migrate_tfdata.edits.names.results import mentions_in_callers
 
 
 @rule("io.tf_record_iterator python_io.tf_record_iterator")
 def record_iterator(reference: Reference) -> list[Edit]:
+    around = reference.draft.syntax.ancestors(reference.read.node)
+    is_guarded = any(isinstance(node, ast.Try) for node in around)
+    if is_guarded or mentions_in_callers(reference.draft.module, frozenset(["DataLossError", "OpError"])):
+        # A dataset's iterator meets damage at other places, and goes on after it.
+        return reference.spelled(reference.helper("tf_record_iterator"))
     compression: tuple[Part, ...] = ()
     if reference.constant("options") is not None:
         type_of = reference.spell("io.TFRecordOptions.get_compression_type_string")

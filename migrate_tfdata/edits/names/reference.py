@@ -10,6 +10,7 @@ from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import UNKNOWN, Const, Value, only
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Edit, Part, Span
+from migrate_tfdata.edits.names.arguments import has_unknown_arguments
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 from migrate_tfdata.symbols import curated
@@ -38,12 +39,7 @@ class Reference:
 
     @property
     def has_unknown_arguments(self) -> bool:
-        call = self.read.call
-        return (
-            not call
-            or any(isinstance(a, ast.Starred) for a in call.args)
-            or any(not k.arg for k in call.keywords)
-        )
+        return not self.read.call or has_unknown_arguments(self.read.call)
 
     @cached_property
     def given(self) -> dict[str, ast.expr]:

@@ -12,7 +12,9 @@ from migrate_tfdata.analysis.values import Const, only
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Edit
 from migrate_tfdata.edits.names import contrib, operations, records  # noqa: F401  (they register rules)
+from migrate_tfdata.edits.names.options import rewrite_options
 from migrate_tfdata.edits.names.reference import RULES, Reference
+from migrate_tfdata.edits.names.results import keep_results
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 from migrate_tfdata.symbols import curated
@@ -25,6 +27,9 @@ _ASKS_FOR_THE_MODE = "executing_eagerly"
 
 def rewrite_names(draft: Draft, trace: Trace) -> Iterator[RefusalError]:
     module = draft.module
+    if module.dialect.builds_graphs:
+        yield from keep_results(draft)
+        yield from rewrite_options(draft)
     if draft.needs_shim and not draft.regions and module.dialect is Dialect.TF1:
         return
     aliased = alias_values(draft.syntax.scopes)
