@@ -1,6 +1,8 @@
 """Decide which version of TensorFlow each module was written for."""
 
 from compat_shims.provided import existed
+from migrate_tfdata.analysis.graph_names import reads_graph_names
+from migrate_tfdata.analysis.keras import model_sources, uses_old_standalone_keras
 from migrate_tfdata.analysis.modules import Dialect, Module, Modules
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS, TF1_METHODS, TF2_METHODS, Use
 from migrate_tfdata.symbols import curated
@@ -20,6 +22,9 @@ def decide_dialects(modules: Modules, assume: Dialect | None) -> None:
     for module in modules:
         module.dialect = _own_dialect(module, own_methods)
     _follow_imports(modules)
+    for module in modules:
+        if module.dialect is Dialect.UNDECIDED and model_sources(module):
+            module.dialect = Dialect.TF1
     decided = {module for module in modules if module.dialect is not Dialect.UNDECIDED}
 
     inherited: dict[Module, set[Dialect]] = {}
@@ -103,7 +108,11 @@ def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
         return Dialect.TF1
     if has_graph_code:
         return Dialect.UPGRADED if only_runs_on_tf2 else Dialect.COMPAT
-    return Dialect.TF2 if only_runs_on_tf2 or is_eager else Dialect.UNDECIDED
+    if only_runs_on_tf2 or is_eager:
+        return Dialect.TF2
+    return (
+        Dialect.TF1 if uses_old_standalone_keras(module) or reads_graph_names(module) else Dialect.UNDECIDED
+    )
 
 
 def _needs_lost_private_name(module: Module) -> bool:

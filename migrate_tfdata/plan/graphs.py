@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from migrate_tfdata.analysis.keras import model_sources
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import (
@@ -56,7 +57,8 @@ def graph_neighbours(program: Collection[Module], trace: Trace | None = None) ->
         # The values that pass between these cannot be followed.
         for loaded in (loaded for loaded in module.loaded_by_name if loaded in builders):
             neighbours[loaded].append(module)
-    for first, second in dict.fromkeys(_links(trace)) if trace else ():
+    shared_models = [(module, source) for module in program for source in model_sources(module)]
+    for first, second in dict.fromkeys([*shared_models, *(_links(trace) if trace else ())]):
         if first is not second and second in neighbours:
             neighbours[first].append(second)
             neighbours[second].append(first)

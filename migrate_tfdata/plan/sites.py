@@ -1,9 +1,10 @@
 """Where a module has flows, and whether it can need changes at all, as far as its summary shows."""
 
+from migrate_tfdata.analysis.keras import keras_package
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.summary import TF1_METHODS, TRAP_METHODS, Position
 from migrate_tfdata.symbols import curated
-from migrate_tfdata.symbols.fates import ApiName, api_name, keras_path, verdict
+from migrate_tfdata.symbols.fates import ApiName, api_name, verdict
 from migrate_tfdata.symbols.table import lookup
 
 _SITES = curated.ITERATOR_MAKERS | curated.PRODUCERS
@@ -52,9 +53,15 @@ def bridged_sites(module: Module) -> list[Position]:
 
 def may_need_changes(module: Module) -> bool:
     if module.dialect.builds_graphs:
-        return bool(
-            module.tensorflow_uses or module.summary.attributes.keys() - TRAP_METHODS or module.summary.stars
-        ) or any(api_name(name) or keras_path(name) for name in module.summary.imports)
+        return (
+            bool(
+                module.tensorflow_uses
+                or module.summary.attributes.keys() - TRAP_METHODS
+                or module.summary.stars
+            )
+            or any(map(api_name, module.summary.imports))
+            or keras_package(module) is not None
+        )
     uses_datasets = any(
         api.name.startswith(("data.", "train.Checkpoint")) for api, _ in module.tensorflow_uses
     )

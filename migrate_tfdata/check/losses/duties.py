@@ -135,7 +135,7 @@ class Duties:
             "range",
             "xrange",
         )
-        if only_counts or name in ("apply", "get_shape") or name in self._dead.unused_records:
+        if only_counts or name in ("__show__", "apply", "get_shape") or name in self._dead.unused_records:
             return False
         return not (plumbing.has_vanished(name) or (effects_only and plumbing.is_pure(step, node)))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from compat_shims.provided import provides
 from migrate_tfdata.analysis.modules import Module
-from migrate_tfdata.analysis.scopes import Scope, Scopes, blocks_of, find_scopes, statements_in
+from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, Scopes, blocks_of, find_scopes, statements_in
 from migrate_tfdata.analysis.summary import alias_values, imported_name
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.layout import comments, indentation_of
@@ -27,7 +27,7 @@ class Leftovers:
     def edits(self) -> Iterator[Edit]:
         before, read_now = self.module.original.scopes, _read_variables(self.scopes)
         read_before = read_now if before is self.scopes else _read_variables(before)
-        names_read_before = {name for _, name in read_before}
+        were_read = {(_title(scope), name) for scope, name in read_before}
         aliased = set(alias_values(self.scopes).values())
         dropped: dict[ast.Import | ast.ImportFrom, list[ast.alias]] = {}
         for scope in self.scopes.module.walk():
@@ -35,7 +35,7 @@ class Leftovers:
                 # A name that we import anew is no longer read from its old binding.
                 is_read = name == "*" or ((scope, name) in read_now and name not in self.draft.imports)
                 is_left_over = (
-                    not is_read and name in names_read_before and not self._is_exported(scope, name)
+                    not is_read and (_title(scope), name) in were_read and not self._is_exported(scope, name)
                 )
                 for alias in (binding for binding in bindings if isinstance(binding, ast.alias)):
                     statement = self.scopes.imports[alias]
@@ -128,6 +128,14 @@ class Leftovers:
                 yield without(self.text, self.tree, declaration)
             elif kept != declaration.names:
                 yield self.text.edit(declaration, f"{type(declaration).__name__.lower()} {', '.join(kept)}")
+
+
+def _title(scope: Scope | None) -> tuple[str, ...]:
+    """What tells a scope from the others, in the old text and in the new one."""
+    if scope is None or scope.parent is None:
+        return ()
+    name = scope.node.name if isinstance(scope.node, (*FUNCTIONS, ast.ClassDef)) else ""
+    return (*_title(scope.parent), name)
 
 
 def _mentioned(scope: Scope) -> set[str]:
