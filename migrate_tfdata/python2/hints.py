@@ -40,11 +40,12 @@ _FORMS = [
     ),
     r"len\((?:filter|map|zip)\(",
 ]
-_PATTERNS = list(map(re.compile, _FORMS))
+# Most are never compiled, since the text lacks their first word.
+_FIRST_WORDS = {form: re.split(r"\W", form)[0] for form in _FORMS}
 
 
 def may_have_signs(text: str) -> bool:
-    return any(pattern.search(text) for pattern in _PATTERNS)
+    return any(word in text and re.search(form, text) for form, word in _FIRST_WORDS.items())
 
 
 def declared_python2(source: Source) -> str | None:

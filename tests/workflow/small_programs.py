@@ -22,8 +22,8 @@ with tf.Session() as sess:
 MANUAL = """\
 import tensorflow as tf
 
-number = tf.data.Dataset.range(3).make_one_shot_iterator().get_next()
-estimator = tf.estimator.LinearRegressor([])
+topics = ["numbers"]
+number = tf.contrib.kafka.KafkaDataset(topics).make_one_shot_iterator().get_next()
 """
 RENAMED = "import tensorflow as tf\n\nprint(tf.log(1.0))\n"
 EACH_OUTCOME = {

@@ -63,7 +63,7 @@ def test_it_opens_with_the_chart_and_what_needs_a_person(report_of):
     native, manual = (chart.locator(kind).bounding_box()["width"] for kind in (".native", ".manual"))
     assert native == pytest.approx(2 * manual, rel=0.02)
     expect(page.locator("#needs li").first).to_contain_text(
-        "manual.py:4 tf.estimator.LinearRegressor is gone"
+        "manual.py:4 tf.contrib.kafka.KafkaDataset is gone"
     )
     expect(page.locator("#needs li").first).to_be_in_viewport()
 
@@ -95,7 +95,7 @@ def test_a_notebook_shows_its_cells(report_of):
 def test_filters_combine_and_a_link_gets_past_them(report_of):
     page = report_of(EACH_OUTCOME)
     page.get_by_label("Rule", exact=False).first.select_option("R309")
-    assert shown_files(page) == ["bridged.py", "shimmed.py"]
+    assert shown_files(page) == ["bridged.py", "manual.py", "shimmed.py"]
     page.locator("[name=outcome]").select_option("shimmed")
     assert shown_files(page) == ["shimmed.py"]
     page.get_by_role("searchbox").fill("NATIVE")

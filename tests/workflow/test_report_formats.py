@@ -105,7 +105,7 @@ def test_a_fingerprint_survives_new_lines_above(command):
         results = json.loads(command("--check", ".", "--output-format", "sarif").out)["runs"][0]["results"]
         return [result["partialFingerprints"] for result in results]
 
-    assert fingerprints(MANUAL) == fingerprints("# New.\n" + MANUAL) != []
+    assert fingerprints("# Old.\n" + MANUAL) == fingerprints("# New.\n# Old.\n" + MANUAL) != []
 
 
 def test_markdown_fits_a_comment_and_counts_what_it_left_out(command):
@@ -149,9 +149,9 @@ def test_annotations_name_files_from_the_top_of_the_checkout(command, monkeypatc
     done = command("--check", ".", "--output-format", "github")
     lines = done.out.splitlines()
     assert done.status == 1
-    assert lines[1].startswith(
-        "::error title=M103 removed-name,file=src/a%2C100%25.py,line=4,col=13::"
-        "a,100%25.py:4:13: M103 `tf.estimator"
+    assert lines[0].startswith(
+        "::error title=M103 removed-name,file=src/a%2C100%25.py,line=4,col=10::"
+        "a,100%25.py:4:10: M103 `tf.contrib"
     )
     assert lines[-1] == (
         "::warning title=Not migrated yet,file=src/b.py,line=3,col=7::"

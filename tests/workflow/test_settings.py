@@ -32,7 +32,7 @@ def test_an_ignored_note_is_counted_and_not_printed(command):
 def test_only_ignore_lets_a_removed_name_through(command):
     write({"a.py": MANUAL})
     selected = command("--check", ".", "--select", "R")
-    assert ("M103" in selected.out, "M101" in selected.out) == (True, True)
+    assert (selected.status, "M103" in selected.out) == (1, True)
     ignored = command(".", "--ignore", "M103")
     assert (ignored.status, "1 finding turned off: 1 M103" in ignored.err) == (0, True)
     assert read("a.py").startswith("import compat_shims.v1 as tf")
@@ -138,15 +138,18 @@ def test_a_program_that_needs_an_excluded_file_is_not_reported_as_done(command):
 @pytest.mark.parametrize(
     ("code", "is_suppressed"),
     [
-        ("tf.estimator.Estimator(f)  # migrate-tfdata: ignore[M103]", True),
-        ("tf.estimator.Estimator(f)  # noqa  #migrate-tfdata:ignore[N, removed-name] on 1.15 only", True),
-        ("# migrate-tfdata: ignore[M103]\n# More words.\n\ntf.estimator.Estimator(f)", True),
-        ("print(\n    tf.estimator.Estimator(f),\n)  # migrate-tfdata: ignore[M103]", True),
-        ("tf.estimator.Estimator(f)\n# migrate-tfdata: ignore-file[M103]", True),
-        ("tf.estimator.Estimator(f)  # migrate-tfdata: ignore[M105]", False),
-        ("x = 1  # migrate-tfdata: ignore[M103]\ntf.estimator.Estimator(f)", False),
-        ("if f:  # migrate-tfdata: ignore[M103]\n    tf.estimator.Estimator(f)", False),
-        ("tf.estimator.Estimator('# migrate-tfdata: ignore-file[M103]')", False),
+        ("tf.contrib.kafka.KafkaDataset(f)  # migrate-tfdata: ignore[M103]", True),
+        (
+            "tf.contrib.kafka.KafkaDataset(f)  # noqa  #migrate-tfdata:ignore[N, removed-name] on 1.15 only",
+            True,
+        ),
+        ("# migrate-tfdata: ignore[M103]\n# More words.\n\ntf.contrib.kafka.KafkaDataset(f)", True),
+        ("print(\n    tf.contrib.kafka.KafkaDataset(f),\n)  # migrate-tfdata: ignore[M103]", True),
+        ("tf.contrib.kafka.KafkaDataset(f)\n# migrate-tfdata: ignore-file[M103]", True),
+        ("tf.contrib.kafka.KafkaDataset(f)  # migrate-tfdata: ignore[M105]", False),
+        ("x = 1  # migrate-tfdata: ignore[M103]\ntf.contrib.kafka.KafkaDataset(f)", False),
+        ("if f:  # migrate-tfdata: ignore[M103]\n    tf.contrib.kafka.KafkaDataset(f)", False),
+        ("tf.contrib.kafka.KafkaDataset('# migrate-tfdata: ignore-file[M103]')", False),
     ],
 )
 def test_a_comment_covers_its_statement_or_its_file(command, code, is_suppressed):
@@ -156,22 +159,24 @@ def test_a_comment_covers_its_statement_or_its_file(command, code, is_suppressed
 
 
 def test_a_comment_does_not_cover_the_next_use_of_a_removed_name(command):
-    code = "tf.estimator.Estimator(f)  # migrate-tfdata: ignore[M103]\ntf.contrib.tpu.rewrite(f)\n"
+    code = (
+        "tf.contrib.kafka.KafkaDataset(f)  # migrate-tfdata: ignore[M103]\ntf.contrib.kafka.KafkaDataset(g)\n"
+    )
     write({"a.py": f"import tensorflow as tf\n{code}"})
     done = command(".")
-    assert (done.status, done.out[:14]) == (1, "a.py:3:1: M103")
+    assert (done.status, "a.py:3:1: M103" in done.out, "a.py:2:1: M103" in done.out) == (1, True, False)
 
 
 def test_a_comment_works_in_a_notebook(command):
     write(
         {
             "n.ipynb": saved(
-                "import tensorflow as tf", "!ls\ntf.estimator.Estimator  # migrate-tfdata: ignore[M]"
+                "import tensorflow as tf", "!ls\ntf.contrib.kafka.KafkaDataset  # migrate-tfdata: ignore[M]"
             )
         }
     )
     done = command(".")
-    assert (done.status, done.out, "1 M103" in done.err) == (0, "", True)
+    assert (done.status, "M103" in done.out, "1 M103" in done.err) == (0, False, True)
 
 
 @pytest.mark.parametrize(

@@ -311,8 +311,6 @@ class Kinds:
 
 def is_codec_call(call: ast.Call) -> bool:
     """Models and tokenizers have an `encode` and a `decode` too."""
-    return (
-        not call.args
-        or isinstance(call.args[0], ast.Constant)
-        or "cod" in last_name(call.args[0]).lower()[-6:]
-    )
+    if not call.args or isinstance(call.args[0], ast.Constant):
+        return True
+    return last_name(call.args[0]).lower().endswith(("charset", "codec", "encoding"))

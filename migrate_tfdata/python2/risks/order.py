@@ -10,8 +10,8 @@ from migrate_tfdata.python2.tree import Tree, last_name
 
 _VIEWS = {prefix + view for prefix in ("", "iter", "view") for view in ("items", "keys", "values")}
 _NUMBER_THEIR_ITEMS = ("array", "asarray", "concat", "enumerate", "join", "list", "stack", "tuple", "zip")
-_IGNORE_ORDER = ("Counter", "add_n", "all", "any", "dict", "frozenset", "group", "len", "max", "mean", "min")
-_IGNORE_ORDER += ("set", "sorted", "sum", "update")
+_IGNORE_ORDER = {"Counter", "add_n", "all", "any", "dict", "frozenset", "group", "len", "max", "mean", "min"}
+_IGNORE_ORDER |= {"set", "sorted", "sum", "update"}
 _RECORD_ORDER = ("append", "extend", "insert", "write", "writerow")
 _PICKS = ("choice", "randint", "randrange", "sample", "shuffle")
 _SEED = re.compile(r"(?<![\w.])(?:random\.(?:seed|Random)|Random)\(\s*[^\s)]|from random import .*\bseed\b")

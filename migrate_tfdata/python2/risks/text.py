@@ -10,8 +10,8 @@ from migrate_tfdata.python2.tree import last_name
 
 _BYTES = {Kind.BYTES, Kind.HOLDS_BYTES}
 _TEXT = {Kind.TEXT, Kind.WIDE_TEXT}
-_TAKE_TEXT = ("count", "endswith", "find", "index", "lstrip", "partition", "replace", "rsplit", "rstrip")
-_TAKE_TEXT += ("split", "startswith", "strip")
+_TAKE_TEXT = {"count", "endswith", "find", "index", "lstrip", "partition", "replace", "rsplit", "rstrip"}
+_TAKE_TEXT |= {"split", "startswith", "strip"}
 _STRING_TENSORS = re.compile(r"tf\.string\b|TextLine|WholeFileReader|decode_csv|string_split|list_files")
 _PICKLES = ("cPickle", "pickle", "six.moves.cPickle")
 _DECODE = "decode the bytes first"
