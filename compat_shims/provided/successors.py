@@ -28,7 +28,6 @@ _FOR_FAMILIES = {
     "keras": "Use tf.keras.",
     "layers": "Use tf.keras.layers, or tf.feature_column.",
     "linear_optimizer": "Use tf.train.FtrlOptimizer, which also has L1 and L2 terms.",
-    "lite": "Use tf.lite.",
     "mixed_precision": "Use tf.compat.v1.mixed_precision.MixedPrecisionLossScaleOptimizer.",
     "model_pruning": "Use tensorflow_model_optimization.sparsity.keras.",
     "nn": "Use tf.nn.",

@@ -53,8 +53,7 @@ def test_missing_package_names_its_extra(tmp_path, script_runner):
 
 
 def test_advice_is_for_names_that_existed():
-    # Releases before 1.15 had `contrib.lite`.
-    assert [name for name in successors.ADVICE if not provided.existed(name)] == ["contrib.lite"]
+    assert [name for name in successors.ADVICE if not provided.existed(name)] == []
 
 
 def test_weight_decay_waits_for_the_gradient():
