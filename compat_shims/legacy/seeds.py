@@ -3,6 +3,7 @@
 import contextlib
 import weakref
 from collections.abc import Iterator
+from typing import Any
 
 import tensorflow as tf
 
@@ -23,6 +24,20 @@ def counted_as(op_count: int) -> Iterator[None]:
     before = _count(graph)
     yield
     _surplus_ops[graph] = internals.op_count(graph) - before - op_count
+
+
+def random_uniform(
+    shape: Any,
+    minval: Any = 0,
+    maxval: Any = None,
+    dtype: Any = tf.float32,
+    seed: int | None = None,
+    name: str | None = None,
+) -> tf.Tensor:
+    """TensorFlow 2 builds fewer ops where `minval` is the integer 0, which would change the seeds."""
+    if isinstance(minval, int) and tf.as_dtype(dtype).is_floating:
+        minval = float(minval)
+    return tf.random.uniform(shape, minval, maxval, dtype, seed, name)
 
 
 def _count(graph: tf.Graph) -> int:
