@@ -1,9 +1,12 @@
 """A graph seed alone may decide the order of the elements, but not which of them are taken."""
 
 import textwrap
+from pathlib import Path
 
 import pytest
 from migrating import migrate_and_summarize
+
+from migrate_tfdata.edits.behaviour.splits.op_counts import COUNTED_CALLS, COUNTED_METHODS
 
 HEADER = """\
 import numpy as np
@@ -143,18 +146,55 @@ NO_SPLITS = {
 }
 
 
-def lines_reported(code, folder):
+# It builds another number of ops on TensorFlow 2, so the shim's later seeds are other ones.
+UNCOUNTED = "tf.nn.dropout(1.0, 0.5)"
+NOT_KEPT_BY_THE_SHIM = ["csv reader"]
+
+
+def migrated(code, folder):
     (folder / "main.py").write_text(code)
     summary = migrate_and_summarize(folder)
     assert not [code for code in summary.codes if code.startswith("E")]
-    return [finding["line"] for finding in summary.findings if finding["code"] == "M105"]
+    return summary
+
+
+def after_uncounted_ops(code):
+    code = code.replace("lambda n: tf.random_", f"lambda n: {UNCOUNTED} * tf.random_")
+    return code.replace("    lot =", f"    {UNCOUNTED}\n    lot =").replace(HEADER, f"{HEADER}{UNCOUNTED}\n")
 
 
 @pytest.mark.parametrize("code", SPLITS.values(), ids=SPLITS)
 def test_a_split_is_reported_once(code, tmp_path):
-    assert len(lines_reported(code, tmp_path)) == 1
+    assert migrated(after_uncounted_ops(code), tmp_path).codes.count("M105") == 1
+
+
+@pytest.mark.parametrize("name", [name for name in SPLITS if name not in NOT_KEPT_BY_THE_SHIM])
+def test_a_split_that_the_shim_keeps_stays_on_the_shim(name, tmp_path):
+    summary = migrated(SPLITS[name], tmp_path)
+    assert (summary.status, summary.outcome) == (0, "shimmed")
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        f"def build():\n    return {UNCOUNTED}\nbuild()\n",
+        f"build = lambda: {UNCOUNTED}\nbuild()\n",
+        "def build():\n    return tf.Variable(0)\nbuild()\n",
+        "class Model:\n    def __init__(self):\n        self.w = tf.Variable(0)\nModel()\n",
+        "import sonnet\nsonnet.build()\n",
+        "tf.keras.layers.Input([1])\n",
+        "tf.range(3)[0]\n",
+    ],
+)
+def test_ops_that_cannot_be_counted_are_seen_wherever_they_are_built(before, tmp_path):
+    assert "M105" in migrated(reading(f"{SHUFFLED}.take(3)", DRAIN, before), tmp_path).codes
+
+
+def test_each_counted_call_is_compared_with_tensorflow_1():
+    compared = (Path(__file__).parents[1] / "shims/programs/op_counts.py").read_text()
+    assert [name for name in COUNTED_CALLS | COUNTED_METHODS if f".{name}(" not in compared] == []
 
 
 @pytest.mark.parametrize("code", NO_SPLITS.values(), ids=NO_SPLITS)
 def test_another_order_of_the_same_elements_is_not_reported(code, tmp_path):
-    assert lines_reported(code, tmp_path) == []
+    assert "graph seed" not in str(migrated(after_uncounted_ops(code), tmp_path).findings)

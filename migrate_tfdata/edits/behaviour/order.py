@@ -38,7 +38,7 @@ def keep_order(trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass])
             except RefusalError as refused:
                 yield refused
     yield from order.commit()
-    yield from (split for split in graph_seeded_splits(trace) if split.module in drafts)
+    yield from graph_seeded_splits(trace, drafts)
 
 
 class _Order:

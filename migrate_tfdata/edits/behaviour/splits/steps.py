@@ -1,8 +1,9 @@
 """Look at each kind of op that a graph seed can decide: dataset stages, queues and other random ops."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
+from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass, passes_of
 from migrate_tfdata.analysis.trace import Frame, GraphSeed, Run, Seeding, Site, Start, Trace
 from migrate_tfdata.analysis.values import (
@@ -22,25 +23,34 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.edits.behaviour.pipelines import downstream
 from migrate_tfdata.edits.behaviour.splits import counts, stages
 from migrate_tfdata.edits.behaviour.splits.loops import Stream, is_split
+from migrate_tfdata.edits.behaviour.splits.op_counts import has_same_seed_on_shim
 from migrate_tfdata.edits.behaviour.splits.uses import Use, uses_of
+from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 from migrate_tfdata.symbols import curated
 
-_REASON = (
-    "the graph seed alone decides which elements are taken, and TF2 would take others; "
-    "give this op a `seed` of its own"
-)
+_REASON = "the graph seed alone decides which elements are taken"
+_REMEDY = "give this op a `seed` of its own"
 _MASKS = ("boolean_mask", "dynamic_partition")
 _CUTS = ("slice", "split")
 
 
-def graph_seeded_splits(trace: Trace) -> Iterator[RefusalError]:
+def graph_seeded_splits(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterator[RefusalError]:
+    """Such a flow stays on the shim. It needs a person unless that surely takes the same elements."""
     if not any(map(_is_set, trace.seeds)):
         return
     for site in (*_shuffling_stages(trace), *_draws(trace), *_queues(trace), *_hand_built_queues(trace)):
-        if site.frame.module.dialect.builds_graphs:
-            yield RefusalError(site.frame.module, site.node, _REASON, Code.DATA_WOULD_DIFFER)
+        module, seeding = site.frame.module, trace.seedings.get((site.frame, site.node))
+        if module not in drafts or not module.dialect.builds_graphs:
+            continue
+        if not has_same_seed_on_shim(site, is_in_dataset=bool(seeding and seeding.in_dataset)):
+            reason = f"{_REASON}, and TF2 may take others; {_REMEDY}"
+            yield RefusalError(module, site.node, reason, Code.DATA_WOULD_DIFFER)
+        elif drafts[module].regions or not drafts[module].needs_shim:
+            refusal = RefusalError(module, site.node, f"{_REASON}, and eager code would take others")
+            refusal.remedy = _REMEDY
+            yield refusal
 
 
 def _is_set(seed: GraphSeed) -> bool:
