@@ -33,6 +33,7 @@ REPLACED: dict[str, str] = {
     **dict.fromkeys(["decode_csv", "io.decode_csv"], ".legacy.strings:decode_csv"),
     **dict.fromkeys(["string_to_number", "strings.to_number"], ".legacy.strings:to_number"),
     "strings.split": ".legacy.strings:split",
+    **dict.fromkeys(["random.uniform", "random_uniform"], ".legacy.seeds:random_uniform"),
     "test.TestCase": ".legacy.testing:TestCase",
     **dict.fromkeys(["VERSION", "__version__", "version.VERSION"], ".legacy.modes:VERSION"),
     **rows(

@@ -12,6 +12,7 @@ _MODEL_METHODS = names(
     """evaluate_generator fit fit_generator load_weights predict predict_classes predict_generator
     predict_proba save_weights train_on_batch"""
 )
+_ONLY_IN_KERAS_2 = names("evaluate_generator fit_generator predict_classes predict_generator")
 
 
 def own_keras_package(module: Module) -> str | None:
@@ -33,6 +34,15 @@ def model_sources(module: Module) -> list[Module]:
         return []
     imported = reachable([module], lambda one: one.imported)[1:]
     return [one for one in imported if one.dialect.builds_graphs and own_keras_package(one)]
+
+
+def needs_keras_2(module: Module) -> str | None:
+    """A name in the module that Keras 3 lacks. It does not tell TensorFlow 1 from the early releases of 2."""
+    if not own_keras_package(module):
+        return None
+    has_lr = any("lr" in use.keywords for dotted, use in module.outside_uses if keras_path(dotted))
+    mentioned = (name for routine in module.summary.routines for name in routine.mentions & _ONLY_IN_KERAS_2)
+    return min(mentioned, default="lr" if has_lr else None)
 
 
 def uses_old_standalone_keras(module: Module) -> bool:

@@ -135,6 +135,7 @@ PUBLIC_NAMES = {
     "python.data.ops.dataset_ops.Dataset": "data.Dataset",
     "python.keras": "keras",
     "contrib.keras": "keras",
+    "contrib.eager.enable_eager_execution": "enable_eager_execution",
     "python.framework.errors_impl": "errors",
     "python.util.nest.is_sequence": "nest.is_nested",
     "python.platform.tf_logging": "logging",

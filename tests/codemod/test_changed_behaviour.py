@@ -170,3 +170,23 @@ def test_names_that_only_a_graph_gives_show_that_a_module_is_tf1(tmp_path, code,
     (tmp_path / "main.py").write_text(f"import tensorflow as tf\n\n{code}\n")
 
     assert migrate_and_summarize(tmp_path).outcome == outcome
+
+
+def test_keras_2_code_of_no_known_version_is_reported(tmp_path):
+    (tmp_path / "main.py").write_text(
+        f"from tensorflow import keras\n\n{MODEL}model.fit_generator(batches)\n"
+    )
+
+    summary = migrate_and_summarize(tmp_path)
+
+    assert [(finding["code"], finding["line"]) for finding in summary.findings] == [("M104", 4)]
+
+
+def test_a_keras_name_that_is_gone_fails_only_at_its_own_line(migrated):
+    summary, code = migrated(
+        "from keras.utils import multi_gpu_model\n\nif many:\n    multi_gpu_model(model)", STANDALONE
+    )
+
+    assert "M103" in summary.codes
+    assert "import multi_gpu_model" not in code
+    assert "    keras.utils.multi_gpu_model(model)" in code

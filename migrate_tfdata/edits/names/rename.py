@@ -4,8 +4,9 @@ import ast
 from collections.abc import Iterator
 from functools import partial
 
+from migrate_tfdata.analysis.keras import needs_keras_2
 from migrate_tfdata.analysis.modules import Dialect
-from migrate_tfdata.analysis.scopes import Read, Scope
+from migrate_tfdata.analysis.scopes import Read, Scope, position
 from migrate_tfdata.analysis.summary import alias_of, alias_values, imported_reads
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import Const, only
@@ -30,6 +31,8 @@ def rewrite_names(draft: Draft, trace: Trace) -> Iterator[RefusalError]:
     if module.dialect.builds_graphs:
         yield from keep_results(draft)
         yield from rewrite_options(draft)
+    elif module.dialect is Dialect.UNDECIDED and (old_name := needs_keras_2(module)):
+        yield _keras_ambiguity(draft, old_name)
     if draft.needs_shim and not draft.regions and module.dialect is Dialect.TF1:
         return
     aliased = alias_values(draft.syntax.scopes)
@@ -77,6 +80,22 @@ def _ambiguity(reference: Reference) -> RefusalError:
         "this module is written for; pass --assume tf1 or --assume tf2"
     )
     return reference.refusal(reason, Code.UNKNOWN_DIALECT)
+
+
+def _keras_ambiguity(draft: Draft, name: str) -> RefusalError:
+    places = [
+        node
+        for node in ast.walk(draft.syntax.tree)
+        if (isinstance(node, ast.Attribute) and node.attr == name)
+        or (isinstance(node, ast.keyword) and node.arg == name)
+    ]
+    reason = (
+        f"`{name}` is gone from Keras 3, and nothing shows which TensorFlow this module is written for; "
+        "pass --assume tf1, or take Keras from tf_keras if it is for an early TF2"
+    )
+    return RefusalError(
+        draft.module, min(places, key=position, default=draft.syntax.tree), reason, Code.UNKNOWN_DIALECT
+    )
 
 
 def _has_tf2_arguments(reference: Reference) -> bool:

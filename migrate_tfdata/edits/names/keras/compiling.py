@@ -71,6 +71,8 @@ def _metric(
     text = text_of(usage.syntax, node)
     function = usage.names[node].last_name if node in usage.names else ""
     key = _LOGGED_AS.get(text.lower(), text) if text else _RENAMED_FUNCTIONS.get(function)
+    if text and _reads_new_key(usage, text):
+        return
     if key in ("acc", "ce") and _may_have_several_labels(usage, call, losses):
         if key == "ce" or len(losses) > 1 or not _is_binary(usage, losses[0]):
             yield usage.refusal(
@@ -82,6 +84,11 @@ def _metric(
         )
     elif key and key != text:
         usage.replace(node, usage.draft.literal(key), "tf-keras would log this metric under another key")
+
+
+def _reads_new_key(usage: KerasUsage, metric: str) -> bool:
+    """Keras 2.3 already logged a metric as it was spelled, and so does a program that was run on it."""
+    return any(text == f"val_{metric}" for _, text in usage.strings) and metric.lower() in _LOGGED_AS
 
 
 def _is_binary(usage: KerasUsage, loss: ast.expr) -> bool:

@@ -36,7 +36,7 @@ def move_to_tf_keras(usage: KerasUsage) -> None:
             and node not in aliases
         ):
             code = keras.spelled(used)
-            if code and code != ast.unparse(node):
+            if code != ast.unparse(node):
                 reason = (
                     "tf-keras gives other results"
                     if used.name in keras.helpers
@@ -55,7 +55,7 @@ def _may_differ(used: KerasName, usage: KerasUsage) -> bool:
 
 class _Mover:
     def __init__(self, usage: KerasUsage) -> None:
-        self.draft, self.library = usage.draft, usage.library
+        self.usage, self.draft, self.library = usage, usage.draft, usage.library
         self.aliases: set[str] = set()
         self.helpers = {
             used.name: helper
@@ -72,18 +72,18 @@ class _Mover:
     def new_name(self, dotted: str) -> str | None:
         return keras_name(keras_path(dotted) or "", self.draft.needs_shim)
 
-    def spelled(self, used: KerasName) -> str | None:
-        """None for a name that tf-keras lacks."""
+    def spelled(self, used: KerasName) -> str:
+        """A name that tf-keras lacks keeps its path, so that only its own line fails."""
         name, target = used.read.root.id, self.new_name(used.outside)
         if target is None:
-            return None
+            target = (keras_path(used.outside) or "").removeprefix("keras.")
         root = ".".join(used.imported.split(".")[: -len(used.read.attributes) or None])
         leads_to = self.new_name(root) if self.moves(root) and self._is_imported(name) else None
         if target in self.helpers and leads_to != target:
             return self.draft.member(*self.helpers[target])
         if leads_to is not None and f"{target}.".startswith(f"{leads_to}.".lstrip(".")):
             return f"{name}.{target[len(leads_to) :].lstrip('.')}".rstrip(".")
-        return f"{self.draft.library(self.library, 'keras')}.{target}".rstrip(".")
+        return self.usage.spell(target).rstrip(".")
 
     def _is_imported(self, name: str) -> bool:
         return name in self.aliases or any(

@@ -16,7 +16,7 @@ from migrate_tfdata.edits.names.assignments import assigned_values, bindings_of
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 from migrate_tfdata.symbols.curated import names
-from migrate_tfdata.symbols.fates import keras_path
+from migrate_tfdata.symbols.fates import SHIM, keras_path
 from migrate_tfdata.symbols.keras import keras_name
 
 _MAKES_A_MODEL = ("Model", "Sequential", "applications.", "models.")
@@ -55,7 +55,7 @@ class MethodCall(NamedTuple):
 class KerasUsage:
     def __init__(self, draft: Draft, package: str) -> None:
         self.draft, self.syntax, self.package = draft, draft.syntax, package
-        self.library = "compat_shims.v1.keras" if draft.needs_shim else "tf_keras"
+        self.library = f"{SHIM}.keras" if draft.needs_shim else "tf_keras"
         self.edited_calls: dict[ast.Call, ArgumentList] = {}
         self.names: dict[ast.AST, KerasName] = {}
         self.foreign: dict[ast.AST, str] = {}
@@ -81,14 +81,13 @@ class KerasUsage:
         return sorted(found, key=lambda pair: position(pair[1]))
 
     def spell(self, name: str) -> str:
-        """A name below `tf_keras`, for new code."""
-        if (
-            self.draft.needs_shim
-            and self.package == BUNDLED
-            and self.draft.outside_name("tf") == "tensorflow"
-        ):
-            return f"tf.keras.{name}"
-        return f"{self.draft.library(self.library, 'keras')}.{name}"
+        """A name below `tf_keras`, for new code. An import of the whole of Keras has moved there."""
+        draft = self.draft
+        for root, bindings in sorted(self.syntax.scopes.module.bindings.items()):
+            outside = draft.outside_name(root) or ""
+            if keras_path(outside) == "keras" and isinstance(bindings[0], ast.alias):
+                return f"{root}.{name}"
+        return f"{draft.library(self.library, 'keras')}.{name}"
 
     def arguments(self, call: ast.Call, reason: str) -> ArgumentList:
         self.draft.explain(call, Code.KERAS_2, reason)
