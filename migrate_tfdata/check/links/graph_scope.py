@@ -95,6 +95,8 @@ class _Module:
     def _made_eagerly(self, step: Step, node: ast.AST, is_eager: bool) -> bool | None:
         """None unless the expression is plainly a tensor."""
         if isinstance(node, (ast.Name, ast.Attribute)):
+            if any(isinstance(inner, (ast.Lambda, ast.comprehension)) for inner in step.nodes):
+                return None  # It may be a variable of that expression.
             return self.is_eager.get((step.routine, ast.unparse(node)))
         if not isinstance(node, ast.Call):
             return None

@@ -83,7 +83,8 @@ def _is_missing(dotted: str, is_only_named: bool) -> bool:
     if is_shim and (provided.provides(name) or (is_only_named and provided.existed(name))):
         return False
     if name.partition(".")[0] in ("core", "python"):
-        return not private_name_exists(name)
+        # That module of flags takes its names from absl.
+        return not (private_name_exists(name) or name.startswith("python.platform.flags."))
     symbol = _symbol(name)
     if is_shim or _is_compat(dotted):
         return not (symbol and symbol.in_compat)

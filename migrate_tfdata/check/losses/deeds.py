@@ -107,7 +107,7 @@ def operation(side: Side, node: ast.AST) -> str | None:
         is_end = last_name(node.func) == "suppress" and list(map(side.real_name, node.args)) == [
             "OutOfRangeError"
         ]
-        return HANDLE_THE_END if is_end else f"call {side.real_name(node.func)}"
+        return HANDLE_THE_END if is_end else f"call {side.name_in_tf2(node.func)}"
     if isinstance(node, ast.BinOp):
         return f"compute {type(node.op).__name__}"
     return "yield" if isinstance(node, (ast.Yield, ast.YieldFrom)) else None

@@ -43,13 +43,21 @@ class Duties:
             yield from self._operations(step, effects_only=True)
         else:
             is_unused = self._dead.builds_unused_ops(step)
-            operations = list(self._operations(step, effects_only=is_unused))
+            is_left_over = bool(step.targets) and all(self._is_left_over(step, one) for one in step.targets)
+            operations = list(self._operations(step, effects_only=is_unused or is_left_over))
             yield from operations
             for target in step.targets:
                 if not is_unused and self._must_store(step, target, has_operations=bool(operations)):
                     yield deeds.store(target)
             if not (is_unused or self._may_drop_return(step)):
                 yield from deeds.structure(self._old, step)
+
+    def _is_left_over(self, step: Step, target: ast.expr) -> bool:
+        """A plain value that only plumbing read, such as the capacity of a queue."""
+        is_plain = isinstance(step.node, ast.Assign) and not self._plumbing.tensorflow_values.may_be_in(
+            step, target
+        )
+        return is_plain and isinstance(target, ast.Name) and self._rewrite.is_left_over(step, target)
 
     def _holds_only_plumbing(self, step: Step) -> bool:
         if isinstance(step.node, (ast.ClassDef, ast.ExceptHandler, ast.While)):
@@ -88,12 +96,15 @@ class Duties:
         if plumbing.is_configured_by(step, target):
             return False
         if "placeholder" in step.words and not isinstance(target, ast.Subscript):
-            return rewrite.new.mentions(
-                step.path, last_name(target)
-            )  # A fed value gets the placeholder's type.
+            # A function that builds a dataset gives each fed value the placeholder's type.
+            return rewrite.has_new_parameter(last_name(target))
         is_graph_value = plumbing.holds_graph_value(step, target)
         if isinstance(step.node, (ast.For, ast.With)):
-            return not (is_graph_value or rewrite.is_unread(step, target))
+            is_read_inside = any(last_name(target) in inner.words for inner in step.below())
+            return is_read_inside and not (is_graph_value or rewrite.is_unread(step, target))
+        if isinstance(step.node, ast.Assign) and self._old.names_tensorflow(step.node.value):
+            # A name that TF2 lacks cannot have an alias, so its uses are spelled out.
+            return not rewrite.is_unread(step, target)
         if isinstance(target, ast.Subscript) and not is_graph_value:
             return True
         if not plumbing.tensorflow_values.may_be_in(step, target):
@@ -110,7 +121,13 @@ class Duties:
             return False
         is_graph_value = any(self._plumbing.graph_values.may_be_in(step, part) for part in step.header)
         name = step.function.name
+        if step.parent and isinstance(step.parent.node, ast.If) and self._ends_in_a_batch(step.parent):
+            return True  # The branches choose a dataset, and one `return` follows them.
         return self._plumbing.has_vanished(name) or (is_graph_value and self._rewrite.is_result_unused(name))
+
+    def _ends_in_a_batch(self, choice: Step) -> bool:
+        calls = (self._old.tensorflow_call(node) for step in choice.children for node in step.nodes)
+        return self._plumbing.has_lost_queues and not plumbing_names.BATCHERS.isdisjoint(calls)
 
     def _operations(self, step: Step, effects_only: bool) -> Iterator[str]:
         stack = [(part, effects_only) for part in step.header]

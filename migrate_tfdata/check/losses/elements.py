@@ -58,6 +58,8 @@ def stale_tensors(rewrite: Rewrite, plumbing: Plumbing) -> Iterator[BrokenLink]:
     """Finds a tensor that was computed from one element, and is read after the next one has been taken."""
     new = rewrite.new
     inputs: dict[Variable | None, set[Variable | None]] = {}
+    texts = new.version.texts
+    with_graphs = {path for path in new.paths if plumbing.is_on_shim[path] or "graph_iterator" in texts[path]}
     stale: set[Variable | None] = set()
     for step in new.steps:
         read = _reads(new, step, step.header)
@@ -72,6 +74,6 @@ def stale_tensors(rewrite: Rewrite, plumbing: Plumbing) -> Iterator[BrokenLink]:
         for variable in targets:
             inputs.pop(variable, None)
             is_tensor = variable in plumbing.elements.holders and step.words.isdisjoint(_FETCHING)
-            if is_tensor and isinstance(step.node, ast.Assign) and not plumbing.is_on_shim[step.path]:
+            if is_tensor and isinstance(step.node, ast.Assign) and step.path not in with_graphs:
                 inputs[variable] = sources
         stale -= targets

@@ -6,10 +6,12 @@ from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
-from migrate_tfdata.check.scopes import FUNCTIONS, last_name
+from compat_shims.provided import tf1_names
+from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
 from migrate_tfdata.check.steps import Step, steps_of
 from migrate_tfdata.check.values import Variables
 from migrate_tfdata.check.version import Version, tensorflow_name
+from migrate_tfdata.symbols.table import lookup
 
 _Mention = tuple[Path, str, str]
 """A file, a routine in it or nothing for anywhere, and a name."""
@@ -32,6 +34,16 @@ class Side:
         """The last part of a name, whatever it was imported as."""
         return self.outside_names.get(node, last_name(node)).rpartition(".")[2]
 
+    def names_tensorflow(self, node: ast.AST) -> bool:
+        return tensorflow_name(self.outside_names.get(node, "")) is not None
+
+    def name_in_tf2(self, node: ast.AST) -> str:
+        """As `real_name`, but the same for all the names that TensorFlow has for one function."""
+        name = tensorflow_name(self.outside_names.get(node, "")) or ""
+        place = tf1_names.place(name) if name.startswith("python.") else None
+        symbol = lookup(place.twin if place else name)
+        return (symbol.twin or symbol.name).rpartition(".")[2] if symbol else self.real_name(node)
+
     def tensorflow_call(self, node: ast.AST) -> str:
         """The last part of the function's name, if this is a call of TensorFlow or Keras."""
         dotted = self.outside_names.get(node.func, "") if isinstance(node, ast.Call) else ""
@@ -50,8 +62,10 @@ class Side:
                     found.add((step.path, self.variables.named(step, node.id).routine, node.id))
         return found
 
-    def mentions(self, path: Path, name: str) -> bool:
-        return any(step.path == path and name in step.words for step in self.steps)
+    @cached_property
+    def parameters(self) -> Counter[str]:
+        functions = (step.node for step in self.steps if isinstance(step.node, FUNCTIONS))
+        return Counter(name for function in functions for name in parameter_names(function.args))
 
     @cached_property
     def functions(self) -> Counter[str]:
@@ -88,6 +102,9 @@ class Rewrite:
             isinstance(step.node, (ast.Global, ast.Nonlocal)) or self.old.variables.named(step, name).path
         )
         return step.path, step.routine if is_local else "", name
+
+    def has_new_parameter(self, name: str) -> bool:
+        return self.new.parameters[name] > self.old.parameters[name]
 
     def is_result_unused(self, function: str) -> bool:
         calls = (step.node.value for step in self.new.steps if isinstance(step.node, ast.Expr))

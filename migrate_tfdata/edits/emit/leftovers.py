@@ -108,7 +108,15 @@ class Leftovers:
         spelled = ast.unparse(assignment.value)
         api = api_name(self.draft.outside_name(ast.unparse(target)) or "")
         is_stale = target in self.scopes.aliases and self._is_stale(api) and not (api and is_absl(api.name))
-        if is_read and is_stale and spelled.endswith(".compat.v1"):
+        if (
+            api
+            and is_stale
+            and verdict(api.name).fate is Fate.COMPAT
+            and self._is_exported(scope, ast.unparse(target))
+        ):
+            if spelled != (kept := f"{self.draft.tf}.compat.v1.{api.name}"):
+                yield self.text.edit(assignment.value, kept)
+        elif is_read and is_stale and spelled.endswith(".compat.v1"):
             yield self.text.edit(assignment.value, spelled.removesuffix(".compat.v1"))
         elif (is_left_over and _is_plain(assignment.value)) or (is_stale and not is_read):
             yield without(self.text, self.tree, assignment)
