@@ -13,6 +13,7 @@ from migrate_tfdata.symbols.private import private_name_exists
 from migrate_tfdata.symbols.table import lookup
 
 _EAGER_NAMES = ("GradientTape", "function")
+_WITH_A_GRAPH = {Dialect.TF2: Dialect.UPGRADED, Dialect.UNDECIDED: Dialect.COMPAT}
 _STILL_IN_EARLY_TF2 = ("estimator", "python")
 
 
@@ -43,12 +44,10 @@ def decide_dialects(modules: Modules, assume: Dialect | None) -> None:
             (module.dialect,) = dialects
 
     for module in modules:
-        if _needs_estimator(module) and module.dialect is Dialect.TF2:
-            module.dialect = Dialect.UPGRADED
-        elif _needs_estimator(module) and module.dialect is Dialect.UNDECIDED:
-            # Early releases of TF2 had Estimator too. That matters only for names that changed their meaning.
-            has_changed = any(_changed_meaning(api) for api, _ in module.tensorflow_uses)
-            module.dialect = Dialect.COMPAT if has_changed else Dialect.TF1
+        if _needs_estimator(module):
+            module.dialect = _WITH_A_GRAPH.get(module.dialect, module.dialect)
+        if module.dialect is Dialect.COMPAT and _reads_as_tf1(module):
+            module.dialect = Dialect.TF1
         if assume and module.dialect is Dialect.UNDECIDED:
             module.dialect = assume
         elif assume and module.dialect is Dialect.COMPAT:
@@ -61,7 +60,10 @@ def _follow_imports(modules: Modules) -> None:
     for module in pending:
         for importer in modules.importers[module]:
             is_mixed = any(other.dialect is Dialect.TF2 for other in importer.imported)
-            if importer.dialect is Dialect.UNDECIDED and importer.tensorflow_uses and not is_mixed:
+            is_open = importer.dialect is Dialect.UNDECIDED or (
+                importer.dialect is Dialect.COMPAT and not _spells_compat(importer)
+            )
+            if is_open and importer.tensorflow_uses and not is_mixed:
                 importer.dialect = Dialect.TF1
                 pending.append(importer)
 
@@ -72,10 +74,18 @@ def _needs_estimator(module: Module) -> bool:
     )
 
 
-def _changed_meaning(api: ApiName) -> bool:
-    symbol, fate, _ = verdict(api.name)
-    found = lookup(symbol)
-    return api.version is None and fate is Fate.COMPAT and bool(found and found.in_tf2)
+def _spells_compat(module: Module) -> bool:
+    spelled = (*module.summary.imports, *(dotted for dotted, _ in module.outside_uses))
+    return any(dotted.startswith(("compat_shims", "tensorflow.compat.v", "tf_keras")) for dotted in spelled)
+
+
+def _reads_as_tf1(module: Module) -> bool:
+    """Early releases of TF2 had Estimator and test sessions too. That matters only for names that changed."""
+    if _spells_compat(module) or any(_only_in_tf2(api) for api, _ in module.tensorflow_uses):
+        return False
+    verdicts = (verdict(api.name) for api, _ in module.tensorflow_uses)
+    symbols = (lookup(symbol) for symbol, fate, _ in verdicts if fate is Fate.COMPAT)
+    return not any(symbol and symbol.in_tf2 for symbol in symbols)
 
 
 def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
@@ -91,6 +101,7 @@ def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
         or any(api.version is None and _only_in_tf1(api, Use()) for api in imports + aliased)
         or _calls_tf1_dataset_methods(module, attributes)
         or _needs_lost_private_name(module)
+        or any(dotted.startswith("tensorflow.contrib.") for dotted, _ in module.outside_uses)
     )
     only_runs_on_tf2 = any(_only_in_tf2(api) for api, _ in plain) or any(
         name.partition(".")[0] in ("compat_shims", "tf_keras") and not is_library_helper(name)

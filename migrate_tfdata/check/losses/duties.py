@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 
+from compat_shims.provided.options import DROPPED_OPTIONS
 from migrate_tfdata.check.losses import deeds, plumbing_names
 from migrate_tfdata.check.losses.dead_code import DeadCode
 from migrate_tfdata.check.losses.elements import runs_that_take
@@ -12,6 +13,7 @@ from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, paramet
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import CHANGE_CONTAINERS
 
+_DROPPED_OPTIONS = [path.rpartition(".")[2] for path in DROPPED_OPTIONS]
 _REARRANGED_PACKAGES = ("keras.", "scipy.", "tensorflow.")
 
 
@@ -93,7 +95,7 @@ class Duties:
         plumbing, rewrite = self._plumbing, self._rewrite
         if plumbing.keeps_ops_in_place(step) and plumbing.holds_graph_value(step, target):
             return not step.words & plumbing_names.DATASET_METHODS
-        if plumbing.is_configured_by(step, target):
+        if plumbing.is_configured_by(step, target) or _is_dropped_option(target):
             return False
         if "placeholder" in step.words and not isinstance(target, ast.Subscript):
             # A function that builds a dataset gives each fed value the placeholder's type.
@@ -171,3 +173,8 @@ class Duties:
             self._plumbing.starts.may_be_in(step, fetches) for fetches in plumbing.args[:1]
         ):
             yield deeds.START
+
+
+def _is_dropped_option(target: ast.expr) -> bool:
+    """These options of a dataset never changed its data."""
+    return any(f".{option}." in f"{ast.unparse(target)}." for option in _DROPPED_OPTIONS)

@@ -29,7 +29,9 @@ def lost_statements(rewrite: Rewrite) -> Iterator[Flaw]:
     plumbing = Plumbing(rewrite)
     yield from stale_tensors(rewrite, plumbing)
     duties, ledger = Duties(rewrite, plumbing), _Ledger(rewrite.new, added)
-    unmet = [(step, duty) for step in changed for duty in duties.of(step) if not ledger.take(step, duty)]
+    unmet = [(step, duty) for step in changed for duty in duties.of(step)]
+    for has_moved in (False, True):
+        unmet = [(step, duty) for step, duty in unmet if not ledger.take(step, duty, has_moved)]
     lost = [step for step, duty in unmet if not ledger.take_renamed_call(rewrite.old, step, duty)]
     for step in dict.fromkeys(lost):
         code = rewrite.old.version.texts[step.path].split("\n")[step.line - 1].strip()
@@ -77,8 +79,8 @@ class _Ledger:
             for deed in deeds:
                 self._doers.setdefault(deed, []).append(step)
 
-    def take(self, old: Step, duty: str) -> bool:
-        doers = self._doers.get(duty, [])
+    def take(self, old: Step, duty: str, has_moved: bool) -> bool:
+        doers = [new for new in self._doers.get(duty, []) if has_moved or _are_in_one_routine(old, new)]
         if duty == "if":
             doers = [new for new in doers if old.words & new.words]
         if doers:
@@ -111,6 +113,11 @@ class _Ledger:
             return old_name in name
         if old_name == "set_random_seed" and self._side.version.is_on_shim(new.path):
             return False  # The graph needs its seed, whatever the pipeline is given.
+        is_of_numpy = old_name == "tostring" or side.outside_names.get(call.func, "").startswith(
+            ("numpy.", "scipy.")
+        )
+        if is_of_numpy and _are_in_one_routine(old, new) and words & new_words:
+            return True
         if type(new.node) is type(old.node) and 2 * len(words & new_words) >= len(words):
             return True
         arguments = {last_name(node) for node in ast.walk(call)} & words - {old_name}
@@ -124,4 +131,8 @@ class _Ledger:
 
 def _likeness(old: Step, new: Step) -> tuple[float, bool]:
     shared = len(old.words & new.words) / (len(old.words | new.words) or 1)
-    return shared, (old.path, old.routine) == (new.path, new.routine)
+    return shared, _are_in_one_routine(old, new)
+
+
+def _are_in_one_routine(old: Step, new: Step) -> bool:
+    return old.routine == new.routine and old.path == new.path
