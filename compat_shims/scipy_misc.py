@@ -152,7 +152,14 @@ def imresize(arr: ArrayLike, size: Any, interp: str = "bilinear", mode: str | No
         size = size / 100
     if isinstance(size, (float, np.floating)):
         size = (image.height * float(size), image.width * float(size))
-    return fromimage(image.resize((int(size[1]), int(size[0])), _RESAMPLING[interp]))
+    return fromimage(_resized(image, int(size[1]), int(size[0]), _RESAMPLING[interp]))
+
+
+def _resized(image: Image.Image, width: int, height: int, resampling: Image.Resampling) -> Image.Image:
+    """Pillow used to do the width first. Newer releases choose the order, which rounds differently."""
+    if image.mode == "RGBA" and resampling is not Image.Resampling.NEAREST:
+        return _resized(image.convert("RGBa"), width, height, resampling).convert("RGBA")
+    return image.resize((width, image.height), resampling).resize((width, height), resampling)
 
 
 def imrotate(arr: ArrayLike, angle: float, interp: str = "bilinear") -> NDArray[Any]:

@@ -1,7 +1,8 @@
 """Record what the samples and the test programs print on real TensorFlow 1.15.5.
 
 Run it with a Python 3.7 that has that version. `tf.compat.v1` on TensorFlow 2 yields other data in places,
-so it cannot stand in. The sample notebooks also need nbclient and ipykernel there.
+so it cannot stand in. The sample notebooks also need nbclient and ipykernel there, and the programs in
+tests/numpy2 need NumPy 1.18, SciPy 1.2 and Pillow.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 
 from forked import ScriptRunner
-from tf1_programs import SAMPLES, Program, find_notebooks, find_programs
+from tf1_programs import SAMPLES, Program, find_notebooks, find_numpy_programs, find_programs
 
 REQUIRED_VERSION = "1.15.5"
 
@@ -57,7 +58,8 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="record only programs whose name contains one of these")
     names = parser.parse_args().names or [""]
-    programs = [program for program in find_programs() if any(name in program.name for name in names)]
+    known = find_programs() + find_numpy_programs()
+    programs = [program for program in known if any(name in program.name for name in names)]
     notebooks = [
         path for path in find_notebooks() if any(name in f"samples/{path.parent.name}" for name in names)
     ]

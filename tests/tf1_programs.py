@@ -45,6 +45,13 @@ def find_notebooks() -> list[Path]:
     return sorted(SAMPLES.glob("*/main.ipynb"))
 
 
+def find_numpy_programs() -> list[Program]:
+    """These show what NumPy 1.18 and SciPy 1.2 did."""
+    groups = ROOT / "tests" / "numpy2"
+    folders = [script.parent for script in groups.glob("*/*/main.py")]
+    return [Program(path) for path in sorted([*folders, *groups.glob("*/*.py")])]
+
+
 def find_programs() -> list[Program]:
     groups = ROOT / "tests" / "programs"
     folders = [script.parent for script in (*SAMPLES.glob("*/main.py"), *groups.glob("*/*/main.py"))]

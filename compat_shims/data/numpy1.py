@@ -37,12 +37,12 @@ def uneven_array(rows: Any) -> NDArray[Any]:
 
 
 def by_value(operand: Any) -> Any:
-    """Make the one operation that `operand` is given to choose its result's type as NumPy 1 did.
+    """Make the one operation that a scalar is given to choose its result's type as NumPy 1 did.
 
     Beside an array, a scalar then counts by its value and not by its type: a `uint8` array times 256 is
     `uint16`, and a `float32` array stays so beside an `np.float64`. Use `astype` where the types are known.
     """
-    return _ByValue(operand) if _is_numeric(operand) else operand
+    return _ByValue(operand) if _is_numeric(operand) and np.ndim(operand) == 0 else operand
 
 
 def _is_numeric(value: Any) -> bool:

@@ -50,16 +50,12 @@ KEEPS_RANK = CONVERSIONS | names(
     """as_string cast cos logical_not nn.dropout nn.l2_normalize nn.log_softmax ones_like sin strings.length
     image.convert_image_dtype image.resize strings.lower strings.strip strings.to_hash_bucket_fast strings.to_number zeros_like"""
 )
-ELEMENTWISE = names(
-    """add div divide equal floordiv floormod greater greater_equal less less_equal logical_and logical_or
-    maximum minimum multiply not_equal pow squared_difference subtract truediv"""
-)
+_ELEMENTWISE = names("div nn.sigmoid_cross_entropy_with_logits nn.weighted_cross_entropy_with_logits")
 SHAPE_GIVERS = names("constant ones random.normal random.truncated_normal random.uniform reshape zeros")
 RANKS = {
     **dict.fromkeys(names("io.read_file nn.l2_loss rank size"), 0),
-    **dict.fromkeys(names("decode_jpeg decode_png", "image.") | names("decode_jpeg decode_png", "io."), 3),
-    "range": 1,
-    "shape": 1,
+    **dict.fromkeys(names("range shape"), 1),
+    **dict.fromkeys(names("image.decode_jpeg image.decode_png io.decode_jpeg io.decode_png"), 3),
 }
 NEVER_SCALAR = names("concat nn.conv2d nn.embedding_lookup stack")
 LAYERS = names("conv1d conv2d dense fully_connected")
@@ -107,6 +103,13 @@ RAGGED_IN_TF2 = names("bytes_split split unicode_decode unicode_split", "strings
 KEEPS_ROWS = names("cast strings.length strings.lower strings.to_hash_bucket_fast strings.to_number")
 # Dense even where an argument is sparse or ragged.
 ALWAYS_DENSE = names("rank shape size sparse.to_dense sparse_to_dense")
+
+
+def is_elementwise(name: str) -> bool:
+    """Most of these are known by their parameters."""
+    symbol = lookup(f"math.{name}") or (lookup(name) if name.startswith("nn.") else None)
+    parameters = tuple(one for one in symbol.old_parameters if one != "name") if symbol else ()
+    return name in _ELEMENTWISE or parameters in (("x",), ("x", "y"), ("features",))
 
 
 def gives_one_dense_tensor(name: str) -> bool:

@@ -31,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     atoms,
     is_python_number,
     join,
+    leaves,
     numpy_values,
 )
 from migrate_tfdata.symbols.dtypes import NARROW, holding, is_float, is_integer, widened
@@ -83,26 +84,39 @@ def _merged(types: list[ArrayType]) -> list[ArrayType]:
 def _types(
     machine: Machine, node: ast.AST, operator: ast.AST, operand: Argument, partner: Argument
 ) -> Iterator[ArrayType]:
-    def promoted(made: ArrayType, is_beside_array: bool) -> ArrayType:
-        if not (operand.node and partner.node):
-            return made
-        promotion = Promotion(node, operand.node, partner.node, is_beside_array)
-        machine.trace.promotions[promotion] = machine.frame.module
-        return made._replace(promotions=made.promotions | {promotion})
-
     for own in map(type_of, numpy_values(operand.value)):
         for other in partner.value:
             if isinstance(other, (Fetched, Array)):
                 made = _of_two(own, type_of(other), operator)
-                yield promoted(made, True) if _is_ignored(own, type_of(other)) else made
+                yield (
+                    _promoted(machine, made, node, operand, partner, True)
+                    if _is_ignored(own, type_of(other))
+                    else made
+                )
             elif isinstance(other, Container):
                 yield _of_two(own, converted_type((other,)), operator)
             else:
                 made, is_widened = _with_number(own, other, operator)
-                yield promoted(made, False) if is_widened else made
+                yield _promoted(machine, made, node, operand, partner) if is_widened else made
 
 
-def is_widened_already(value: ArrayType) -> bool:
+def _promoted(
+    machine: Machine,
+    made: ArrayType,
+    node: ast.AST,
+    operand: Argument,
+    partner: Argument,
+    is_beside_array: bool = False,
+) -> ArrayType:
+    """An operand that is not written out, as with `*args`, cannot be rewritten and so is not noted."""
+    if operand.node is None:
+        return made
+    promotion = Promotion(node, operand.node, partner.node, is_beside_array)
+    machine.trace.promotions[promotion] = machine.frame.module
+    return made._replace(promotions=made.promotions | {promotion})
+
+
+def _is_widened_already(value: ArrayType) -> bool:
     return any(not promotion.is_beside_array for promotion in value.promotions)
 
 
@@ -126,7 +140,7 @@ def _with_number(own: ArrayType, number: Atom, operator: ast.AST) -> tuple[Array
     is_float64_anyway = is_integer(own.dtype) and (
         isinstance(operator, ast.Div) or isinstance(constant, float)
     )
-    is_widened = is_narrow and not own.rank and not is_float64_anyway and not is_widened_already(own)
+    is_widened = is_narrow and not own.rank and not is_float64_anyway and not _is_widened_already(own)
     rank = SOME_AXES if own.rank and not is_known else own.rank
     return ArrayType(dtype, rank, own.promotions, is_guessed), is_widened
 
@@ -170,18 +184,28 @@ def equality_result(machine: Machine, node: ast.AST, operands: list[Value]) -> V
 
 def total(machine: Machine, node: ast.AST, terms: Value, arguments: Arguments) -> Value:
     """The builtin `sum`, which starts at the Python number 0."""
-    given = arguments.positional[0].node if arguments.positional else None
     starts_at_a_number = all(map(is_python_number, join(*arguments.values()[1:])))
     types = []
     for term in map(type_of, numpy_values(terms)):
         made, is_widened = _with_number(term, Const(0), ast.Add())
-        if is_widened and given and starts_at_a_number:
-            promotion = Promotion(node, given, None)
-            machine.trace.promotions[promotion] = machine.frame.module
-            made = made._replace(promotions=made.promotions | {promotion})
+        if is_widened and arguments.positional and starts_at_a_number:
+            made = _promoted(machine, made, node, arguments.positional[0], Argument(NUMBER))
         # The sum of nothing is the Python number.
         types.append(made._replace(is_guessed=True))
-    return tuple(new_value(machine, node, one, terms, "") for one in _merged(types))
+    return tuple(new_value(machine, node, one, terms, "builtins.sum") for one in _merged(types))
+
+
+def quantile(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    """One percentile or quantile of a whole array, which had 64 bits. Empty for any other."""
+    if len(arguments.values()) != 2 or len(arguments.positional) != 2 or not isinstance(node, ast.Call):
+        return ()
+    array, share = arguments.positional
+    if not all(map(is_python_number, share.value)):
+        return ()
+    made, dtype = ArrayType("float64", 0), converted_type(array.value).dtype
+    if dtype in ("float32", WIDE):
+        made = _promoted(machine, made, node, Argument((), node), share)
+    return (new_value(machine, node, made, tuple(leaves(array.value))),)
 
 
 def rounded(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:

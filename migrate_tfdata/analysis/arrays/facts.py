@@ -1,7 +1,7 @@
 """Follow a program's NumPy values, whatever becomes of its flows."""
 
 import ast
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -13,10 +13,11 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import Promotion, Value, join
 from migrate_tfdata.symbols.curated import names
-from migrate_tfdata.symbols.fates import is_op
+from migrate_tfdata.symbols.fates import Fate, is_graph_bound, is_op, verdict
 
-# In a larger program, only the functions that mention one of the names below are starting points.
-_SMALL_PROGRAM = 50_000
+# In a larger program, only the functions that mention one of the names below are starting points, and the
+# functions that build its model are not followed.
+_SMALL_PROGRAM = 12_000
 _FETCHING = names("eval evaluate predict predict_on_batch results run")
 _FEEDING = names("from_generator from_tensor_slices numpy_function py_func")
 _MAKING = names("array asarray frombuffer fromfile fromstring imread int16 int8 slice uint16 uint8")
@@ -61,16 +62,18 @@ def _starting_points(module: Module, is_small: bool) -> set[Routine]:
     return {(module, one.line) for one in routines if is_small or not one.mentions.isdisjoint(_STARTS)}
 
 
+def _naming(modules: list[Module], is_wanted: Callable[[str], bool]) -> set[Routine]:
+    uses = ((module, use) for module in modules for api, use in module.tensorflow_uses if is_wanted(api.name))
+    return {routine_at(module, line) for module, use in uses for line, _ in use.positions}
+
+
+def _is_model(name: str) -> bool:
+    return name.startswith("nn.") or (is_graph_bound(name) and verdict(name).fate is not Fate.QUEUE)
+
+
 def _follow(facts: ArrayFacts, members: list[Module], routines: set[Routine]) -> bool:
-    with_ops = {
-        routine_at(module, line)
-        for module in members
-        for api, use in module.tensorflow_uses
-        if is_op(api.name)
-        for line, _ in use.positions
-    }
-    # As on the shim, a model is followed only as far as a few calls deep.
-    focus = Focus(shimmed=set(members), followed=routines, with_ops=with_ops)
+    focus = Focus(shimmed=set(members), followed=routines, with_ops=_naming(members, is_op))
+    focus.models = _naming(members, _is_model) - routines
     try:
         facts.add(interpret(members[0].modules, members, focus))
     except (TooComplexError, RecursionError):

@@ -66,13 +66,14 @@ _FLOATING = names("ceil cos exp floor log log10 log1p log2 sin sqrt tanh")
 _EXTREMES = names("amax amin max min ptp")
 _AVERAGES = names("average mean median norm std var")
 _REDUCTIONS = _EXTREMES | _AVERAGES | names("all any argmax argmin prod sum")
+_INDEX_RANKS = {"argsort": SOME_AXES, "argwhere": 2, "bincount": 1, "flatnonzero": 1}
 _WRITING = names("at copyto fill_diagonal place put putmask shuffle")
-_GIVE_SEVERAL = names("histogram load nonzero unique unravel_index where")
+_GIVE_SEVERAL = names("histogram unique unravel_index where")
 
 
 def is_known(name: str) -> bool:
     """Arrays have many of these functions as methods."""
-    return name in _KEEPING or name in _REDUCTIONS or name in ("clip", "cumsum")
+    return name in _KEEPING or name in _REDUCTIONS or name in ("argsort", "clip", "cumsum", "nonzero")
 
 
 def operands_of(name: str, arguments: Arguments) -> list[Argument]:
@@ -101,11 +102,17 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         if name != "where":
             return results
         return (new_value(machine, node, converted_type(results)._replace(rank=SOME_AXES), given),)
-    made = _random(name, arguments) if ".random." in dotted else _result_type(name, arguments)
+    made = random_type(name, arguments) if ".random." in dotted else _result_type(name, arguments)
     if made and name in _VIEWS and len(numpy_values(first)) == len(first):
         return join(tuple(view(machine, node, whole, made) for whole in numpy_values(first)))
     if made and not (name in _VIEWS and atoms(first, Fetched)):
         return (new_value(machine, node, made, given, dotted),)
+    if name in ("nonzero", "where") and len(arguments.values()) == 1:
+        return (
+            machine.container(node, "tuple", rest=(new_value(machine, node, ArrayType("int64", 1), given),)),
+        )
+    if name in ("percentile", "quantile") and (found := arithmetic.quantile(machine, node, arguments)):
+        return found
     if name == "dtype":
         return machine.opaque(node, dotted, dtype_given(first))
     if name == "load":
@@ -122,7 +129,7 @@ def _argument(arguments: Arguments, keyword: str, position: int | None) -> Value
     return arguments.positional[position or 0].value if is_given else arguments.spread
 
 
-def _random(name: str, arguments: Arguments) -> ArrayType | None:
+def random_type(name: str, arguments: Arguments) -> ArrayType | None:
     """Without a size, most of these give a Python number."""
     if name in ("rand", "randn") and arguments.positional:
         return ArrayType("float64", SOME_AXES if arguments.spread else len(arguments.positional))
@@ -148,6 +155,8 @@ def _result_type(name: str, arguments: Arguments) -> ArrayType | None:
         made = ArrayType("float64", 1 if name in _READERS else None)
     elif name in ("arange", "eye", "linspace"):
         made = ArrayType(WIDE if name == "arange" else "float64", 2 if name == "eye" else 1)
+    elif name in _INDEX_RANKS:
+        made = ArrayType("int64", _INDEX_RANKS[name])
     elif name in _REDUCTIONS:
         made = _reduced(name, source, arguments)
     elif name in _FLOATING:

@@ -59,6 +59,8 @@ def call_method(machine: Machine, node: ast.AST, owner: NumPyValue, name: str, a
     if name in _WRITING:
         machine.change(node, owner)
         return machine.opaque(node)
+    if name == "tolist" and owner.rank:
+        return (machine.container(node, "list", rest=NUMBER if owner.rank == 1 else UNKNOWN),)
     if name in _TO_PYTHON:
         return NUMBER if name == "item" and owner.dtype not in (None, "string") else machine.opaque(node)
     if name == "astype":

@@ -2,6 +2,7 @@
 
 import ast
 
+from migrate_tfdata.analysis.arrays import functions
 from migrate_tfdata.analysis.arrays.types import ArrayType, new_value
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.values import (
@@ -36,12 +37,15 @@ def image(machine: Machine, node: ast.AST, dotted: str) -> Value:
 def method_result(
     machine: Machine, node: ast.AST, method: Method, arguments: Arguments, found: Value
 ) -> Value:
-    """What an Estimator, a Keras model or a session that was not followed gives. Empty for other methods."""
+    """What a model, a random generator or a session that was not followed gives. Empty for other methods."""
     is_unknown = isinstance(method.receiver, (Opaque, Tensor)) and all(
         isinstance(atom, (Opaque, Tensor)) for atom in found
     )
     if not is_unknown or not isinstance(node, ast.Call) or not arguments.values():
         return ()
+    if isinstance(method.receiver, Opaque) and method.receiver.origin == "numpy.random.RandomState":
+        drawn = functions.random_type(method.name, arguments)
+        return (new_value(machine, node, drawn, origin=f"numpy.random.{method.name}"),) if drawn else ()
     if method.name == "run" and "sess" in ast.unparse(node.func).lower():
         return _guessed(machine, node, WIDE, None)
     if method.name not in (*_PREDICTING, "evaluate") or atoms(leaves(join(*arguments.values())), Tensor):

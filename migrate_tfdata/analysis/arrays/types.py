@@ -1,7 +1,6 @@
 """The type of a NumPy value, and the atoms that carry one."""
 
 import ast
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from migrate_tfdata.analysis.interpreter.machine import Machine
@@ -40,11 +39,14 @@ def type_of(atom: NumPyValue) -> ArrayType:
 
 
 def new_value(
-    machine: Machine, node: ast.AST, made: ArrayType, inputs: Iterable[Atom] = (), origin: str = "numpy"
+    machine: Machine, node: ast.AST, made: ArrayType, inputs: Value = (), origin: str = "numpy"
 ) -> NumPyValue:
     """A value with memory of its own. What is computed from a fetched value counts as fetched."""
     if atoms(inputs, Fetched):
         return Fetched(None, *made)
+    if made.dtype == WIDE and origin and not any(array.dtype == WIDE for array in atoms(inputs, Array)):
+        # Among arrays, this dtype marks those that come from a model.
+        made = made._replace(dtype=None)
 
     def make() -> Array:
         array = Array(origin, made.dtype, 0, node, made.rank, made.promotions, made.is_guessed)

@@ -8,6 +8,7 @@ from typing import Any
 
 from migrate_tfdata.analysis.arrays import arithmetic
 from migrate_tfdata.analysis.focus import routine_of
+from migrate_tfdata.analysis.integers import written_integer
 from migrate_tfdata.analysis.interpreter import containers, objects, printing
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
@@ -178,7 +179,10 @@ def _comprehension(
 
 def _operation(machine: Machine, node: ast.BinOp | ast.UnaryOp | ast.Compare) -> Value:
     if isinstance(node, ast.BinOp):
-        return combine(machine, node, node.op, [machine.evaluate(node.left), machine.evaluate(node.right)])
+        operands = [machine.evaluate(node.left), machine.evaluate(node.right)]
+        # Only literals are folded, since a variable may have other values on a loop's later rounds.
+        number = written_integer(node)
+        return combine(machine, node, node.op, operands) if number is None else (Const(number),)
     if isinstance(node, ast.Compare):
         operands = [machine.evaluate(operand) for operand in (node.left, *node.comparators)]
         if isinstance(node.ops[0], (ast.Is, ast.IsNot, ast.In, ast.NotIn, ast.Eq, ast.NotEq)):

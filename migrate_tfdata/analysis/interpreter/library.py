@@ -142,6 +142,9 @@ def call_method(machine: Machine, node: ast.AST, method: Method, arguments: Argu
     origin = receiver.origin if isinstance(receiver, Opaque) else ""
     if name == "astype":
         return functions.converted(machine, node, (receiver,), arguments.first())
+    if name == "split" and not origin.startswith("sklearn"):
+        machine.escape(node, join(*arguments.values()))
+        return (machine.container(node, "list", rest=machine.opaque(node)),)
     if name in _PURE_METHODS and "random" not in origin:
         machine.escape(node, join(*arguments.values()))
         is_array = isinstance(receiver, Opaque) and origin.startswith("numpy") and name in _SAME_ARRAY

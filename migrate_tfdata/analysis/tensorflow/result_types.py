@@ -16,6 +16,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     atoms,
+    join,
     leaves,
     numpy_values,
     only,
@@ -54,6 +55,8 @@ def _dtype(name: str, named: dict[str, Argument], inputs: list[Value]) -> str | 
     for parameter in ops.TYPE_PARAMETERS:
         if parameter in named:
             return dtype_named(named[parameter].value)
+    if name == "range":
+        return constant_type(join(*inputs))[0]
     if inputs and name in ops.CONVERSIONS:
         return constant_type(inputs[0])[0]
     if inputs and (name in ops.KEEPS_TYPE or name in ops.KEEPS_TYPE_AND_RANK):
@@ -67,7 +70,7 @@ def _rank(name: str, named: dict[str, Argument], inputs: list[Value]) -> int | N
         return length(named["shape"].value)
     if name in ops.KEEPS_TYPE_AND_RANK or name in ops.KEEPS_RANK or name.startswith("to_"):
         return rank or SOME_AXES if name.startswith("image.") else rank
-    if name in ops.ELEMENTWISE:
+    if ops.is_elementwise(name):
         operands = [argument.value for key, argument in named.items() if key not in _NOT_OPERANDS]
         return broadcast_rank([constant_type(operand)[1] for operand in operands or inputs])
     if name in ops.REDUCTIONS or name in ops.OTHER_REDUCTIONS:
@@ -76,6 +79,8 @@ def _rank(name: str, named: dict[str, Argument], inputs: list[Value]) -> int | N
         return with_one_more_axis(rank)
     if name == "linalg.matmul" and len(inputs) > 1:
         return rank or constant_type(inputs[1])[1] or SOME_AXES
+    if "softmax_cross_entropy_with_logits" in name and "logits" in named:
+        return with_one_axis_less(constant_type(named["logits"].value)[1]) or SOME_AXES
     if name in ops.RANKS:
         return ops.RANKS[name]
     return SOME_AXES if name.startswith("image.") or name in ops.NEVER_SCALAR else None

@@ -6,6 +6,8 @@ np.array(x, copy=False), np.vstack(map(f, rows))  ->  np.asarray(x), np.vstack(l
 import ast
 import re
 
+from compat_shims.libraries.moved import MOVED
+from migrate_tfdata.analysis.arrays.functions import DTYPE_POSITIONS
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.values import Container, atoms, numpy_values
 from migrate_tfdata.edits.emit.spans import Span
@@ -24,14 +26,22 @@ _TEXT_READERS = names("genfromtxt loadtxt")
 _ITERATOR_MAKERS = names("filter items keys map reversed set values zip")
 _FAMILIES = {"float": "floating", "int": "signedinteger"}
 _ABSTRACT_TYPES = {"floating": "float64", "integer": "int64", "signedinteger": "int64"}
-_CAPITALIZED_TYPE = re.compile(r"(U?Int|Float)(8|16|32|64)|Bool")
+_CAPITALIZED_TYPES = names("Bool Float16 Float32 Float64 Int8 Int16 Int32 Int64 UInt8 UInt16 UInt32 UInt64")
+_RENAMED_TYPES = names("bool8 cfloat complex_ float_ longfloat string_ unicode_")
+_TYPE_STRINGS = {name: name.lower() for name in _CAPITALIZED_TYPES}
+_TYPE_STRINGS |= {name: MOVED[f"numpy.{name}"].removeprefix("numpy.") for name in _RENAMED_TYPES}
+_TYPE_STRING = re.compile(f"[\"']({'|'.join(_TYPE_STRINGS)})[\"']")
 _KEYWORDS = names("bias converters copy ddof fix_imports interpolation newshape normed")
 _CALLS = _STACKING | _TEXT_READERS | names("issubdtype sum") | _ABSTRACT_TYPES.keys()
 
 
 def applies_to(module: Module) -> bool:
-    uses = ((dotted.removeprefix("numpy."), use) for dotted, use in module.outside_uses if "numpy." in dotted)
-    return any(name in _CALLS or use.keywords & _KEYWORDS or "dtype" in use.keywords for name, use in uses)
+    uses = {
+        name.removeprefix("numpy."): use for name, use in module.outside_uses if name.startswith("numpy.")
+    }
+    if any(name in _CALLS or use.keywords & _KEYWORDS for name, use in uses.items()):
+        return True
+    return bool(uses and _TYPE_STRING.search(module.modules.read(module.path).text))
 
 
 def rewrite(context: Context) -> None:
@@ -120,10 +130,8 @@ def _read_bytes(context: Context, call: ast.Call) -> None:
     finds_types = isinstance(dtype, ast.Constant) and dtype.value is None
     is_open = any(keyword.arg in (None, "encoding") for keyword in call.keywords)
     if (finds_types or argument(call, "converters")) and not is_open:
-        last = list(context.draft.text.arguments(call).values())[-1]
-        if context.allows(call, "NumPy 2 reads text as `str`, not as `bytes`"):
-            option = f", encoding={context.draft.literal('bytes')}"
-            context.draft.wrappers.append(context.draft.text.edit(last, last, option))
+        option = f"encoding={context.draft.literal('bytes')}"
+        context.add_argument(call, option, "NumPy 2 reads text as `str`, not as `bytes`")
 
 
 def _ask_for_the_family(context: Context, call: ast.Call) -> None:
@@ -136,13 +144,23 @@ def _ask_for_the_family(context: Context, call: ast.Call) -> None:
 
 
 def _rewrite_dtype(context: Context, call: ast.Call) -> None:
-    method = call.func if isinstance(call.func, ast.Attribute) and call.func.attr == "astype" else None
-    is_numpys = context.library_calls.get(call, "").startswith("numpy.")
-    dtype = argument(call, "dtype", 0 if method else None) if method or is_numpys else None
-    why = "NumPy 2 no longer takes this as a dtype"
+    function, why = context.library_calls.get(call, ""), "NumPy 2 no longer takes this as a dtype"
+    if function.startswith("numpy."):
+        name = function.removeprefix("numpy.")
+        dtype, is_for_an_array = (
+            argument(call, "dtype", 0 if name == "dtype" else DTYPE_POSITIONS.get(name)),
+            True,
+        )
+    elif isinstance(call.func, ast.Attribute) and call.func.attr == "astype":
+        dtype, is_for_an_array = (
+            argument(call, "dtype", 0),
+            bool(numpy_values(context.value(call.func.value))),
+        )
+    else:
+        return
     if isinstance(dtype, ast.Attribute) and dtype.attr in _ABSTRACT_TYPES:
         context.rewrite(dtype, why, dtype.value, f".{_ABSTRACT_TYPES[dtype.attr]}")
-    # pandas has types of these names, so `astype` counts only on what is known to be an array.
-    is_for_an_array = is_numpys or (method and numpy_values(context.value(method.value)))
-    if isinstance(dtype, ast.Constant) and is_for_an_array and _CAPITALIZED_TYPE.fullmatch(str(dtype.value)):
-        context.rewrite(dtype, why, context.draft.text[dtype].lower())
+    spelling = dtype.value if isinstance(dtype, ast.Constant) and isinstance(dtype.value, str) else ""
+    # pandas has types with capitals of its own.
+    if dtype and spelling in _TYPE_STRINGS and (is_for_an_array or spelling.islower()):
+        context.rewrite(dtype, why, context.draft.literal(_TYPE_STRINGS[spelling]))

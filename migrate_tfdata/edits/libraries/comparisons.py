@@ -1,4 +1,4 @@
-"""Comparisons and roundings that NumPy 2 answers otherwise.
+"""Comparisons that NumPy 2 answers otherwise.
 
     accuracy >= 0.9  ->  float(accuracy) >= 0.9
 
@@ -9,11 +9,20 @@ import ast
 import struct
 from itertools import pairwise, permutations
 
-from migrate_tfdata.analysis.values import WIDE, Const, External, Opaque, Value, atoms, numpy_values
-from migrate_tfdata.edits.libraries.context import Context, is_named_like_a_scalar
+from migrate_tfdata.analysis.values import (
+    WIDE,
+    Const,
+    External,
+    Opaque,
+    Value,
+    atoms,
+    leaves,
+    numpy_values,
+)
+from migrate_tfdata.edits.libraries.context import Context, is_named_like_a_scalar, may_be_float
 from migrate_tfdata.symbols.dtypes import NARROW_FLOATS, is_float
 
-_BY_VALUE = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE)
+_BY_VALUE = (ast.Eq, ast.NotEq, ast.Lt, ast.LtE, ast.Gt, ast.GtE, ast.In, ast.NotIn)
 _TESTS = (ast.Assert, ast.BoolOp, ast.If, ast.IfExp, ast.While, ast.comprehension)
 _LARGEST_FLOAT32 = 3e38
 
@@ -28,18 +37,20 @@ def rewrite(context: Context) -> None:
                 _widen(context, side)
             for side, other in pairs:
                 _report_empty_list(context, node, side, other)
-        elif isinstance(node, ast.Call) and context.value(node.func) == (External("builtins.round"),):
-            _round_to_a_float(context, node)
 
 
 def _is_rounded(context: Context, node: ast.Compare, side: ast.expr, limit: ast.expr) -> bool:
-    scalars = [one for one in numpy_values(context.value(side)) if not one.rank and not one.promotions]
-    limits = context.value(limit)
-    if numpy_values(limits):
+    scalars = [one for one in numpy_values(context.value(side)) if not one.rank]
+    limits = tuple(leaves(context.value(limit)))
+    # What was computed with a Python number is widened there.
+    if numpy_values(limits) or any(one.promotions for one in scalars):
         return False
+    scalars = [one for one in scalars if may_be_float(one)]
     is_inexact = any(_is_inexact(atom.value) for atom in atoms(limits, Const))
-    is_setting = isinstance(limit, (ast.Attribute, ast.Name)) and atoms(limits, Opaque) + atoms(
-        limits, External
+    is_setting = (
+        not isinstance(node.ops[0], (ast.In, ast.NotIn))
+        and isinstance(limit, (ast.Attribute, ast.Name))
+        and atoms(limits, Opaque) + atoms(limits, External)
     )
     if any(one.dtype in NARROW_FLOATS and one.rank == 0 for one in scalars):
         return is_inexact or bool(is_setting)
@@ -71,16 +82,3 @@ def _report_empty_list(context: Context, node: ast.Compare, side: ast.expr, othe
     is_empty_list = isinstance(other, ast.List) and not other.elts
     if is_empty_list and any(one.rank and not one.is_guessed for one in numpy_values(context.value(side))):
         context.report(node, "NumPy 2 raises when an array is compared with `[]`; test its `len` instead")
-
-
-def _round_to_a_float(context: Context, call: ast.Call) -> None:
-    """`round` kept a NumPy float a float, and now gives an integer."""
-    if len(call.args) != 1 or call.keywords:
-        return
-    value, parent = context.value(call.args[0]), context.parent(call)
-    is_converted = isinstance(parent, ast.Call) and ast.unparse(parent.func) in ("float", "int")
-    floats = [one for one in numpy_values(value) if is_float(one.dtype) or one.dtype in (None, WIDE)]
-    if value and len(floats) == len(value) and not is_converted:
-        given = context.draft.text.arguments(call)[call.args[0]]
-        if context.allows(call, "NumPy 2 would round this to an integer, not to a float"):
-            context.draft.wrappers.append(context.draft.text.edit(given, given, ", 0"))

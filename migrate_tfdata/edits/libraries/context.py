@@ -6,22 +6,23 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from migrate_tfdata.analysis.arrays.facts import ArrayFacts
+from migrate_tfdata.analysis.integers import written_integer
 from migrate_tfdata.analysis.summary import imported_reads
-from migrate_tfdata.analysis.values import Const, Value, only
+from migrate_tfdata.analysis.values import WIDE, Const, Fetched, NumPyValue, Value, only
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Part, operand
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 from migrate_tfdata.symbols.curated import names
+from migrate_tfdata.symbols.dtypes import is_float
 
 # The analysis loses the rank of much that a model computes, but such names are for single numbers.
 _SCALAR_NAME = re.compile(
     r"loss|cost|acc(?!um)|err|step|epoch|iter|count|total|rate|(?<![a-z])lr|norm(?!al)|perplex|ppl|entropy"
-    r"|precision|recall|(?<![a-z])(auc|f1|mse|mae|rmse|psnr|iou|kl)(?![a-z])|mean|avg",
+    r"|precision|recall|(?<![a-z])(auc|f1|mse|mae|rmse|psnr|iou|kl)(?![a-z])|mean|avg|^l$",
     re.IGNORECASE,
 )
-_ARRAY_ATTRIBUTES = names("T astype clip flatten ravel reshape shape squeeze transpose")
-_LARGEST_EXPONENT = 64
+_ARRAY_ATTRIBUTES = names("T astype clip flatten ravel reshape shape size squeeze transpose")
 
 
 class Context:
@@ -73,14 +74,11 @@ class Context:
 
     def integer(self, node: ast.expr) -> int | None:
         """The value of a constant such as `-1`, `SIZE` or `2 ** 8`."""
-        if isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.USub):
-            number = self.integer(node.operand)
-            return None if number is None else -number
-        if isinstance(node, ast.BinOp):
-            left, right = self.integer(node.left), self.integer(node.right)
-            return None if left is None or right is None else _folded(node.op, left, right)
+        return written_integer(node, self._constant)
+
+    def _constant(self, node: ast.expr) -> object:
         constant = only(self.value(node), Const)
-        return constant.value if constant and isinstance(constant.value, int) else None
+        return constant and constant.value
 
     def allows(self, node: ast.AST, why: str) -> bool:
         return self.draft.fixes(node, Code.NUMPY_2, why)
@@ -98,19 +96,22 @@ class Context:
     def append(self, node: ast.expr, suffix: str, why: str) -> None:
         self.rewrite(node, why, *operand(node), suffix)
 
+    def add_argument(self, call: ast.Call, code: str, why: str) -> None:
+        """After the last one, which must be there."""
+        text = self.draft.text
+        last = max([*call.args, *call.keywords], key=text.span)
+        place = text.span(last) if self._shares_parentheses(last) else text.arguments(call)[last]
+        parts = ("(", place, f", {code})") if self._shares_parentheses(last) else (place, f", {code}")
+        if self.allows(call, why):
+            self.draft.wrappers.append(text.edit(place, *parts))
+
     def report(self, node: ast.AST, message: str, code: Code = Code.DATA_WOULD_DIFFER) -> None:
         self.refusals.append(RefusalError(self.draft.module, node, message, code))
 
-    def _shares_parentheses(self, node: ast.expr) -> bool:
+    def _shares_parentheses(self, node: ast.AST) -> bool:
         parent = self.parent(node)
         is_argument = isinstance(node, ast.GeneratorExp) and isinstance(parent, ast.Call)
         return is_argument and self.draft.text.span(node).end == self.draft.text.span(parent).end
-
-
-def _folded(operator: ast.operator, left: int, right: int) -> int | None:
-    if isinstance(operator, (ast.Pow, ast.LShift)) and 0 <= right <= _LARGEST_EXPONENT:
-        return int(left**right) if isinstance(operator, ast.Pow) else left << right
-    return {ast.Add: left + right, ast.Sub: left - right, ast.Mult: left * right}.get(type(operator))
 
 
 def treats_as_array(parent: ast.AST, node: ast.AST) -> bool:
@@ -121,6 +122,11 @@ def treats_as_array(parent: ast.AST, node: ast.AST) -> bool:
     if isinstance(parent, (ast.For, ast.comprehension)):
         return node is parent.iter
     return isinstance(parent, ast.Subscript) and node is parent.value
+
+
+def may_be_float(value: NumPyValue) -> bool:
+    """Of the values of unknown type, only a model's or a pipeline's count."""
+    return is_float(value.dtype) or value.dtype == WIDE or (isinstance(value, Fetched) and not value.dtype)
 
 
 def is_named_like_a_scalar(node: ast.expr) -> bool:

@@ -1,21 +1,32 @@
 """NumPy 1 took an array of one element wherever a number was wanted. NumPy 2.4 raises.
 
-float(sess.run(weight)), "%d" % prediction  ->  sess.run(weight).item(), "%d" % prediction.item()
+float(sess.run(weight)), "%d" % prediction  ->  float(sess.run(weight).item()), "%d" % prediction.item()
 """
 
 import ast
 from collections.abc import Iterator
+from dataclasses import replace
 
+from migrate_tfdata.analysis.arrays.types import converted_type, dtype_given, with_one_axis_less
 from migrate_tfdata.analysis.tensorflow.tensors import rank_after_index
-from migrate_tfdata.analysis.values import WIDE, Const, External, Fetched, NumPyValue, numpy_values, only
-from migrate_tfdata.edits.emit.spans import operand
-from migrate_tfdata.edits.libraries.context import Context, is_named_like_a_scalar
+from migrate_tfdata.analysis.values import (
+    WIDE,
+    Const,
+    Container,
+    External,
+    Fetched,
+    NumPyValue,
+    atoms,
+    numpy_values,
+    only,
+)
+from migrate_tfdata.edits.libraries.context import Context, argument, is_named_like_a_scalar
 from migrate_tfdata.edits.libraries.uses import format_conversions, formatted_values
 from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.dtypes import is_float, is_integer
 
 _WHY = "NumPy 2 no longer takes an array of one element for a number"
-_CONVERSIONS = names("chr complex float int", "builtins.") | {"time.sleep"}
+_CONVERSIONS = names("chr complex float int", "builtins.") | names("numpy.float numpy.int time.sleep")
 _TAKE_SEQUENCES = names("dist fsum prod", "math.")
 _LOGGING = names("critical debug error info warn warning")
 _NUMERIC_FIELDS = "deEfFgGiu"
@@ -26,6 +37,26 @@ def rewrite(context: Context) -> None:
         for given in _wanted_as_numbers(context, node):
             if any(_may_have_axes(context, given, one) for one in numpy_values(context.value(given))):
                 _take_the_element(context, given)
+        if isinstance(node, ast.Call) and context.value(node.func) == (External("builtins.map"),):
+            _rewrite_map(context, node)
+
+
+def _rewrite_map(context: Context, call: ast.Call) -> None:
+    """`map(float, column)`."""
+    function = only(context.value(call.args[0]), External) if len(call.args) == 2 else None
+    if not function or function.dotted not in _CONVERSIONS:
+        return
+    rows = call.args[1]
+    members = [one for held in atoms(context.value(rows), Container) for one in numpy_values(held.members())]
+    items = [
+        replace(one, rank=with_one_axis_less(one.rank))
+        for one in numpy_values(context.value(rows))
+        if one.rank != 0
+    ]
+    if any(_may_have_axes(context, rows, one) for one in (*members, *items)) and "squeeze" not in ast.unparse(
+        rows
+    ):
+        context.rewrite(rows, _WHY, f"map({context.draft.numpy}.squeeze, ", rows, ")")
 
 
 def _wanted_as_numbers(context: Context, node: ast.AST) -> Iterator[ast.expr]:
@@ -48,6 +79,12 @@ def _numeric_arguments(context: Context, call: ast.Call) -> list[ast.expr]:
         return []
     if dotted in _CONVERSIONS or (dotted.startswith("math.") and dotted not in _TAKE_SEQUENCES):
         return given
+    if dotted in ("numpy.array", "numpy.asarray") and given and argument(call, "dtype", 1):
+        # Beside a number, and with a numeric dtype, an array stood for its one element.
+        fields = given[0].elts if isinstance(given[0], (ast.List, ast.Tuple)) else []
+        has_number = any(converted_type(context.value(field)).rank == 0 for field in fields)
+        is_numeric = dtype_given(context.value(argument(call, "dtype", 1) or call))
+        return fields if has_number and is_numeric else []
     if dotted == "struct.pack":
         return given[1:]
     if isinstance(call.func, ast.Attribute) and call.func.attr in _LOGGING and given:
@@ -67,24 +104,15 @@ def _may_have_axes(context: Context, node: ast.expr, value: NumPyValue) -> bool:
     """Without a known rank, the risk is real only for what a model or a pipeline gives."""
     if value.rank is not None:
         return value.rank != 0
-    is_result = isinstance(value, Fetched) or (value.dtype == WIDE and value.is_guessed)
+    is_result = not value.is_guessed if isinstance(value, Fetched) else value.dtype == WIDE
     return is_result and not is_named_like_a_scalar(node) and context.facts.has_unit_axis
 
 
 def _take_the_element(context: Context, given: ast.expr) -> None:
-    value, call = context.value(given), context.parent(given)
+    value = context.value(given)
     # A fetched string scalar is `bytes`, and so has no `item`.
     sure = [one for one in numpy_values(value) if one.rank or is_float(one.dtype) or is_integer(one.dtype)]
     if len(sure) < len(value) or any(one.is_guessed and not one.rank for one in sure):
         context.wrap(given, f"{context.draft.numpy}.squeeze", _WHY)
-        return
-    name = ast.unparse(call.func) if isinstance(call, ast.Call) and len(call.args) == 1 else ""
-    is_of_that_type = {"float": is_float, "int": is_integer}.get(name)
-    if (
-        is_of_that_type
-        and all(is_of_that_type(one.dtype) and not one.is_guessed for one in sure)
-        and "#" not in context.draft.text[call]
-    ):
-        context.rewrite(call, _WHY, *operand(given), ".item()")
     else:
         context.append(given, ".item()", _WHY)

@@ -15,6 +15,7 @@ from migrate_tfdata.edits.libraries import (
     lost_names,
     one_element,
     out_of_range,
+    rounding,
     scalar_arithmetic,
     scalar_beside_array,
     uneven_rows,
@@ -33,6 +34,7 @@ _SPELLING_RULES: dict[_Rule, Callable[[Module], bool]] = {
 _VALUE_RULES: list[_Rule] = [
     out_of_range.rewrite,
     comparisons.rewrite,
+    rounding.rewrite,
     list_index.rewrite,
     uneven_rows.rewrite,
     one_element.rewrite,

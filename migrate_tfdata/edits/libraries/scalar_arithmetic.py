@@ -10,8 +10,10 @@ import re
 
 from migrate_tfdata.analysis.values import (
     WIDE,
+    Array,
     Const,
     External,
+    Fetched,
     NumPyValue,
     Promotion,
     Static,
@@ -20,12 +22,13 @@ from migrate_tfdata.analysis.values import (
     leaves,
     numpy_values,
 )
-from migrate_tfdata.edits.libraries.context import Context
-from migrate_tfdata.edits.libraries.uses import GROWING, Use, keeps_python_numbers
-from migrate_tfdata.symbols.dtypes import NARROW_INTEGERS, SMALL_INTEGERS, is_float, is_integer
+from migrate_tfdata.edits.libraries.context import Context, is_named_like_a_scalar
+from migrate_tfdata.edits.libraries.uses import Use, grows, keeps_python_numbers
+from migrate_tfdata.symbols.dtypes import NARROW_FLOATS, NARROW_INTEGERS, SMALL_INTEGERS, is_float, is_integer
 
 _WHY = "NumPy 2 would do this arithmetic in the scalar's own narrow type"
-_COUNTER_NAME = re.compile(r"step|iter|count|epoch", re.IGNORECASE)
+_COUNTER_NAME = re.compile(r"(step|iter|iteration|epoch)s?(_(val|value|num|count|np|))?\W*$", re.IGNORECASE)
+_LOSS_NAME = re.compile(r"loss|cost|^l_?$", re.IGNORECASE)
 _SMALL_TYPE = re.compile(r"int8|int16")
 
 
@@ -37,22 +40,46 @@ def is_needed(context: Context, promotion: Promotion, uses: set[Use]) -> bool:
     is_surely_scalar = any(scalar.rank == 0 for scalar in scalars) or promotion.partner is None
     if not is_surely_scalar and (Use.ARRAY in uses or context.is_used_as_array(promotion.operand)):
         return False
-    is_sum = promotion.partner is None or (
-        isinstance(operation, ast.AugAssign) and promotion.operand is operation.value
-    )
-    if is_sum or dtypes & SMALL_INTEGERS or uses & {Use.ACCUMULATES, Use.DATA, Use.EXACT}:
+    if dtypes & SMALL_INTEGERS or _may_be_small(context, promotion, scalars):
         return True
-    if _is_float_arithmetic(context, promotion):
+    # Only a model's or a pipeline's values of unknown type are likely to be narrow.
+    if all(isinstance(one, Array) and one.dtype is None for one in scalars):
         return False
-    if None in dtypes and _SMALL_TYPE.search(context.draft.text.text):
+    name = ast.unparse(promotion.operand)
+    if not is_surely_scalar and promotion.partner and not _is_number(context, promotion.partner):
+        return False
+    is_sum = Use.ACCUMULATES in uses or promotion.partner is None
+    is_sum |= isinstance(operation, ast.AugAssign) and promotion.operand is operation.value
+    is_counter = dtypes <= NARROW_INTEGERS or (not dtypes & NARROW_FLOATS and _COUNTER_NAME.search(name))
+    if is_counter and not _LOSS_NAME.search(name):
+        is_whole = not _is_float_arithmetic(context, promotion)
+        return is_whole and (is_sum or Use.DATA in uses or _may_overflow(context, promotion, uses))
+    if dtypes <= {None, WIDE} and is_surely_scalar and _may_be_a_large_integer(context, promotion, uses):
         return True
-    is_counter = dtypes & {None, WIDE} and _COUNTER_NAME.search(ast.unparse(promotion.operand))
-    grows = (
-        Use.GROWS in uses
-        or not isinstance(operation, (ast.BinOp, ast.AugAssign))
-        or isinstance(operation.op, GROWING)
-    )
-    return grows and bool(is_counter or dtypes & NARROW_INTEGERS)
+    # The rounding errors of a sum grow with its length, but stay far below the noise in a loss.
+    return bool(uses & {Use.DATA, Use.EXACT}) or (is_sum and not _LOSS_NAME.search(name))
+
+
+def _may_be_small(context: Context, promotion: Promotion, scalars: list[NumPyValue]) -> bool:
+    """Data of unknown type may be bytes, in a module that works with such types."""
+    is_data = any(one.dtype is None and (isinstance(one, Fetched) or not one.origin) for one in scalars)
+    is_named = is_named_like_a_scalar(promotion.operand)
+    is_whole = is_data and not is_named and not _is_float_arithmetic(context, promotion)
+    return is_whole and bool(_SMALL_TYPE.search(context.draft.text.text))
+
+
+def _may_be_a_large_integer(context: Context, promotion: Promotion, uses: set[Use]) -> bool:
+    """For a scalar of unknown type that is multiplied by a known integer, other than to give a percentage."""
+    factor = promotion.partner and context.integer(promotion.partner)
+    is_whole = factor not in (None, 100) and not is_named_like_a_scalar(promotion.operand)
+    return is_whole and _may_overflow(context, promotion, uses)
+
+
+def _may_overflow(context: Context, promotion: Promotion, uses: set[Use]) -> bool:
+    operation = promotion.operation
+    if Use.GROWS in uses or not isinstance(operation, (ast.BinOp, ast.AugAssign)):
+        return True
+    return grows(operation.op, context.value(promotion.partner or operation))
 
 
 def _scalars(context: Context, promotion: Promotion) -> list[NumPyValue]:

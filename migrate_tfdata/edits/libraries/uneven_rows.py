@@ -12,11 +12,13 @@ from migrate_tfdata.analysis.values import (
     SOME_AXES,
     Array,
     Atom,
+    Const,
     Container,
     Fetched,
     Opaque,
     Value,
     atoms,
+    only,
 )
 from migrate_tfdata.edits.libraries.context import Context, argument, is_named_like_a_scalar
 from migrate_tfdata.symbols.curated import names
@@ -31,19 +33,21 @@ _ROW_POSITIONS = {
     "save": 1,
 }
 _SAVING_SEVERAL = names("savez savez_compressed")
-_NEEDS_EVEN_ROWS = names("argmax astype mean reshape std transpose")
+_NEEDS_EVEN_ROWS = names("argmax astype dot matmul max mean min reshape squeeze std transpose")
+_TAKE_NUMBERS = ("numpy.testing.", "sklearn.metrics.")
 _GIVE_ANY_LENGTH = names(
-    "arange findall frombuffer fromfile fromstring imread load nonzero split tokenize unique word_tokenize"
+    "arange findall frombuffer fromfile fromstring imread nonzero tokenize tolist unique word_tokenize"
 )
+_GIVE_ANY_ROWS = names("ast.literal_eval json.load json.loads numpy.array_split pickle.load pickle.loads")
 _SIZED_BY_ARGUMENT = names("full ones rand randint randn zeros")
 _ARRAY_NAME = re.compile(r"s|(\w+_)?(state|obs|observation|image|img|frame)s?[_\d]?")
 _DEEPEST_LIST = 3
 
 
 def rewrite(context: Context) -> None:
-    for call, _ in context.numpy_calls(_MAKERS):
+    for call, name in context.numpy_calls(_MAKERS):
         if len(call.args) == 1 and not argument(call, "dtype"):
-            _rewrite_maker(context, call, call.args[0])
+            _rewrite_maker(context, call, name, call.args[0])
     for call, name in context.numpy_calls(frozenset(_ROW_POSITIONS) | _SAVING_SEVERAL):
         position = _ROW_POSITIONS.get(name)
         saved = [*call.args[1:], *(keyword.value for keyword in call.keywords)]
@@ -52,15 +56,15 @@ def rewrite(context: Context) -> None:
                 context.wrap(rows, context.draft.helper("uneven_array"), _WHY)
 
 
-def _rewrite_maker(context: Context, call: ast.Call, rows: ast.expr) -> None:
+def _rewrite_maker(context: Context, call: ast.Call, name: str, rows: ast.expr) -> None:
     draft = context.draft
     if _is_written_uneven([rows]):
-        last = list(draft.text.arguments(call).values())[-1]
-        if context.allows(call, _WHY):
-            draft.wrappers.append(draft.text.edit(last, last, ", dtype=object"))
+        context.add_argument(call, "dtype=object", _WHY)
     elif _may_be_uneven(context, rows) and not _needs_even_rows(context, call):
         value = context.value(rows)
-        if len(atoms(value, Container)) == len(value) and not call.keywords:
+        # `np.array` would copy an array, where the helper does not.
+        lists = [*atoms(value, Container), *(one for one in atoms(value, Opaque) if "json." in one.origin)]
+        if (name == "asarray" or len(lists) == len(value)) and not call.keywords:
             context.rewrite(call.func, _WHY, draft.helper("uneven_array"))
         else:
             context.wrap(rows, draft.helper("uneven_array"), _WHY)
@@ -86,15 +90,20 @@ def _fails_for_objects(context: Context, array: ast.AST) -> bool:
     if isinstance(parent, ast.Dict):
         is_feed = not any(isinstance(key, ast.Constant) for key in parent.keys)
         return is_feed and array in parent.values
-    return isinstance(parent, ast.Call) and ast.unparse(parent.func).endswith(
-        ("from_tensor_slices", "constant")
+    if not isinstance(parent, ast.Call):
+        return isinstance(parent, ast.Compare) and not isinstance(parent.ops[0], (ast.Is, ast.IsNot))
+    dotted = context.library_calls.get(parent, "")
+    is_numeric = dotted.startswith("numpy.") and dotted.rpartition(".")[2] in _NEEDS_EVEN_ROWS
+    return (
+        is_numeric or dotted.startswith(_TAKE_NUMBERS) or dotted.endswith(("from_tensor_slices", ".constant"))
     )
 
 
 def _may_be_uneven(context: Context, rows: ast.expr) -> bool:
     lists = [one for one in atoms(context.value(rows), Container) if one.kind in ("list", "tuple")]
     has_scalars = is_named_like_a_scalar(rows)
-    return any(_has_uneven_rows(one, has_scalars) for one in lists)
+    is_loaded = any(one.origin in _GIVE_ANY_ROWS for one in atoms(context.value(rows), Opaque))
+    return is_loaded or any(_has_uneven_rows(one, has_scalars) for one in lists)
 
 
 def _has_uneven_rows(rows: Container, has_scalars: bool, depth: int = 0) -> bool:
@@ -133,13 +142,44 @@ def _varies(row: Atom, rows: Container, has_scalars: bool) -> bool:
         node = row.site.node if row.site else None
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "zip":
             return len(row.items) > 1 and not all(converted_type(one).rank == 0 for one in row.items.values())
-        return bool(row.rest) and not _is_padded(node)
+        return bool(row.rest) and not _has_one_length(row)
     return isinstance(row, Opaque) and _gives_any_length(row, rows)
 
 
-def _is_padded(node: ast.AST | None) -> bool:
-    """As in `ids + [0] * (size - len(ids))`."""
-    return isinstance(node, ast.BinOp) and "len(" in ast.unparse(node)
+def _has_one_length(row: Container) -> bool:
+    """Whether a list is padded, or made with a length that does not change."""
+    if not row.site:
+        return False
+    node, values = row.site.node, row.site.frame.values
+    if isinstance(node, ast.Subscript):
+        return any(
+            _has_one_length(whole) for whole in atoms(values[node.value], Container) if whole is not row
+        )
+    if isinstance(node, ast.BinOp) and _is_repetition(node):
+        return _is_setting(node.right, values)
+    if isinstance(node, ast.ListComp) and len(node.generators) == 1 and not node.generators[0].ifs:
+        source = node.generators[0].iter
+        is_range = isinstance(source, ast.Call) and ast.unparse(source.func).endswith("range")
+        if isinstance(source, ast.Call) and is_range and all(_is_setting(one, values) for one in source.args):
+            return True
+    parents = row.site.frame.module.syntax.parents
+    return any(row in values.get(_extended(parents[one]), ()) for one in values if _is_repetition(one))
+
+
+def _is_repetition(node: ast.AST) -> bool:
+    """`[0] * count`."""
+    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and isinstance(node.left, ast.List)
+
+
+def _extended(node: ast.AST) -> ast.AST:
+    """The list that has grown, for `ids + padding`, `ids += padding` and `ids.extend(padding)`."""
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+        return node.func.value
+    return node.target if isinstance(node, ast.AugAssign) else node
+
+
+def _is_setting(size: ast.expr, values: dict[ast.AST, Value]) -> bool:
+    return isinstance(size, ast.Attribute) or only(values.get(size, ()), Const) is not None
 
 
 def _gives_any_length(row: Opaque, rows: Container) -> bool:

@@ -25,7 +25,7 @@ from migrate_tfdata.edits.libraries.context import treats_as_array
 from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.fates import api_name, is_op
 
-_CONVERSION = re.compile(r"%(?:\([^)]*\))?[-#0 +]*\d*(?:\.\d*)?[hlL]?([a-zA-Z%])")
+_CONVERSION = re.compile(r"%(?:\(([^)]*)\))?[-#0 +]*\d*(?:\.\d*)?[hlL]?([a-zA-Z%])")
 # These take a `float64`, which is a Python float, but no `float32`.
 _TYPED_FUNCTIONS = (
     "builtins.isinstance",
@@ -41,7 +41,7 @@ _ROUNDING = names(
 )
 _SAVING = names("numpy.save numpy.savez numpy.savez_compressed")
 _TYPED_ATTRIBUTES = names("dtype tobytes tofile tostring")
-GROWING = (ast.Mult, ast.Pow, ast.LShift)
+_LARGE = 2**30
 
 
 class Use(Enum):
@@ -60,7 +60,7 @@ class Use(Enum):
 
 def format_conversions(text: str) -> list[str]:
     """The letter of each `%` field."""
-    return [letter for letter in _CONVERSION.findall(text) if letter != "%"]
+    return [letter for _, letter in _CONVERSION.findall(text) if letter != "%"]
 
 
 def formatted_values(node: ast.BinOp, text: Value) -> list[tuple[str, ast.expr]]:
@@ -68,6 +68,10 @@ def formatted_values(node: ast.BinOp, text: Value) -> list[tuple[str, ast.expr]]
     constant = only(text, Const)
     if not isinstance(node.op, ast.Mod) or not constant or not isinstance(constant.value, str):
         return []
+    if isinstance(node.right, ast.Dict):
+        named = dict(_CONVERSION.findall(constant.value))
+        pairs = zip(node.right.keys, node.right.values, strict=True)
+        return [(named.get(key.value, "s"), value) for key, value in pairs if isinstance(key, ast.Constant)]
     letters = format_conversions(constant.value)
     values = node.right.elts if isinstance(node.right, ast.Tuple) else [node.right]
     return list(zip(letters, values, strict=True)) if len(letters) == len(values) else []
@@ -149,12 +153,19 @@ def _uses_as_operand(
     node: ast.BinOp | ast.AugAssign, values: dict[ast.AST, Value], own: ast.AST
 ) -> Iterator[Use]:
     left, right = (node.left, node.right) if isinstance(node, ast.BinOp) else (node.target, node.value)
-    if isinstance(node.op, GROWING):
+    partner = values.get(right if own is left else left, ())
+    if grows(node.op, partner):
         yield Use.GROWS
     if isinstance(node, ast.AugAssign) and own is right:
         yield Use.ACCUMULATES
-    if not keeps_python_numbers(node, values.get(right if own is left else left, ()), own is left):
+    if not keeps_python_numbers(node, partner, own is left):
         yield Use.NUMPY
+
+
+def grows(operator: ast.operator, partner: Value) -> bool:
+    """Whether an operation may take a common integer out of 32 bits."""
+    is_large = any(isinstance(one.value, int) and abs(one.value) >= _LARGE for one in atoms(partner, Const))
+    return is_large or isinstance(operator, (ast.Mult, ast.Pow, ast.LShift))
 
 
 def keeps_python_numbers(node: ast.BinOp | ast.AugAssign, partner: Value, is_left: bool) -> bool:
