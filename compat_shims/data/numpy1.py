@@ -1,5 +1,6 @@
 """What NumPy 1 did with the values that enter a pipeline or leave a run."""
 
+import copy
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["by_value", "uneven_array", "widen_scalar"]
+__all__ = ["by_value", "narrow_lists", "uneven_array", "widen_scalar"]
 
 # From the lowest kind of number to the highest.
 _KINDS = {"b": 0, "u": 1, "i": 1, "f": 2, "c": 2}
@@ -34,6 +35,30 @@ def uneven_array(rows: Any) -> NDArray[Any]:
         return np.asarray(rows)
     except ValueError:
         return np.array(rows, dtype=object)
+
+
+def narrow_lists(values: Any) -> Any:
+    """Give each list of numbers in a structure the 32 bits that a graph gave it, whatever its items' types.
+
+    Integers that do not fit keep 64 bits. Use `np.array(values, np.float32)` where the type is known.
+    """
+    if isinstance(values, dict):
+        narrowed = copy.copy(values)
+        narrowed.update((key, narrow_lists(part)) for key, part in values.items())
+        return narrowed
+    if isinstance(values, tuple):
+        parts = map(narrow_lists, values)
+        return type(values)(*parts) if hasattr(values, "_fields") else tuple(parts)
+    if not isinstance(values, list) or not _holds_only_numbers(values):
+        return values
+    array = np.array(values)
+    if array.dtype == np.int64 and np.array_equal(array, array.astype(np.int32)):
+        return array.astype(np.int32)
+    return array.astype(np.float32) if array.dtype == np.float64 else array
+
+
+def _holds_only_numbers(values: Any) -> bool:
+    return all(map(_holds_only_numbers, values)) if isinstance(values, (list, tuple)) else _is_numeric(values)
 
 
 def by_value(operand: Any) -> Any:

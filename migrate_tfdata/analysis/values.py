@@ -484,13 +484,17 @@ def sources_of(value: Value) -> Sources:
     return found[0] if len(found) == 1 else _NO_SOURCES.union(*found)
 
 
-def certain_sources(value: Value, depth: int = 0) -> Sources:
-    """The sources that every alternative depends on."""
+def certain_sources(value: Value, known: dict[Container, Sources] | None = None) -> Sources:
+    """The sources that every alternative depends on. Containers may hold each other, so each is read once."""
+    known = {} if known is None else known
     alternatives: list[Sources] = []
     for atom in value:
-        if isinstance(atom, Container) and depth < 8:
-            parts = (certain_sources(part, depth + 1) for part in (*atom.items.values(), atom.rest))
-            alternatives.append(_NO_SOURCES.union(*parts))
+        if isinstance(atom, Container):
+            if atom not in known:
+                known[atom] = _NO_SOURCES
+                parts = [certain_sources(part, known) for part in (*atom.items.values(), atom.rest)]
+                known[atom] = _NO_SOURCES.union(*parts)
+            alternatives.append(known[atom])
         elif isinstance(atom, Tensor):
             alternatives.append(atom.certain)
         else:

@@ -64,7 +64,7 @@ _MISSING = {
 _PACKAGES = ("collections.", "numpy.", "scipy.", "time.")
 _HELPERS = (
     "compat_shims.scipy_misc.",
-    *names("by_value. numpy_removed. uneven_array. widen_scalar.", "compat_shims.data."),
+    *names("by_value. narrow_lists. numpy_removed. uneven_array. widen_scalar.", "compat_shims.data."),
 )
 _PRIVATE = "copy what it did into your own code"
 

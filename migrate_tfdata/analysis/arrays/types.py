@@ -23,7 +23,6 @@ from migrate_tfdata.analysis.values import (
 )
 from migrate_tfdata.symbols.dtypes import dtype_spelled
 
-_DEEPEST_LIST = 5
 _PYTHON_TYPES = {bool: "bool", int: "int64", float: "float64", str: "string", bytes: "string"}
 
 
@@ -103,9 +102,10 @@ def broadcast_rank(ranks: list[int | None]) -> int | None:
     return SOME_AXES if any(ranks) else None
 
 
-def converted_type(value: Value, depth: int = 0) -> ArrayType:
+def converted_type(value: Value, known: dict[Container, ArrayType] | None = None) -> ArrayType:
     """The type that `np.asarray` would give a value, as far as its alternatives agree."""
-    types = [_converted_type(atom, depth) for atom in value]
+    known = {} if known is None else known
+    types = [_converted_type(atom, known) for atom in value]
     dtypes, ranks = {one.dtype for one in types}, {one.rank for one in types}
     if len(dtypes) > 1:
         has_float64 = "float64" in dtypes and not dtypes & {None, "string"}
@@ -118,14 +118,18 @@ def converted_type(value: Value, depth: int = 0) -> ArrayType:
     )
 
 
-def _converted_type(atom: Atom, depth: int) -> ArrayType:
+def _converted_type(atom: Atom, known: dict[Container, ArrayType]) -> ArrayType:
     if isinstance(atom, (Fetched, Array)):
         return type_of(atom)
     if isinstance(atom, Const) and type(atom.value) in _PYTHON_TYPES:
         return ArrayType(_PYTHON_TYPES[type(atom.value)], 0)
-    if isinstance(atom, Container) and atom.kind in ("list", "tuple", "iterable") and depth < _DEEPEST_LIST:
-        member = converted_type(atom.members(), depth + 1)
-        return member._replace(rank=with_one_more_axis(member.rank))
+    if isinstance(atom, Container) and atom.kind in ("list", "tuple", "iterable"):
+        if atom not in known:
+            # A list may hold itself, as far as the analysis can tell.
+            known[atom] = ArrayType()
+            member = converted_type(atom.members(), known)
+            known[atom] = member._replace(rank=with_one_more_axis(member.rank))
+        return known[atom]
     if isinstance(atom, Opaque) and atom.origin.startswith("PIL.Image."):
         return ArrayType("uint8", SOME_AXES, is_guessed=True)
     if isinstance(atom, Opaque) and atom.origin == "text":

@@ -28,17 +28,18 @@ _NOT_OPERANDS = ("name", "dtype", "out_type", "output_type")
 
 
 def constant_type(value: Value) -> TensorType:
-    """What `convert_to_tensor` makes of a value. It gives Python's numbers 32 bits."""
+    """What `convert_to_tensor` makes of a value. It gives numbers and lists 32 bits."""
     if atoms(leaves(value), Tensor):
         return common_type(value)
     found = converted_type(value)
     if found.is_guessed or found.promotions or found.dtype in (None, WIDE):
         return None, None if found.is_guessed else found.rank
-    if numpy_values(leaves(value)):
+    if not atoms(value, Container) and numpy_values(value):
         return found.dtype, found.rank
     numbers = [atom.value for atom in atoms(leaves(value), Const) if isinstance(atom.value, int)]
-    if found.dtype == "int64" and all(abs(number) < 2**31 for number in numbers):
-        return "int32", found.rank
+    if found.dtype == "int64":
+        fits = all(abs(number) < 2**31 for number in numbers)
+        return None if numpy_values(leaves(value)) else "int32" if fits else "int64", found.rank
     return "float32" if found.dtype == "float64" else found.dtype, found.rank
 
 

@@ -8,7 +8,7 @@ from migrate_tfdata.analysis.passes import Pass
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import join
 from migrate_tfdata.edits.behaviour.order import keep_order
-from migrate_tfdata.edits.behaviour.pipelines import keep_pipeline_behaviour, removed_options
+from migrate_tfdata.edits.behaviour.pipelines import keep_pipeline_behaviour
 from migrate_tfdata.edits.behaviour.tensors import rewrite_tensor_behaviour
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.alignment import realign
@@ -28,7 +28,6 @@ def keep_behaviour(
             yield from rewrite_keras(draft)
         if draft.module.dialect.builds_graphs:
             yield from rewrite_tensor_behaviour(draft)
-            yield from removed_options(draft)
     for site in trace.scalar_prints:
         if site.frame.module in drafts:
             _print_scalars_as_before(drafts[site.frame.module], site.node)

@@ -1,16 +1,15 @@
 """Apply the rules of this folder to the modules of one program."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 from migrate_tfdata.analysis.arrays.facts import ArrayFacts, follow_arrays
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
-from migrate_tfdata.analysis.values import Promotion
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.libraries import (
     arguments,
     comparisons,
     list_index,
+    lists_to_tensors,
     lost_methods,
     lost_names,
     one_element,
@@ -21,7 +20,7 @@ from migrate_tfdata.edits.libraries import (
     uneven_rows,
 )
 from migrate_tfdata.edits.libraries.context import Context
-from migrate_tfdata.edits.libraries.uses import Use, find_uses
+from migrate_tfdata.edits.libraries.uses import find_uses
 from migrate_tfdata.edits.refusal import RefusalError
 
 _Rule = Callable[[Context], None]
@@ -38,6 +37,7 @@ _VALUE_RULES: list[_Rule] = [
     list_index.rewrite,
     uneven_rows.rewrite,
     one_element.rewrite,
+    lists_to_tensors.rewrite,
 ]
 
 
@@ -45,21 +45,15 @@ class LibraryRules:
     """They do not depend on the outcome of any flow, and reach the modules without TensorFlow too."""
 
     def __init__(self, program: list[Module]) -> None:
-        self._program = program
         old = [module for module in program if module.dialect.builds_graphs]
         self._respelled = _code_round(old)
         # A second look at migrated code would see less of its values, and guard against more.
         settled = set(reachable(filter(_is_migrated, program), lambda module: module.imported))
         self._followed = _code_round([module for module in old if module not in settled]) - settled
-
-    @cached_property
-    def _facts(self) -> ArrayFacts:
-        starts = [module for module in self._program if module in self._followed]
-        return follow_arrays(self._program, starts) if starts else ArrayFacts()
-
-    @cached_property
-    def _uses(self) -> dict[Promotion, set[Use]]:
-        return find_uses(self._facts)
+        starts = [module for module in program if module in self._followed]
+        self._facts = follow_arrays(program, starts) if starts else ArrayFacts()
+        # This reads the modules' trees, which are dropped one by one as they are rewritten.
+        self._uses = find_uses(self._facts)
 
     def may_change(self, module: Module) -> bool:
         if module in self._respelled and any(applies_to(module) for applies_to in _SPELLING_RULES.values()):

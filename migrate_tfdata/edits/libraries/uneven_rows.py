@@ -162,8 +162,9 @@ def _has_one_length(row: Container) -> bool:
         is_range = isinstance(source, ast.Call) and ast.unparse(source.func).endswith("range")
         if isinstance(source, ast.Call) and is_range and all(_is_setting(one, values) for one in source.args):
             return True
-    parents = row.site.frame.module.syntax.parents
-    return any(row in values.get(_extended(parents[one]), ()) for one in values if _is_repetition(one))
+    steps = ast.walk(row.site.frame.scope.node)
+    padding = (step for step in steps if any(map(_is_repetition, ast.iter_child_nodes(step))))
+    return any(row in values.get(_extended(step), ()) for step in padding)
 
 
 def _is_repetition(node: ast.AST) -> bool:
