@@ -121,7 +121,7 @@ def test_is_reported_once_with_a_remedy(migrated, line, code, remedy):
         ("import scipy.misc\nscipy.io.loadmat\n", "import scipy\nscipy.io.loadmat\n"),
         ("from scipy.ndimage import imread\n", "from compat_shims.scipy_misc import imread\n"),
         (
-            "try:\n    from collections.abc import Set\nexcept ImportError:\n    from collections import Set\n",
+            "try:\n    from collections.abc import Set\nexcept:\n    from collections import Set\n",
             None,
         ),
     ],

@@ -1,4 +1,4 @@
-"""Programs that depend on NumPy 1 print what they printed beside TensorFlow 1.15.5, whatever their outcome."""
+"""Programs that depend on NumPy 1 print what they did beside TensorFlow 1.15.5, whatever their outcome."""
 
 from pathlib import Path
 
@@ -38,9 +38,8 @@ def test_by_value_gives_the_types_of_numpy_1(tmp_path, script_runner):
 
 def test_the_launcher_restores_the_lost_names(tmp_path, script_runner):
     program, launcher = Program(HELPERS / "lost_names.py"), tmp_path / "launch.py"
-    launcher.write_text(
-        f"import sys\nfrom compat_shims.__main__ import main\nsys.argv[1:] = [{str(program.script)!r}]\nmain()\n"
-    )
+    arguments = f"sys.argv[1:] = [{str(program.script)!r}]"
+    launcher.write_text(f"import sys\nfrom compat_shims.__main__ import main\n{arguments}\nmain()\n")
 
     run = script_runner.run(launcher, tmp_path)
 
