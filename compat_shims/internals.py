@@ -55,6 +55,7 @@ lookup = _module(
     index_table_from_file index_table_from_tensor index_to_string_table_from_file
     index_to_string_table_from_tensor""",
 )
+MultiDeviceIterator = _module("data.ops.multi_device_iterator_ops", "MultiDeviceIterator").MultiDeviceIterator
 _DatasetV1Adapter = _module("data.ops.dataset_ops", "DatasetV1Adapter").DatasetV1Adapter
 _having(_context.context(), "Context", "_thread_local_data context_switches _seed")
 _having(_ops.EagerTensor, "EagerTensor", "_numpy")
@@ -207,6 +208,11 @@ def graph_dataset_options(dataset: Any) -> tf.data.Options:
 def array_view(tensor: tf.Tensor) -> Any:
     """Return the value of an eager tensor without copying it."""
     return tensor._numpy()
+
+
+def feature_columns() -> Any:
+    """Return the module with the bases of TF1's feature columns, and the cache of their transformations."""
+    return _module("feature_column.feature_column", "_CategoricalColumn _DenseColumn _LazyBuilder")
 
 
 def keras_version_utils() -> Any:

@@ -12,6 +12,7 @@ import tensorflow as tf
 from compat_shims import internals, provided
 from compat_shims.legacy import keras_classes
 from compat_shims.provided import tf1_names
+from compat_shims.provided.extras import requirement
 from compat_shims.scopes.decorators import Scope
 
 ABSENT = object()
@@ -40,8 +41,8 @@ def _candidates(path: str) -> Iterator[Any]:
     rows = [provided.ROWS[row] for row in provided.rows_for_twin(place.twin)]
     if not place.is_module:
         yield from map(_load, rows)
-    # A private module may hold a stale class, or a function that the shim has mended.
-    if tf1_names.is_private(path) and not tf1_names.is_covered(place.twin):
+    # The public name comes first, since the shim may have mended it, and a private module may be stale.
+    if not tf1_names.is_covered(place.twin):
         yield find(place.twin)
     # A package that stands for one of its own modules, as `contrib.eager` does, cannot be found through it.
     names = [
@@ -80,17 +81,18 @@ def _load(source: str) -> Any:
         if error.name is None or "." in error.name:
             raise
         package = error.name.replace("_", "-")
-        raise ImportError(f"compat_shims needs the package {package} here: pip install {package}") from error
+        raise ImportError(
+            f"compat_shims needs the package {package} here: pip install {requirement(error.name)}"
+        ) from error
     return functools.reduce(getattr, filter(None, attributes.split(".")), module)
 
 
 @functools.cache
 def _prepare_keras_2() -> None:
     keras_classes.install()
-    # Each line that builds a TF1 layer would say so. The program's own filters come first.
-    warnings.filterwarnings(
-        "ignore", r"`(tf\.layers|tf\.nn\.rnn_cell|layer)\.\w+` is deprecated", append=True
-    )
+    # tf-keras says so at each line that builds a TF1 layer. The program's own filters come first.
+    deprecated = r"`(tf\.(keras|layers|nn)|Model|layer)\.[\w.]+` (is deprecated and )?will be removed"
+    warnings.filterwarnings("ignore", deprecated, UserWarning, append=True)
 
 
 def _import(name: str) -> ModuleType:

@@ -29,12 +29,73 @@ _DATASETS = {
     ),
 }
 
+_LEARN_ESTIMATORS = {
+    **rows(
+        "contrib.learn.",
+        f"{_OURS}.canned:",
+        """DNNClassifier DNNLinearCombinedClassifier DNNLinearCombinedRegressor DNNRegressor LinearClassifier
+        LinearRegressor""",
+    ),
+    **rows("contrib.learn.", f"{_OURS}.estimator:", "Estimator NotFittedError SKCompat"),
+    "contrib.learn.Experiment": f"{_OURS}.experiment:Experiment",
+    "contrib.learn.learn_runner.run": f"{_OURS}.experiment:run",
+    **rows(
+        f"{_LEARN}.",
+        f"{_OURS}.exports:",
+        """ExportStrategy InputFnOps build_default_serving_input_fn build_parsing_serving_input_fn
+        make_export_strategy""",
+    ),
+    **rows(
+        f"{_LEARN}.",
+        f"{_OURS}.feeding:",
+        """infer_real_valued_columns_from_input infer_real_valued_columns_from_input_fn numpy_input_fn
+        pandas_input_fn""",
+    ),
+    **rows("contrib.learn.", f"{_OURS}.model_ops:", "MetricSpec ModelFnOps PredictionKey ProblemType"),
+    **rows(
+        "contrib.learn.monitors.",
+        f"{_OURS}.monitors:",
+        "BaseMonitor EveryN ValidationMonitor replace_monitors_with_hooks",
+    ),
+    **rows(f"{_LEARN}.", f"{_OURS}.run_config:", "Environment RunConfig TaskType"),
+}
+
+_COLUMNS = {
+    **rows("contrib.layers.", ".contrib.columns.crossing:", "SPARSE_FEATURE_CROSS_DEFAULT_HASH_KEY"),
+    **rows(
+        "contrib.layers.",
+        ".contrib.columns.makers:",
+        """bucketized_column create_feature_spec_for_parsing crossed_column embedding_column
+        infer_real_valued_columns one_hot_column real_valued_column sparse_column_with_hash_bucket
+        sparse_column_with_integerized_feature sparse_column_with_keys sparse_column_with_vocabulary_file
+        weighted_sparse_column""",
+    ),
+    **rows(
+        "contrib.layers.",
+        ".contrib.columns.layers:",
+        "input_from_feature_columns weighted_sum_from_feature_columns",
+    ),
+}
+
+# Most of `contrib.tpu` and `contrib.cluster_resolver` had public names too, and so needs no rows.
 ADDED: dict[str, str] = {
     "estimator": f"{ESTIMATOR_MODULES}.api._v1.estimator",
     # An input function that only compares its mode need not load Estimator and Keras.
     "estimator.ModeKeys": ".legacy.mode_keys:ModeKeys",
     "contrib.learn.ModeKeys": ".legacy.mode_keys:LearnModeKeys",
+    **_COLUMNS,
     **_DATASETS,
+    **_LEARN_ESTIMATORS,
+    **rows("contrib.distribute.", ".contrib.distribute:", "AllReduceCrossDeviceOps MirroredStrategy"),
+    "contrib.estimator.add_metrics": f"{ESTIMATOR_MODULES}.extenders:add_metrics",
+    **rows(
+        "contrib.estimator.",
+        ".contrib.estimator:",
+        """binary_classification_head clip_gradients_by_norm export_all_saved_models
+        export_saved_model_for_mode forward_features logistic_regression_head multi_class_head
+        poisson_regression_head regression_head""",
+    ),
+    **rows("contrib.predictor.", ".contrib.predictor:", "from_estimator from_saved_model"),
     **rows(
         "contrib.learn.preprocessing.",
         f"{_OURS}.preprocessing:",
