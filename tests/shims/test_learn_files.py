@@ -1,4 +1,4 @@
-"""The files that `contrib.learn` downloads and restores. Every download is from a server of the test's own."""
+"""The files that `contrib.learn` downloads and restores. Each test downloads from its own server."""
 
 import functools
 import gzip

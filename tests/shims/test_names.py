@@ -59,6 +59,8 @@ def test_the_keywords_are_those_of_the_shims_callable():
 
 def test_the_table_of_served_names_is_up_to_date():
     """Run scripts/generate_served_names.py when this fails."""
+    for package in ("tensorboard", "tensorflow_probability"):
+        pytest.importorskip(package)
     generator = runpy.run_path(str(GENERATOR))
     header, *fresh = generator["table_text"](generator["served_names"]()).splitlines()
     stored_header, *stored = provided.SERVED_TABLE.read_text(encoding="utf-8").splitlines()
@@ -84,7 +86,8 @@ def test_the_table_of_served_names_is_up_to_date():
         "from compat_shims.v1.contrib.quantize.python.quantize import Quantize",
         "from compat_shims.v1.contrib.quantize import *",
         "from compat_shims.v1.python.platform import status_bar",
-        "import compat_shims.v1 as tf\nq = tf.contrib.quantize\nmodels = {'trees': tf.estimator.BoostedTreesClassifier}",
+        "import compat_shims.v1 as tf\nq = tf.contrib.quantize",
+        "import compat_shims.v1 as tf\nmodels = {'trees': tf.estimator.BoostedTreesClassifier}",
         "import compat_shims.v1 as tf\nassert hasattr(tf.contrib.quantize, 'create_eval_graph')",
     ],
 )
