@@ -117,9 +117,7 @@ def _convert_and_migrate(
 
     errors = convert_project(project, options.allows)
     if is_asked_for and not (errors or project.conversions):
-        message = (
-            "no file shows a sign of Python 2; to have one converted, start it with `#!/usr/bin/env python2`"
-        )
+        message = "found no file to convert; to mark one as Python 2, start it with `#!/usr/bin/env python2`"
         project.warnings.append((project.root, message))
     result = _migrate(project, options, advance)
     # The conversion's error says more than the codemod's, which would name `--python2` again.

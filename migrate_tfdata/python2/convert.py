@@ -70,15 +70,20 @@ class _Converter:
         return any(sign.change.fixer for sign in signs_in(source, self.survey))
 
     def _may_be_python2(self, path: Path) -> bool:
+        text = self.survey.text(path)
         libraries = {name.partition(".")[0] for _, name in self.survey.imports(path)}
-        return libraries.isdisjoint(_WRITTEN_FOR_BOTH) and not has_python3_syntax(self.survey.text(path))
+        is_for_both = "version_info" in text or not libraries.isdisjoint(_WRITTEN_FOR_BOTH)
+        return not (is_for_both or has_python3_syntax(text))
 
     def _try_to_convert(self, path: Path) -> _Attempt | None:
         source = self.survey.source(path)
         try:
             return self._convert(source)
         except SourceError as error:
-            self.errors.append(_placed(error.finding(path), source))
+            # Merge conflicts and the like are better explained by the codemod's own error.
+            own_error = syntax_error_in(source.text)
+            if own_error is None or "--python2" in own_error.message:
+                self.errors.append(_placed(error.finding(path), source))
         except RecursionError:
             self.errors.append(
                 Finding(path, 1, 1, Code.TOO_LARGE, "the code is nested too deeply to convert")

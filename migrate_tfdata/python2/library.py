@@ -16,21 +16,23 @@ from migrate_tfdata.python2.signs import Signs
 from migrate_tfdata.python2.survey import Survey
 from migrate_tfdata.python2.tree import Tree
 
-# These work only on a line with a sign, where the name is known to be the builtin. Each brings in a name.
-_AT_SIGNS = {"apply": "", "basestring": "str", "buffer": "memoryview", "execfile": "open", "getcwdu": ""}
-_AT_SIGNS |= {"has_key": "", "import": "", "intern": "", "long": "int", "raw_input": "input", "reduce": ""}
-_AT_SIGNS |= {
-    "reload": "",
-    "sorted": "",
-    "standarderror": "",
-    "types": "",
-    "unicode": "str",
-    "xreadlines": "",
-}
+# These work only on a line with a sign, where the name is known to be Python 2's.
+_AT_SIGNS = {"apply", "basestring", "buffer", "execfile", "getcwdu", "has_key", "import", "intern", "long"}
+_AT_SIGNS |= {"raw_input", "reduce", "reload", "sorted", "standarderror", "types", "unicode", "xreadlines"}
 # These change an import and its uses together.
 _IN_FILES_WITH_SIGNS = ("imports", "itertools", "itertools_imports", "renames", "urllib")
-_LISTS = {"dict": "", "filter": "filter", "map": "map", "xrange": "range", "zip": "zip"}
-_FIXERS = (*_AT_SIGNS, *_IN_FILES_WITH_SIGNS, *_LISTS, "metaclass", "next", "nonzero")
+_LISTS = ("dict", "filter", "map", "xrange", "zip")
+_FIXERS = (*sorted(_AT_SIGNS), *_IN_FILES_WITH_SIGNS, *_LISTS, "metaclass", "next", "nonzero")
+# The builtin that a fixer's new code calls.
+_NEEDS = {"basestring": "str", "execfile": "open", "filter": "filter", "long": "int"}
+_NEEDS |= {
+    "map": "map",
+    "next": "next",
+    "raw_input": "input",
+    "unicode": "str",
+    "xrange": "range",
+    "zip": "zip",
+}
 _TAKE_ANY_ITERABLE = {"Counter", "OrderedDict", "dict", "enumerate", "extend", "join", "list"}
 _TAKE_ANY_ITERABLE |= {"set", "sorted", "tqdm", "tuple", "update", "zip"}
 # NumPy's functions of the same names need a list.
@@ -75,8 +77,10 @@ class _Permits:
         if fixer == "import" and "__main__" in self.tree.text:
             # With a dot in its imports, the file could no longer be run as a script.
             return False
+        if fixer in _NEEDS and self._is_bound(_NEEDS[fixer], line):
+            return False
         if fixer in _AT_SIGNS:
-            return has_sign and node.type != token.STRING and not self._is_bound(_AT_SIGNS[fixer], line)
+            return has_sign and node.type != token.STRING
         if fixer == "imports":
             return self._may_rename_module(captures, has_sign)
         if line in self.guarded_lines and not has_sign:
@@ -88,9 +92,7 @@ class _Permits:
         if fixer in _LISTS:
             return self._may_change_list(fixer, node, captures, line, has_sign)
         if fixer == "next":
-            return (
-                "base" in captures and not self._is_bound("next", line) and (has_sign or self._next_is_plain)
-            )
+            return "base" in captures and (has_sign or self._next_is_plain)
         return fixer != "nonzero" or "__bool__" not in self.tree.text
 
     def _is_bound(self, name: str, line: int) -> bool:
@@ -115,8 +117,10 @@ class _Permits:
     def _may_change_list(self, fixer: str, node: Node, captures: Captures, line: int, has_sign: bool) -> bool:
         name = captures["method"][0].value if fixer == "dict" else node.children[0].value
         if name == "xrange" or name.startswith(("iter", "view")):
-            return has_sign and not self._is_bound(_LISTS[fixer] or "iter", line)
-        if self._is_bound("list", line) or self._is_bound(_LISTS[fixer], line):
+            return has_sign and not (
+                fixer == "dict" and self._is_bound("iter", line) and not _is_only_iterated(node, "")
+            )
+        if self._is_bound("list", line):
             return False
         receiver = "".join(map(str, captures.get("head", ()))).strip()
         if name == "values" and _HYPERPARAMETERS.search(receiver):

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from migrate_tfdata.files.conversion import TODO_MARK
 from migrate_tfdata.python2.guards import guarded_nodes
 from migrate_tfdata.python2.lists import iterators_used_as_lists
 from migrate_tfdata.python2.names import (
@@ -140,7 +141,8 @@ class Signs:
                     )
                 case ast.Call(ast.Name("range" | "xrange"), bounds) if "division" not in self.tree.futures:
                     for bound in bounds:
-                        if isinstance(bound, ast.BinOp) and isinstance(bound.op, ast.Div):
+                        is_division = isinstance(bound, ast.BinOp) and isinstance(bound.op, ast.Div)
+                        if is_division and TODO_MARK + self.tree.quote(bound) not in self.tree.text:
                             yield bound, "`/` in a bound of `range`", Change("use `//`")
                 case ast.Call(function, _, keywords) if last_name(function) in ("sort", "sorted"):
                     if any(keyword.arg == "cmp" for keyword in keywords):

@@ -188,6 +188,15 @@ def test_a_file_that_cannot_be_converted_is_named_and_left_alone(run, code, line
     assert (text(), text("other.py")) == (code, "print(1)\n")
 
 
+def test_an_error_that_is_not_python2_keeps_its_message(run):
+    (finding,) = run("<<<<<<< ours\nx = 1\n=======\n>>>>>>> theirs\n", "--python2").findings
+    assert "merge conflict" in finding["message"]
+
+
+def test_a_division_in_a_range_is_reported_once(run):
+    assert run("for step in xrange(7 / 2): pass\n", "--python2").codes == ["M108"]
+
+
 def test_a_notebook_is_converted_cell_by_cell(run):
     imports, _, rest = PIPELINE.partition("\n\n")
     original = saved(f"%matplotlib inline\n{imports}", f"!ls\n{rest}")
@@ -204,7 +213,7 @@ def test_a_notebook_is_converted_cell_by_cell(run):
 
 def test_the_flag_says_so_if_it_finds_no_python2(run):
     run("print(7 / 2)\n")
-    assert "no file shows a sign of Python 2" in migrate(Path(), "--python2").stderr
+    assert "found no file to convert" in migrate(Path(), "--python2").stderr
 
 
 def test_fissix_is_loaded_only_for_python2(run):

@@ -1,6 +1,9 @@
 """The kind of value that well-known functions and methods return, by the last part of their names."""
 
+import ast
 from enum import Enum, auto
+
+from migrate_tfdata.python2.tree import last_name
 
 
 class Kind(Enum):
@@ -78,3 +81,34 @@ FLOAT_WORDS = frozenset(
     """.split()  # noqa: SIM905
 )
 COUNT_WORDS = frozenset("count dim epoch epochs every len n num sample sampling size step steps".split())  # noqa: SIM905
+
+
+def named_type(call: ast.Call, keyword: str) -> Kind | None:
+    """As in `tf.cast(x, tf.float32)`, `x.astype("int32")` or `np.zeros(3, dtype=int)`."""
+    types = [one.value for one in call.keywords if one.arg == keyword]
+    if last_name(call.func) in (
+        "array",
+        "asarray",
+        "astype",
+        "cast",
+        "constant",
+        "placeholder",
+        *FLOAT_ARRAYS,
+    ):
+        types += call.args[:2] if last_name(call.func) in ("astype", "placeholder") else call.args[1:2]
+    for node in types:
+        name = str(node.value) if isinstance(node, ast.Constant) else last_name(node)
+        if name.startswith(("float", "double")):
+            return Kind.FLOAT
+        if name.startswith(("int", "uint")):
+            return Kind.INTEGER
+        if name == "string":
+            return Kind.HOLDS_BYTES
+    return None
+
+
+def is_codec_call(call: ast.Call) -> bool:
+    """Models and tokenizers have an `encode` and a `decode` too."""
+    if not call.args or isinstance(call.args[0], ast.Constant):
+        return True
+    return last_name(call.args[0]).lower().endswith(("charset", "codec", "encoding"))

@@ -13,12 +13,15 @@ from migrate_tfdata.python2.risks.calls import (
     KEEP_KIND,
     RESULTS,
     Kind,
+    is_codec_call,
+    named_type,
 )
 from migrate_tfdata.python2.tree import Tree, last_name
 
 Risk = tuple[ast.expr | ast.stmt, str]
 Found = frozenset[Kind]
 _UNKNOWN: Found = frozenset([Kind.UNKNOWN])
+_TENSORFLOW = ("compat_shims.", "tensorflow.")
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _NUMBERS = {Kind.INTEGER, Kind.FLOAT}
 _CONSTANTS = {
@@ -60,7 +63,7 @@ class Kinds:
         """Of absl's flags or of argparse."""
         function = last_name(call.func)
         if function.startswith("DEFINE_") or function == "add_argument":
-            kind = RESULTS.get(function) or self._named_type(call, "type")
+            kind = RESULTS.get(function) or named_type(call, "type")
             for argument in call.args[:2]:
                 if kind and isinstance(argument, ast.Constant) and isinstance(argument.value, str):
                     self._options[argument.value.lstrip("-").replace("-", "_")] = _one(kind)
@@ -245,8 +248,10 @@ class Kinds:
             return _one(self._file(call, dotted, receiver))
         if receiver and name in ("read", "readline", "readlines", "split", "splitlines"):
             return self._parts(self.of(receiver), name)
-        if kind := self._named_type(call, "dtype"):
+        if kind := named_type(call, "dtype"):
             return _one(kind)
+        if RESULTS.get(name) is Kind.HOLDS_BYTES and not dotted.startswith(_TENSORFLOW):
+            return _UNKNOWN
         if name in RESULTS and (name not in ("decode", "encode") or is_codec_call(call)):
             return _one(RESULTS[name])
         if name in FLOAT_ARRAYS:
@@ -257,7 +262,7 @@ class Kinds:
 
     def _kept(self, subject: ast.expr, name: str, dotted: str) -> Found:
         kinds = self.of(subject)
-        if dotted.startswith("tensorflow.") and kinds <= {Kind.TEXT, Kind.WIDE_TEXT, Kind.BYTES}:
+        if dotted.startswith(_TENSORFLOW) and kinds <= {Kind.TEXT, Kind.WIDE_TEXT, Kind.BYTES}:
             return _one(Kind.HOLDS_BYTES)
         if name in ("list", "max", "min", "next", "sorted", "sum", "tuple"):
             return _items(kinds)
@@ -284,33 +289,3 @@ class Kinds:
         definitions = [one for one in self.tree.bindings(function) if isinstance(one, ast.FunctionDef)]
         inside = (node for definition in definitions for node in ast.walk(definition))
         return [node.value for node in inside if isinstance(node, ast.Return) and node.value]
-
-    def _named_type(self, call: ast.Call, keyword: str) -> Kind | None:
-        """As in `tf.cast(x, tf.float32)`, `x.astype("int32")` or `np.zeros(3, dtype=int)`."""
-        types = [one.value for one in call.keywords if one.arg == keyword]
-        if last_name(call.func) in (
-            "array",
-            "asarray",
-            "astype",
-            "cast",
-            "constant",
-            "placeholder",
-            *FLOAT_ARRAYS,
-        ):
-            types += call.args[:2] if last_name(call.func) in ("astype", "placeholder") else call.args[1:2]
-        for node in types:
-            name = str(node.value) if isinstance(node, ast.Constant) else last_name(node)
-            if name.startswith(("float", "double")):
-                return Kind.FLOAT
-            if name.startswith(("int", "uint")):
-                return Kind.INTEGER
-            if name == "string":
-                return Kind.HOLDS_BYTES
-        return None
-
-
-def is_codec_call(call: ast.Call) -> bool:
-    """Models and tokenizers have an `encode` and a `decode` too."""
-    if not call.args or isinstance(call.args[0], ast.Constant):
-        return True
-    return last_name(call.args[0]).lower().endswith(("charset", "codec", "encoding"))

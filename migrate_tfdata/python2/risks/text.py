@@ -4,8 +4,8 @@ import ast
 import re
 from collections.abc import Iterator
 
-from migrate_tfdata.python2.risks.calls import Kind
-from migrate_tfdata.python2.risks.kinds import Kinds, Risk, is_codec_call
+from migrate_tfdata.python2.risks.calls import Kind, is_codec_call
+from migrate_tfdata.python2.risks.kinds import Kinds, Risk
 from migrate_tfdata.python2.tree import last_name
 
 _BYTES = {Kind.BYTES, Kind.HOLDS_BYTES}

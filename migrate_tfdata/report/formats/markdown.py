@@ -103,6 +103,8 @@ def _check(check: "Check") -> str:
         )
         text += block(lines, "text") + "\n"
     text += "".join(f"- Not reached: {prose(gap)}\n" for gap in check.not_reached)
+    if check.unprotected:
+        text += f"- Not protected: {prose(check.unprotected)}\n"
     return text + "".join(f"- Cannot show: {prose(gap)}\n" for gap in check.baseline.blind_spots) + "\n"
 
 
