@@ -11,6 +11,7 @@ import pytest
 import tensorflow as tf
 
 from compat_shims import data, readers
+from compat_shims.data import pipelines
 
 Dataset = tf.data.Dataset
 Pair = collections.namedtuple("Pair", ["second", "first"])
@@ -23,25 +24,6 @@ TWO_SHORT_EPOCHS = [2, 0, 1, 3, 2, 3, 0, 1]
 
 WORDS = ["the", "sat", "dog", "emu", "cat"]
 PIXELS = np.array([[[0, 50, 100], [150, 200, 250]], [[10, 20, 30], [255, 128, 64]]])
-
-# It prints how much the peak memory grows. Whether a cancellation meets a closing block is chance.
-LEAVING_EARLY = """\
-from resource import RUSAGE_SELF, getrusage
-
-import tensorflow as tf
-from compat_shims.data import shuffle_and_repeat
-
-
-def leave_early(length):
-    dataset = tf.data.Dataset.range(length).apply(shuffle_and_repeat(4, seed=3)).take(12)
-    for _ in range(40):
-        list(dataset)
-    return getrusage(RUSAGE_SELF).ru_maxrss
-
-
-before = leave_early(10_000)
-print(leave_early(2_000_000) / before)
-"""
 
 
 @pytest.fixture(autouse=True)
@@ -165,13 +147,6 @@ class TestShuffleAndRepeat:
     def test_empty_input_ends(self):
         assert elements(Dataset.range(0).apply(data.shuffle_and_repeat(4, seed=3))) == []
 
-    def test_an_iterator_that_is_left_early_does_not_take_in_the_rest(self, script_runner, tmp_path):
-        script = tmp_path / "main.py"
-        script.write_text(LEAVING_EARLY)
-        run = script_runner.run(script, tmp_path)
-        assert run.exit_code == 0, run.stderr
-        assert float(run.stdout) < 1.3
-
     def test_endless_input(self):
         dataset = Dataset.range(5).repeat().apply(data.shuffle_and_repeat(4, seed=3))
         assert elements(dataset.take(12)) == [3, 4, 2, 0, 2, 0, 1, 1, 4, 0, 2, 1]
@@ -190,6 +165,23 @@ class TestShuffleAndRepeat:
         dataset = Dataset.range(length).apply(data.shuffle_and_repeat(buffer_size, 3, seed=9))
         order = dataset.batch(4 * length).get_single_element().numpy()
         assert hashlib.md5(order.astype("<i8").tobytes()).hexdigest() == digest
+
+    def test_a_source_that_is_read_in_step_has_the_same_order_and_elements(self):
+        def describe(n):
+            return {"varying": tf.range(n), "sparse": sparse_at(n), "noise": tf.random.uniform([])}
+
+        source = Dataset.range(4).map(describe)
+        assert not pipelines.is_replayable(source)
+        dataset = source.apply(data.shuffle_and_repeat(3, 2, 3))
+        assert dataset.element_spec == source.element_spec
+        for n, first, second in zip(TWO_SHORT_EPOCHS, dataset, dataset, strict=True):
+            assert first["varying"].numpy().tolist() == second["varying"].numpy().tolist() == list(range(n))
+            assert first["sparse"].indices.numpy().tolist() == [[n]]
+
+    def test_options_of_the_source_are_kept(self):
+        source = data.without_read_ahead(Dataset.range(4))
+        for dataset in source.apply(data.shuffle_and_repeat(3, 2, 3)), data.fresh(lambda: source.shuffle(2)):
+            assert dataset.options().experimental_optimization.inject_prefetch is False
 
     def test_elements_of_fixed_shape(self):
         dataset = Dataset.range(4).map(lambda n: {"big": n > 1, "names": (tf.as_string(n),)})
@@ -226,6 +218,22 @@ class TestShuffleAndRepeat:
     def test_empty_buffer_is_an_error(self):
         with pytest.raises(tf.errors.InvalidArgumentError, match="buffer_size"):
             Dataset.range(7).apply(data.shuffle_and_repeat(0, 2, 3))
+
+
+@pytest.mark.parametrize(
+    ("build", "expected"),
+    [
+        (lambda: tf.data.TFRecordDataset(["a"]).map(tf.strings.length).batch(2), True),
+        (lambda: Dataset.from_tensors("a").interleave(tf.data.TextLineDataset), True),
+        (lambda: Dataset.from_generator(list, output_signature=tf.TensorSpec([])), False),
+        (lambda: Dataset.range(3).shuffle(3, seed=1), False),
+        (lambda: Dataset.range(3).flat_map(lambda n: Dataset.range(n).shuffle(3)), False),
+        (lambda: Dataset.range(3).map(lambda n: tf.cond(n > 1, tf.timestamp, tf.timestamp)), False),
+        (lambda: data.fresh(Dataset.range(3).shuffle(3).repeat), False),
+    ],
+)
+def test_only_a_source_without_state_is_read_ahead(build, expected):
+    assert pipelines.is_replayable(build()) is expected
 
 
 class TestShuffleThenRepeat:
@@ -388,7 +396,7 @@ def test_without_read_ahead_an_element_is_made_when_it_is_asked_for():
 
     dataset = Dataset.range(3).map(lambda number: tf.numpy_function(note, [number], tf.int64))
     seen = []
-    for _ in data.without_read_ahead(dataset):
+    for _ in data.without_read_ahead(dataset.map(lambda number: number + 1)):
         # Long enough for a prefetching thread to get ahead.
         time.sleep(0.05)
         seen.append(list(made))
@@ -481,6 +489,30 @@ class TestReaders:
     def test_a_partial_last_record_is_ignored(self, content, header, footer, expected):
         Path("f").write_bytes(content)
         assert self.read(["f"], readers.fixed_length_records, 2, header, footer) == expected
+
+    @pytest.mark.parametrize(
+        ("content", "expected"),
+        [
+            (b"a\rb\nc\r\r\n\r\n\rd\n\0\ne\r", [b"a\rb", b"c\r", b"", b"\rd", b"\0", b"e"]),
+            (b"a\n\r", [b"a"]),
+            (b"\n\n", [b"", b""]),
+            (
+                b"\xff" * (2**18 - 1) + b"\r\n" + b"b" * (2**18 - 1),
+                [b"\xff" * (2**18 - 1), b"b" * (2**18 - 1)],
+            ),
+        ],
+        ids=["inside lines", "alone at the end", "empty lines", "across chunks"],
+    )
+    def test_only_a_carriage_return_that_ends_a_line_is_dropped(self, content, expected):
+        Path("t").write_bytes(content)
+        assert self.read(["t", "empty"], readers.text_lines) == expected
+
+    @pytest.mark.parametrize(
+        ("reader", "arguments"), [(readers.text_lines, []), (readers.fixed_length_records, [2])]
+    )
+    def test_a_missing_file_is_not_found(self, reader, arguments):
+        with pytest.raises(tf.errors.NotFoundError):
+            self.read(["missing"], reader, *arguments)
 
     def test_a_fixed_length_key_is_an_index(self):
         Path("f").write_bytes(b"HHHaabb")

@@ -146,8 +146,8 @@ NO_SPLITS = {
 }
 
 
-# It builds another number of ops on TensorFlow 2, so the shim's later seeds are other ones.
-UNCOUNTED = "tf.nn.dropout(1.0, 0.5)"
+# Nothing says how many ops this builds, so the shim's later seeds may be other ones.
+UNCOUNTED = "tf.nn.l2_loss(1.0)"
 NOT_KEPT_BY_THE_SHIM = ["csv reader"]
 
 

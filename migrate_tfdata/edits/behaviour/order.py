@@ -13,7 +13,9 @@ from migrate_tfdata.analysis.passes import Pass, eager_passes, keras_passes
 from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import Site, Trace
 from migrate_tfdata.analysis.values import Dataset, Effect, IteratorKind
-from migrate_tfdata.edits.behaviour.pipelines import constant, refusal, shares_state
+from migrate_tfdata.edits.behaviour.helper_limits import check_fused_shuffle, is_length_asked
+from migrate_tfdata.edits.behaviour.late_files import Listing
+from migrate_tfdata.edits.behaviour.pipelines import constant, is_idle, refusal
 from migrate_tfdata.edits.behaviour.splits.steps import graph_seeded_splits
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Edit, Part, Span
@@ -73,22 +75,46 @@ class _Order:
                 "TF2 refuses a shuffle buffer of more than 2**30 elements; use a smaller one",
                 needs_person=True,
             )
+        if has_op_seed or has_graph_seed:
+            self._check_fusion(stage, has_op_seed)
         if not self.drafts[stage.site.frame.module].converts(stage.site.node):
             return
         if stage.op.endswith("_with_legacy_function"):
             raise refusal(stage, f"TF2 datasets have no `{stage.op}`")
         if stage.draws_with_op_seed and self._is_used_twice_at_once(stage):
             raise refusal(stage, "two branches of the pipeline draw from this stage's seeded op")
-        is_lazy = stage.op == "list_files" and not stage.is_nested and not self.trace.is_eager
-        if is_lazy and self.trace.writes_files_after(stage.site):
-            # TF2 looks for the files when the dataset is built, and TF1 did so when a pass began.
-            self._rebuild(stage)
+        if stage.op == "list_files" and not stage.is_nested and not self.trace.is_eager:
+            self._keep_listing(stage, is_seeded=has_op_seed or has_graph_seed)
         if shuffles and has_op_seed and self._fuse(stage):
             return
         is_fixed = constant(stage, "reshuffle_each_iteration") not in (None, True)
         replays = (shuffles or stage.op.startswith("make_")) and (has_op_seed or has_graph_seed or is_fixed)
         if (replays or self._freezes_something(stage)) and self._is_restarted(stage):
             self._renew(stage, needs_one_trace=has_graph_seed and not has_op_seed)
+
+    def _keep_listing(self, stage: Dataset, is_seeded: bool) -> None:
+        """TF2 looks for the files when the dataset is built, and TF1 when a session first ran an initializer."""
+        listing = Listing(self.trace, stage)
+        if listing.serves_several_passes():
+            # A seeded shuffle is built anew for each pass, and would then look again.
+            if listing.may_change(before_first_pass=not is_seeded):
+                raise refusal(
+                    stage, "TF1 listed these files once, at the first pass, and files are written later"
+                )
+        elif listing.may_change(before_first_pass=False):
+            self._rebuild(stage)
+        elif listing.has_several_passes() and self._is_restarted(stage):
+            # Another process may add files between two passes.
+            self._renew(stage, needs_one_trace=False)
+
+    def _check_fusion(self, stage: Dataset, has_op_seed: bool) -> None:
+        """The shim and the rewritten code share one stand-in for the fused op, and so its limits."""
+        is_fused = stage.op == "shuffle_and_repeat" or bool(self._fused_repeats(stage))
+        if not is_fused or stage.op not in ("list_files", "shuffle", "shuffle_and_repeat"):
+            return
+        is_converted = self.drafts[stage.site.frame.module].converts(stage.site.node)
+        if has_op_seed or not is_converted:
+            check_fused_shuffle(self.trace, stage, is_converted)
 
     @staticmethod
     def _freezes_something(stage: Dataset) -> bool:
@@ -151,16 +177,12 @@ class _Order:
 
     def _fuse(self, shuffle: Dataset) -> bool:
         """TensorFlow 1.15 fused a shuffle and the repeat right after it, which gave another order."""
-        repeats = self._direct_repeats(shuffle)
-        fused = [
-            repeat
-            for repeat in repeats
-            if constant(repeat, "count") != 1 and constant(shuffle, "reshuffle_each_iteration") is not False
-        ]
+        fused = self._fused_repeats(shuffle)
         kinds = {one.iterator.kind for repeat in fused for one in self._passes_through(repeat)}
         if not fused or kinds == {IteratorKind.FROM_STRUCTURE}:
             # The helper is right for a count of 1 too, but not for such an iterator.
-            self.unfused.update([shuffle.site.node] * bool(fused))
+            if fused:
+                self.unfused.add(shuffle.site.node)
             return False
         repeat = fused[0]
         is_plain = (
@@ -172,7 +194,7 @@ class _Order:
             shuffle, "reshuffle_each_iteration"
         ) in (None, True)
         is_plain &= not any(shuffle in one.datasets for one in self.passes)
-        if not is_plain or any(map(shares_state, shuffle.upstream())):
+        if not is_plain:
             raise refusal(shuffle, _FUSED + ", and here the two cannot be replaced together")
         if any(after.op == "repeat" for after in self.downstream(repeat)):
             raise refusal(shuffle, _FUSED + ", and here a second `repeat` follows")
@@ -181,13 +203,18 @@ class _Order:
             self.read_fused.add(shuffle.site.node)
         return True
 
+    def _fused_repeats(self, shuffle: Dataset) -> list[Dataset]:
+        if constant(shuffle, "reshuffle_each_iteration") is False:
+            return []
+        return [repeat for repeat in self._direct_repeats(shuffle) if not is_idle(repeat)]
+
     def _direct_repeats(self, stage: Dataset) -> list[Dataset]:
         """TensorFlow dropped stages that do nothing before it fused."""
         found = []
         for after in self.consumers[stage]:
             if after.op == "repeat":
                 found.append(after)
-            if (after.op, constant(after, "count" if after.op == "repeat" else "first")) in _IDLE_STAGES:
+            if after.op != "shard" and is_idle(after):
                 found += self._direct_repeats(after)
         return found
 
@@ -204,6 +231,8 @@ class _Order:
             except RefusalError as refused:
                 yield refused
         for stage in self.wrapped.values():
+            if is_length_asked(self.trace, stage):
+                yield refusal(stage, "this must start afresh for each pass, which would hide its length")
             draft = self.drafts[stage.site.frame.module]
             draft.edits.append(_in_fresh(draft, stage))
             draft.explain(stage.site.node, Code.SAME_ORDER, "this started afresh for each pass in TF1")
@@ -214,7 +243,6 @@ def _reading(stage: Dataset, passes: list[tuple[Site, Dataset]]) -> list[Site]:
 
 
 _FUSED = "TensorFlow 1.15 fused this seeded shuffle with the next `repeat`, which gave another order than TF2"
-_IDLE_STAGES = {("take", -1), ("skip", 0), ("repeat", 1)}
 
 
 def _fused(draft: Draft, fusion: Fusion) -> list[Edit]:

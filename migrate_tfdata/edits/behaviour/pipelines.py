@@ -7,7 +7,8 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass
 from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument
 from migrate_tfdata.analysis.trace import Site, Trace
-from migrate_tfdata.analysis.values import TEXT, Const, Dataset, only
+from migrate_tfdata.analysis.values import Const, Dataset, only
+from migrate_tfdata.edits.behaviour.late_files import may_get_its_file_later
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
@@ -83,13 +84,8 @@ def keep_pipeline_behaviour(
                 yield RefusalError(draft.module, site.node, "this module has an `iter` of its own")
 
     for table in trace.tables:
-        path = table.arguments.first()
-        if (
-            path != TEXT
-            and _is_converted(drafts, table.site)
-            and any(written == path and site.time > table.site.time for site, written in trace.file_writes)
-        ):
-            reason = "TF2 reads a table's file when the table is built, but this file is written later"
+        if _is_converted(drafts, table.site) and may_get_its_file_later(trace, table):
+            reason = "TF2 reads a table's file when the table is built, but this file may be written later"
             yield RefusalError(table.site.frame.module, table.site.node, reason)
 
 

@@ -39,7 +39,7 @@ BUILDERS = [
     lambda: Dataset.from_tensor_slices((np.arange(3), {"a": ["x", "y", "z"]}, tf.range(3))),
     lambda: (Dataset.from_tensors([1, 2]), Dataset.from_generator(list, tf.int32)),
     lambda: (tf.data.TFRecordDataset("a"), tf.data.TFRecordDataset(["a", "b"], "GZIP", 100)),
-    lambda: tf.data.TFRecordDataset(Dataset.list_files("a", shuffle=False), num_parallel_reads=2),
+    lambda: tf.data.TFRecordDataset(Dataset.list_files("a", shuffle=False)),
     lambda: (
         tf.data.TextLineDataset("a"),
         tf.data.TextLineDataset(tf.placeholder(tf.string, [None]), "GZIP"),
@@ -47,7 +47,7 @@ BUILDERS = [
     lambda: (tf.data.FixedLengthRecordDataset("a", 3), tf.data.FixedLengthRecordDataset(["a"], 3, 1, 1)),
     lambda: (Dataset.list_files("a"), Dataset.list_files(["a", "b"], seed=3)),
     lambda: numbers().map(lambda n: n + 1).map(tf.abs, 2).filter(lambda n: n > 1),
-    lambda: numbers().flat_map(Dataset.range).interleave(Dataset.range, 2).interleave(Dataset.range, 2, 1, 2),
+    lambda: numbers().flat_map(Dataset.range),
     lambda: numbers().batch(2).batch(size(), drop_remainder=True),
     lambda: numbers().repeat().repeat(2).repeat(size()),
     lambda: numbers().shuffle(2).shuffle(size(), seed=1).shuffle(2, reshuffle_each_iteration=False),

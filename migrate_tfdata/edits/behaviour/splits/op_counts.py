@@ -1,7 +1,7 @@
 """Whether the shim is sure to give a graph-seeded op the seed that it had on TensorFlow 1.15.
 
-That seed is the number of ops built before it, so all of those must come from calls that are known to build as
-many ops on both versions. `tests/shims/programs/op_counts.py` compares each call that is listed here.
+That seed is the number of ops built before it, so all of those must come from calls that are known to build
+as many ops on both versions. `tests/shims/programs/op_counts.py` compares each call that is listed here.
 """
 
 import ast
@@ -24,15 +24,15 @@ from migrate_tfdata.edits.behaviour.splits.counts import called_name
 from migrate_tfdata.symbols.curated import names
 
 COUNTED_CALLS = names(
-    """FixedLengthRecordDataset RandomShuffleQueue TFRecordDataset TFRecordReader TextLineDataset TextLineReader
-    WholeFileReader cast constant convert_to_tensor from_generator from_structure from_tensor_slices
-    from_tensors list_files make_initializable_iterator make_one_shot_iterator placeholder random_shuffle
-    random_uniform range range_input_producer shuffle slice_input_producer string_input_producer to_float
-    uniform zip"""
+    """FixedLengthRecordDataset RandomShuffleQueue TFRecordDataset TFRecordReader TextLineDataset
+    TextLineReader WholeFileReader cast constant convert_to_tensor from_generator from_structure
+    from_tensor_slices from_tensors list_files make_initializable_iterator make_one_shot_iterator placeholder
+    random_shuffle random_uniform range range_input_producer shuffle slice_input_producer
+    string_input_producer to_float uniform zip"""
 )
 COUNTED_METHODS = names(
     """batch cache close concatenate dequeue dequeue_many enqueue enqueue_many filter flat_map get_next
-    interleave make_initializable_iterator make_initializer make_one_shot_iterator map prefetch read repeat
+    make_initializable_iterator make_initializer make_one_shot_iterator map prefetch read repeat
     shard shuffle skip take"""
 )
 _CALLS_WITHOUT_OPS = names(
@@ -115,7 +115,14 @@ def _is_counted_call(frame: Frame, call: ast.Call, callee: Atom) -> bool:
     name = called_name(call)
     if isinstance(callee, External) and callee.dotted.startswith("tensorflow."):
         name = callee.dotted.rpartition(".")[2]
-        return ".contrib." not in callee.dotted and name in COUNTED_CALLS | _CALLS_WITHOUT_OPS
+        is_parallel = name == "TFRecordDataset" and (
+            len(call.args) > 3 or any(word.arg in ("num_parallel_reads", None) for word in call.keywords)
+        )
+        return (
+            not is_parallel
+            and ".contrib." not in callee.dotted
+            and name in COUNTED_CALLS | _CALLS_WITHOUT_OPS
+        )
     if isinstance(callee, Method) and isinstance(callee.receiver, (Dataset, DataIterator, Queue, Tensor)):
         return name in COUNTED_METHODS
     # Python's own functions build nothing, unless they are given something that does.
