@@ -2,9 +2,9 @@
 
 import ast
 import math
-import os
 from collections.abc import Iterator
 from fnmatch import fnmatch
+from pathlib import PurePath
 
 from migrate_tfdata.analysis.passes import passes_of
 from migrate_tfdata.analysis.scopes import position
@@ -35,7 +35,7 @@ _FILE_MAKING_METHODS = names("extract extractall to_csv tofile write_bytes write
 
 
 class Listing:
-    """A `list_files` stage. A session matched its pattern once for each initializer op, and kept the result."""
+    """A `list_files` stage. A session matched its pattern only once for each initializer op."""
 
     def __init__(self, trace: Trace, stage: Dataset) -> None:
         self._trace, self._stage = trace, stage
@@ -75,7 +75,7 @@ def _may_match(path: Value, pattern: Value) -> bool:
     known_path, known_pattern = only(path, Const), only(pattern, Const)
     if not (known_path and known_pattern):
         return True
-    return fnmatch(*(os.path.basename(str(known.value)) for known in (known_path, known_pattern)))
+    return fnmatch(*(PurePath(str(known.value)).name for known in (known_path, known_pattern)))
 
 
 def _calls_that_make_files(trace: Trace, after: Site) -> Iterator[ast.AST]:

@@ -93,7 +93,7 @@ class _Order:
             self._renew(stage, needs_one_trace=has_graph_seed and not has_op_seed)
 
     def _keep_listing(self, stage: Dataset, is_seeded: bool) -> None:
-        """TF2 looks for the files when the dataset is built, and TF1 when a session first ran an initializer."""
+        """TF2 looks for the files when the dataset is built, and TF1 did so when a pass began."""
         listing = Listing(self.trace, stage)
         if listing.serves_several_passes():
             # A seeded shuffle is built anew for each pass, and would then look again.

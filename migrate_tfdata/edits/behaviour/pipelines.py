@@ -12,7 +12,6 @@ from migrate_tfdata.edits.behaviour.late_files import may_get_its_file_later
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
-from migrate_tfdata.symbols import curated
 
 _STOPPING = frozenset(["StopIteration", "__next__", "next"])
 _IDLE_ARGUMENTS = {"repeat": 1, "shard": 1, "skip": 0, "take": -1}
@@ -87,16 +86,6 @@ def keep_pipeline_behaviour(
         if _is_converted(drafts, table.site) and may_get_its_file_later(trace, table):
             reason = "TF2 reads a table's file when the table is built, but this file may be written later"
             yield RefusalError(table.site.frame.module, table.site.node, reason)
-
-
-def removed_options(draft: Draft) -> Iterator[RefusalError]:
-    for node in draft.syntax.scopes.attributes:
-        is_optimization = getattr(node.value, "attr", "") == "experimental_optimization"
-        if node.attr in (curated.REMOVED_OPTIMIZATIONS if is_optimization else curated.REMOVED_OPTIONS):
-            reason = (
-                f"the option `{node.attr}` is gone from TensorFlow 2; it never changed the data, so delete it"
-            )
-            yield RefusalError(draft.module, node, reason, Code.REMOVED_NAME)
 
 
 def _fix_cycle_length(draft: Draft, stage: Dataset) -> None:

@@ -1,4 +1,4 @@
-# reported: M105
+# shimmed
 """With a graph seed alone, the op seed comes from the number of ops built so far."""
 import tensorflow as tf
 
