@@ -41,6 +41,8 @@ class Duties:
             yield from (f"declare {name}" for name in kept)
         elif isinstance(node, FUNCTIONS):
             yield from self._function(step, node)
+        elif isinstance(node, ast.ExceptHandler) and self._only_tells_the_coordinator(step):
+            yield deeds.HANDLE_THE_END  # The coordinator raised any other error again.
         elif self._holds_only_plumbing(step):
             yield from self._operations(step, effects_only=True)
         else:
@@ -60,6 +62,9 @@ class Duties:
             step, target
         )
         return is_plain and isinstance(target, ast.Name) and self._rewrite.is_left_over(step, target)
+
+    def _only_tells_the_coordinator(self, handler: Step) -> bool:
+        return all("request_stop" in step.words and not self.of(step) for step in handler.children)
 
     def _holds_only_plumbing(self, step: Step) -> bool:
         if isinstance(step.node, (ast.ClassDef, ast.ExceptHandler, ast.While)):

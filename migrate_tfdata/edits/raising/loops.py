@@ -183,6 +183,7 @@ def _can_wait(statement: Statement, pull: Statement) -> bool:
     is_apart = not writes(pull) & (reads(statement) | writes(statement)) and cursor_of(
         pulls_in(pull.tree)[0]
     ) not in writes(statement)
+    is_apart = is_apart and reads(statement).isdisjoint(_shared_variables(statement))
     return is_assignment and bool(writes(statement)) and is_apart and all(call in _CLOCKS for call in calls)
 
 
@@ -249,9 +250,10 @@ def _raise_epochs(shape: Shape, ending: list[Statement]) -> RaisedLoop | None:
     loop, condition = shape.loop, condition_of(shape.loop)
     continues = bool(ending) and ending[-1].keyword == "Continue"
     test = ast.parse(f"({condition})", mode="eval")
-    may_change = any(isinstance(node, ast.Call) for node in ast.walk(test)) or any(
-        names_in(test) & writes(inner) or any("." in name for name in names_in(test))
-        for inner in inside(shape.body)
+    may_change = (
+        any(isinstance(node, (ast.Attribute, ast.Call, ast.Subscript)) for node in ast.walk(test))
+        or not names_in(test).isdisjoint(_shared_variables(loop))
+        or any(names_in(test) & (writes(inner) | _receivers(inner)) for inner in inside(shape.body))
     )
     assert shape.guard
     has_break = any(jump.keyword == "Break" for jump in jumps_in(shape.body))
@@ -268,6 +270,21 @@ def _raise_epochs(shape: Shape, ending: list[Statement]) -> RaisedLoop | None:
         loop.set_body([new, *(ending[:-1] if continues else ending)])
         loop.footer = []
     return RaisedLoop(new, shape.pull)
+
+
+def _shared_variables(statement: Statement) -> set[str]:
+    """A function may assign to these at any time, even one that the pipeline calls."""
+    *_, root = statement.ancestors()
+    declarations = (inner.tree for inner in root.walk() if inner.keyword in ("Global", "Nonlocal"))
+    return {
+        name for node in declarations if isinstance(node, (ast.Global, ast.Nonlocal)) for name in node.names
+    }
+
+
+def _receivers(statement: Statement) -> set[str]:
+    """The variables whose methods it calls, which may change them in place."""
+    methods = (node.func for node in ast.walk(statement.tree) if isinstance(node, ast.Call))
+    return {ast.unparse(method.value) for method in methods if isinstance(method, ast.Attribute)}
 
 
 def _raise_counted(draft: Draft, shape: Shape) -> RaisedLoop | None:

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.trace import Frame, Site, Trace
-from migrate_tfdata.plan.hazards.early_errors import OP_ERRORS
+from migrate_tfdata.plan.hazards.early_errors import OP_ERRORS, can_fail
 from migrate_tfdata.plan.hazards.hazard import Hazard, may_catch
 from migrate_tfdata.symbols.curated import MONITORED_SESSIONS
 
@@ -35,14 +35,12 @@ def survived_bad_records(trace: Trace) -> Iterator[Hazard]:
 
 
 def _has_records(trace: Trace) -> bool:
-    """Plain numbers cannot be bad, but a file can, and so can columns that differ in length."""
-    return any(
-        one.name.startswith("read") or one.name == "train.slice_input_producer" for one in trace.dequeues
-    ) or any(
-        "file" in ast.unparse(op.func) or "py_func" in ast.unparse(op.func)
-        for frame in trace.frames
-        for op in frame.ops
-        if isinstance(op, ast.Call) and trace.dequeues
+    """Plain numbers cannot be bad. A file can, and so can what is parsed, and columns that differ in length."""
+    if any(one.name.startswith("read") or one.name == "train.slice_input_producer" for one in trace.dequeues):
+        return True
+    ops = ((frame, op) for frame in trace.frames for op in frame.ops if isinstance(op, ast.Call))
+    return bool(trace.dequeues) and any(
+        can_fail(frame, op) or ast.unparse(op.func).endswith(("py_func", "read_file")) for frame, op in ops
     )
 
 
