@@ -17,7 +17,10 @@ TOLERANCE = 1e-4
 
 
 def migrate(path: Path, *options: str) -> Result:
-    return CliRunner().invoke(rewrite, [str(path), *options], catch_exceptions=False, standalone_mode=False)
+    result = CliRunner().invoke(rewrite, [str(path), *options], catch_exceptions=False, standalone_mode=False)
+    # For a user the shim is a safe way out. Here a failed output check is a bug.
+    assert Code.FAILED_CHECK.value not in result.output, result.output
+    return result
 
 
 class Summary(NamedTuple):

@@ -1,7 +1,7 @@
 """Each TF1 program, once migrated, prints on TensorFlow 2 what it printed on TensorFlow 1.15.5.
 
 Its flows must all be native, unless its first line gives the lowest outcome: `# bridged` or `# shimmed`.
-A program marked `# reported: CODE` must instead get that finding and a comment, and stay as it was.
+A program marked `# reported: CODE` must instead get that finding and a comment, and go on the shim.
 """
 
 import ast
@@ -95,7 +95,7 @@ def test_migrated_program_prints_the_same(
 
 
 @pytest.mark.parametrize(("program", "outcome"), REPORTED)
-def test_reported_program_only_gets_a_comment(program: Program, outcome: str, tmp_path: Path) -> None:
+def test_reported_program_gets_a_comment_on_the_shim(program: Program, outcome: str, tmp_path: Path) -> None:
     folder = program.copy_to(tmp_path).parent
     originals = read_sources(folder)
 
@@ -105,7 +105,10 @@ def test_reported_program_only_gets_a_comment(program: Program, outcome: str, tm
     assert outcome.removeprefix("reported: ") in summary.codes
     commented = read_sources(folder)
     assert commented != originals
-    assert {path: without_todos(code.decode()).encode() for path, code in commented.items()} == originals
+    for path, code in commented.items():
+        assert (
+            without_todos(code.decode()).replace("compat_shims.v1", "tensorflow") == originals[path].decode()
+        )
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,8 @@ class Duties:
 
     def of(self, step: Step) -> list[str]:
         if step not in self._known:
-            in_record = any(one in self._dead.unused_records.values() for one in (step, *step.ancestors()))
+            records = self._dead.unused_records.values()
+            in_record = any(one.routine and one in records for one in (step, *step.ancestors()))
             self._known[step] = (
                 [] if in_record or self._dead.is_never_reached(step) else list(self._duties(step))
             )

@@ -3,10 +3,12 @@
 import ast
 
 from migrate_tfdata.analysis.interpreter.containers import exact_items
-from migrate_tfdata.analysis.values import Tensor, Value, atoms
+from migrate_tfdata.analysis.trace import Frame
+from migrate_tfdata.analysis.values import Tensor, atoms
 from migrate_tfdata.edits.emit.spans import Part, operand
 from migrate_tfdata.edits.to_datasets.calls import UNKNOWN_VALUE, Call, as_tensor
 
+_CONVERSIONS = (".array", ".cast", ".constant", ".convert_to_tensor")
 _ITEMS = {
     "train.input_producer": ("input_tensor", "items"),
     "train.string_input_producer": ("string_tensor", "filenames"),
@@ -55,7 +57,7 @@ def _rows(call: Call) -> list[Part]:
         tensors = [as_tensor(call.draft, value, column) for value, column in zip(values, given, strict=True)]
         # The first column gave the number of rows, and the others could be longer.
         for index, tensor in enumerate(tensors[1:], 1):
-            if not _are_equally_long(call, node, values, index):
+            if not _are_equally_long(call, node, index):
                 column = tensor[0]
                 tensor[:] = [
                     *(operand(column) if isinstance(column, ast.expr) else tensor),
@@ -83,17 +85,36 @@ def _is_short(call: Call, columns: ast.List | ast.Tuple) -> bool:
     )
 
 
-def _are_equally_long(call: Call, node: ast.expr, values: list[Value], index: int) -> bool:
+def _are_equally_long(call: Call, node: ast.expr, index: int) -> bool:
     """Both are written out, or one `zip(*rows)` made both."""
-    first, other = exact_items(values[0]), exact_items(values[index])
-    if first is not None and other is not None and len(first) == len(other):
-        return True
     frame = call.site.frame
     columns = [node.elts[0], node.elts[index]] if isinstance(node, (ast.List, ast.Tuple)) else []
+    lengths = {_written_length(frame, column) for column in columns}
+    if len(lengths) == 1 and None not in lengths:
+        return True
     sites = [found.site for column in columns for found in frame.reaching.get(column, ())]
     statements = {site.frame.module.syntax.statement_of(site.node) for site in sites}
     is_one_statement = len(sites) == 2 and len(statements) == 1
     return is_one_statement and "= zip(*" in ast.unparse(statements.pop())
+
+
+def _written_length(frame: Frame, column: ast.expr) -> int | None:
+    """That of a list which is written out, or of the tensor or the array that is made of one."""
+    items = exact_items(frame.values.get(column, ()))
+    if items is not None:
+        return len(items)
+    if isinstance(column, ast.Call) and column.args and ast.unparse(column.func).endswith(_CONVERSIONS):
+        return (
+            _written_length(frame, column.args[0])
+            if len(column.args) < 3 and "shape" not in ast.unparse(column)
+            else None
+        )
+    definitions = frame.reaching.get(column, ())
+    if len(definitions) != 1:
+        return None
+    home, target = definitions[0].site[:2]
+    statement = home.module.syntax.parents[target]
+    return _written_length(home, statement.value) if isinstance(statement, ast.Assign) else None
 
 
 def _tuple_of(items: list[list[Part]]) -> list[Part]:

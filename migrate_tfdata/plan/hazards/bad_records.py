@@ -35,7 +35,7 @@ def survived_bad_records(trace: Trace) -> Iterator[Hazard]:
 
 
 def _has_records(trace: Trace) -> bool:
-    """Plain numbers cannot be bad. A file can, and so can what is parsed, and columns that differ in length."""
+    """Plain numbers cannot be bad. Files, parsed text and columns of several lengths can."""
     if any(one.name.startswith("read") or one.name == "train.slice_input_producer" for one in trace.dequeues):
         return True
     ops = ((frame, op) for frame in trace.frames for op in frame.ops if isinstance(op, ast.Call))

@@ -1,4 +1,4 @@
-# reported: M103
+# shimmed
 """The program still runs on 1.15, so it must not be broken there."""
 import tensorflow as tf
 

@@ -10,6 +10,16 @@ class Mutant(NamedTuple):
     dropped: str
     text: str
 
+    def is_authors(self, old_text, new_text):
+        """Whether the author wrote what was dropped, and the codemod neither changed nor copied it."""
+        if self.kind == "parameter":
+            return self.dropped in old_text
+        return 0 < _count(self.dropped, new_text) <= _count(self.dropped, old_text)
+
+
+def _count(line, text):
+    return [other.strip() for other in text.split("\n")].count(line)
+
 
 def mutants(text):
     """Comments do not survive `ast.unparse`, so compare these with texts that went through it too."""

@@ -1,0 +1,114 @@
+"""The check objects to new code that names something which is not there."""
+
+import pytest
+from checking import objections
+
+TF1 = "import tensorflow as tf\n"
+SHIM = "import compat_shims.v1 as tf\n"
+MODEL = "def build(inputs):\n    return tf.layers.dense(inputs, 2)\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "objection"),
+    [
+        ("x = tf.to_float(1)", "x = tf.to_float(1)", "`tensorflow.to_float` does not exist"),
+        ("x = tf.to_float(1)", "x = tf.cats(1, tf.float32)", "`tensorflow.cats` does not exist"),
+        ("tf.reduce_sum(1, keep_dims=True)", "tf.reduce_sum(1, keep_dims=True)", "takes no `keep_dims`"),
+        ("x = tf.log(1.0)", "x = tf.math.log(1.0)\nnp.e", "`np` would be undefined"),
+        ("x = tf.log(1.0)", "y = x\nx = tf.math.log(1.0)", "`x` would be undefined"),
+        ("def f(): return 1", "def f():\n    y = x\n    x = 1\n    return 1", "`x` would be undefined"),
+        ("x = 1", "from compat_shims.data import stale\nx = 1", "`compat_shims.data.stale` does not exist"),
+        ("x = 1", "from compat_shims.data import fresh\nx = fresh(make=1)", "takes no `make`"),
+        ("x = 1", "import tf_keras\nx = tf_keras.layers.Dence", "`tf_keras.layers.Dence` does not exist"),
+        ("def f(d): d.make_one_shot_iterator()", "def f(d): d.make_one_shot_iterator()", "does not exist"),
+    ],
+)
+def test_a_name_that_is_not_there(old, new, objection):
+    assert any(objection in message for message in objections(TF1 + old, TF1 + new))
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "print(never_defined)",
+        "x = tf.scalar_summary('loss', 1)",
+        "try:\n    log = tf.log\nexcept AttributeError:\n    log = tf.math.log",
+        "def set_up():\n    global x\n    x = 1\ndef use():\n    return x",
+        "class A:\n    x = 1\n    y = x\n    def f(self):\n        return [z for z in (y := [1])]",
+    ],
+)
+def test_what_worked_or_failed_in_the_same_way_before_is_no_flaw(code):
+    assert objections(TF1 + code, f"{TF1}{code}\nimport os") == []
+
+
+def test_a_later_star_import_rebinds_tf():
+    main = "from inputs import *\n\nx = tf.placeholder(tf.float32)\n"
+    old = {"main.py": TF1 + main, "inputs.py": TF1}
+    assert objections(old, {"main.py": SHIM + main})[0] == "`tensorflow.placeholder` does not exist"
+    assert objections(old, {"main.py": SHIM + main, "inputs.py": SHIM}) == []
+    hidden = {"main.py": TF1 + main, "inputs.py": TF1 + "__all__ = []\n"}
+    assert objections(hidden, {"main.py": SHIM + main}) == []
+
+
+def test_a_file_that_the_program_needs_was_not_rewritten():
+    old = {
+        "main.py": TF1 + "import source\nprint(source.numbers(), tf.log(1.0))\n",
+        "source.py": TF1 + "def numbers():\n    return tf.data.Dataset.range(3).map(tf.to_float)\n",
+    }
+    new = {"main.py": old["main.py"].replace("tf.log", "tf.math.log")}
+    assert objections(old, new) == ["`tensorflow.to_float` does not exist"]
+
+
+def test_another_module_imports_what_is_gone():
+    old = {"main.py": "from sizes import METHOD\n", "sizes.py": TF1 + "METHOD = tf.image.ResizeMethod.AREA\n"}
+    assert objections(old, {"sizes.py": TF1}) == ["`sizes.METHOD` would be undefined"]
+
+
+def test_a_call_keeps_an_argument_whose_parameter_is_gone():
+    old = {
+        "loop.py": "def read(sess, batch):\n    print(sess.run(batch))\n",
+        "main.py": TF1 + "import loop\nloop.read(tf.Session(), tf.constant(1))\n",
+    }
+    loop = "def read(batch):\n    print(batch.numpy())\n"
+    right, wrong = (f"{TF1}import loop\nloop.read({start}tf.constant(1))\n" for start in ("", "None, "))
+    assert objections(old, {"loop.py": loop, "main.py": right}) == []
+    assert objections(old, {"loop.py": loop, "main.py": wrong}) == [
+        "the arguments of `read` would not fit its parameters"
+    ]
+
+
+def test_an_attribute_is_still_read_but_no_longer_set():
+    old = """
+        import tensorflow as tf
+        class Model:
+            def __init__(self, inputs):
+                self.inputs = inputs
+            def build(self):
+                return self.inputs * tf.Variable(2)
+        Model(tf.train.range_input_producer(3).dequeue())
+    """
+    new = old.replace("tensorflow", "compat_shims.v1").replace("self.inputs = inputs", "pass")
+    assert "`self.inputs` would never be set" in objections(old, new)
+
+
+@pytest.mark.parametrize(
+    ("script", "objection"),
+    [
+        ("model.build(tf.ones([1, 2]))", "`build` builds ops in a graph, and would be given an eager tensor"),
+        (
+            "y = model.build([[1.0]])\ntf.square(y)",
+            "`tf.square` would be given a graph's tensor in eager mode",
+        ),
+    ],
+)
+def test_eager_code_meets_a_graph(script, objection):
+    old = {"model.py": TF1 + MODEL, "main.py": f"{TF1}import model\n{script}\n"}
+    assert objections(old, {"model.py": SHIM + MODEL}) == [objection]
+    assert objections(old, {name: text.replace(TF1, SHIM) for name, text in old.items()}) == []
+
+
+def test_a_graph_op_in_an_eager_scope():
+    new = f"{SHIM}from compat_shims import eager\nwith eager():\n    x = tf.placeholder(tf.int32)\n"
+    assert objections(f"{TF1}x = tf.placeholder(tf.int32)\n", new) == [
+        "`tf.placeholder` needs a graph, and would be called in eager mode"
+    ]

@@ -1,0 +1,101 @@
+"""The check objects when the new code lacks anything but TF1 plumbing."""
+
+import ast
+
+import pytest
+from checking import Checker, objections
+from migrating import migrate
+from mutations import mutants
+from tf1_programs import find_programs
+
+OLD = """\
+import tensorflow as tf
+
+pair = tf.data.Dataset.range(6).batch(2).make_one_shot_iterator().get_next()
+doubled = pair * 2
+unused = tf.square(pair)
+seen = 0  # Rows so far.
+with tf.Session() as sess:
+    sess.run(tf.tables_initializer())
+    while True:
+        try:
+            rows = sess.run(doubled)
+        except tf.errors.OutOfRangeError:
+            break
+        if rows[0]:
+            seen += len(rows)
+        else:
+            print("first")
+print("rows", seen)
+"""
+NEW = """\
+import tensorflow as tf
+
+seen = 0  # Rows so far.
+for pair in tf.data.Dataset.range(6).batch(2):
+    doubled = pair * 2
+    rows = doubled.numpy()
+    if rows[0]:
+        seen += len(rows)
+    else:
+        print("first")
+print("rows", seen)
+"""
+
+
+def test_plumbing_and_ops_that_no_run_needs_may_go():
+    assert objections(OLD, NEW) == []
+
+
+@pytest.mark.parametrize(
+    ("dropped", "lost"),
+    [
+        ('print("rows", seen)\n', '`print("rows", seen)`'),
+        ('    else:\n        print("first")\n', '`print("first")`'),
+        ("  # Rows so far.", "the comment `# Rows so far.`"),
+        (".batch(2)", "`pair = tf.data.Dataset.range(6).batch(2).make_one_shot_itera...`"),
+        (" * 2", "`doubled = pair * 2`"),
+    ],
+)
+def test_anything_else_may_not(dropped, lost):
+    assert objections(OLD, NEW.replace(dropped, "")) == [f"{lost} would be lost"]
+
+
+def test_a_module_that_keeps_its_session_keeps_its_plumbing():
+    new = OLD.replace("tensorflow", "compat_shims.v1").replace("    sess.run(tf.tables_initializer())\n", "")
+    assert objections(OLD, new) == ["`sess.run(tf.tables_initializer())` would be lost"]
+
+
+def test_a_tensor_is_computed_anew_for_each_element():
+    old = (
+        OLD.partition("unused")[0]
+        + "sess = tf.Session()\nprint(sess.run(doubled))\nprint(sess.run(doubled))\n"
+    )
+    step = "pair = next(pairs)\ndoubled = pair * 2\nprint(doubled.numpy())\n"
+    start = f"import tensorflow as tf\npairs = iter(tf.data.Dataset.range(6).batch(2))\n{step}"
+    assert objections(old, start + step) == []
+    assert objections(old, start + step.replace("doubled = pair * 2\n", "")) == [
+        "`doubled` would belong to an earlier element"
+    ]
+
+
+def texts_in(folder):
+    paths = (path for path in folder.rglob("*.py") if ".migrate-tfdata" not in path.parts)
+    return {str(path.relative_to(folder)): ast.unparse(ast.parse(path.read_bytes())) for path in paths}
+
+
+@pytest.mark.parametrize("program", find_programs()[::4], ids=lambda program: program.name)
+def test_no_line_of_the_author_can_be_dropped_from_a_right_output(program, tmp_path):
+    """The codemod's own lines and copies are left out: the old text does not say how many there must be."""
+    folder = program.copy_to(tmp_path).parent
+    old = texts_in(folder)
+    migrate(folder)
+    new, checker = texts_in(folder), Checker(old)
+    assert checker.objections(new) == []
+    unnoticed = [
+        mutant.dropped
+        for name, text in new.items()
+        for mutant in (mutants(text) if text != old[name] else ())
+        if mutant.is_authors(old[name], text) and not checker.objections({**new, name: mutant.text})
+    ]
+    assert unnoticed == []
