@@ -86,7 +86,8 @@ LEFT_TO_THE_CODEMOD = (
     *("keras: names of weighted", "keras: weights over time", "keras: activity", "keras: save_weights"),
     *("keras: class_weight", "keras: validation_data of a callback"),
 )
-TEXT = {"tf.strings.format": _always, ": CSVLogger": _always}
+# TensorFlow 2.16 replaces the code points that are no characters.
+TEXT = {"tf.strings.format": _always, ": CSVLogger": _always, "unicode_encode": _always}
 KERAS_TRAINING = {
     ": generators": _always,
     "keras: moving statistics": _always,

@@ -136,6 +136,10 @@ COMPILED_BODIES = {
         history = model.fit_generator(batches(), 2, 3, verbose=0, validation_data=batches(), validation_steps=3).history
         return history, model.evaluate_generator(batches(), 3), model.predict_generator(batches(), 2)
     """,
+    "no workers": """
+        batches = ((x[start : start + 2], y[start : start + 2]) for start in range(0, 10, 2))
+        return model.fit_generator(batches, 3, verbose=0, workers=0).history
+    """,
     "generator of lists": """
         def batches():
             while True:
