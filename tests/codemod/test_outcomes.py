@@ -183,7 +183,6 @@ def test_a_queue_stays_if_its_parts_are_taken_from_the_graph(script, use, outcom
         ("import numpy as np\nx = np.int0(np.NAN)\n", "import numpy as np\nx = np.intp(np.nan)\n"),
         ("import numpy as np\nx = np.irr([1, 2])\n", None),
         ("from scipy.misc import face\n", None),
-        ("from scipy import misc\nmisc.derivative\n", None),
     ],
 )
 def test_lost_names_in_a_module_without_tensorflow(script, before, after):

@@ -10,7 +10,7 @@ from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import Results
 
 _QUEUES = names.PRODUCERS | names.BATCHERS | names.READERS
-_MAKERS = names.SESSIONS | _QUEUES | names.THREADS
+_MAKERS = names.SESSIONS | _QUEUES | names.THREADS | names.ACT_IN_RUNS
 _MAKING_METHODS = names.ITERATORS | names.ITERATOR_METHODS | names.TEST_SESSIONS
 _TAKE_NO_DATA = (
     names.SESSIONS | names.DECORATION | names.DESCRIPTIONS | {"from_string_handle", "from_structure"}
@@ -64,7 +64,8 @@ class Plumbing:
         if isinstance(node, ast.Attribute):
             return node.attr in ("init", "initializer")
         is_method = isinstance(node, ast.Call) and last_name(node.func) in _MAKING_METHODS
-        return is_method or self._old.tensorflow_call(node) in _MAKERS
+        function = self._old.tensorflow_call(node)
+        return is_method or function in _MAKERS or function.startswith("random_")
 
     def includes(self, step: Step, call: ast.Call) -> bool:
         function, method = self._old.tensorflow_call(call), last_name(call.func)

@@ -285,9 +285,15 @@ def _is_whole(port: Port, slots: list[Value]) -> bool:
     return slots == [element] or (len(slots) > 1 and slots == exact_items(element))
 
 
-def _containers(value: Value, depth: int = 0) -> list[Container]:
-    found = atoms(value, Container)
-    return found + [inner for atom in found if depth < 6 for inner in _containers(atom.members(), depth + 1)]
+def _containers(value: Value) -> list[Container]:
+    """At any depth."""
+    found = dict.fromkeys(atoms(value, Container))
+    pending = list(found)
+    for container in pending:
+        inner = [one for one in atoms(container.members(), Container) if one not in found]
+        found.update(dict.fromkeys(inner))
+        pending += inner
+    return pending
 
 
 def is_mappable(iterator: DataIterator, slots: list[Value]) -> bool:
