@@ -172,6 +172,7 @@ def test_a_split_is_reported_once(code, tmp_path):
 def test_a_split_that_the_shim_keeps_stays_on_the_shim(name, tmp_path):
     summary = migrated(SPLITS[name], tmp_path)
     assert (summary.status, summary.outcome) == (0, "shimmed")
+    assert migrate_and_summarize(tmp_path, "--check").status == 0
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ from migrate_tfdata.analysis.values import (
 )
 from migrate_tfdata.edits.behaviour.splits.counts import called_name
 from migrate_tfdata.symbols.curated import names
+from migrate_tfdata.symbols.fates import api_name
 
 COUNTED_CALLS = names(
     """FixedLengthRecordDataset RandomShuffleQueue TFRecordDataset TFRecordReader TextLineDataset
@@ -40,7 +41,7 @@ _CALLS_WITHOUT_OPS = names(
     TFRecordWriter VarLenFeature name_scope reset_default_graph set_random_seed set_verbosity"""
 )
 _COUNTED_OPERATORS = (ast.Add, ast.Sub, ast.Mult)
-_KNOWN_LIBRARIES = sys.stdlib_module_names | {"numpy", "tensorflow"}
+_KNOWN_LIBRARIES = sys.stdlib_module_names | {"compat_shims", "numpy", "tensorflow"}
 _CONTROL_FLOW = (ast.If, ast.IfExp, ast.BoolOp, ast.For, ast.While)
 
 
@@ -113,14 +114,14 @@ def _is_counted(frame: Frame, node: ast.AST) -> bool:
 
 def _is_counted_call(frame: Frame, call: ast.Call, callee: Atom) -> bool:
     name = called_name(call)
-    if isinstance(callee, External) and callee.dotted.startswith("tensorflow."):
-        name = callee.dotted.rpartition(".")[2]
+    if isinstance(callee, External) and (api := api_name(callee.dotted)):
+        name = api.name.rpartition(".")[2]
         is_parallel = name == "TFRecordDataset" and (
             len(call.args) > 3 or any(word.arg in ("num_parallel_reads", None) for word in call.keywords)
         )
         return (
             not is_parallel
-            and ".contrib." not in callee.dotted
+            and not api.name.startswith(("contrib.", "keras."))
             and name in COUNTED_CALLS | _CALLS_WITHOUT_OPS
         )
     if isinstance(callee, Method) and isinstance(callee.receiver, (Dataset, DataIterator, Queue, Tensor)):
