@@ -1,7 +1,6 @@
 """What a newcomer meets: the wheel, what it loads, and the first command."""
 
 import re
-import shutil
 import subprocess
 import sys
 import zipfile
@@ -38,7 +37,8 @@ def test_a_run_without_reports_imports_nothing_of_theirs(tmp_path):
 
 def test_the_first_command_of_the_readme_writes_a_program_that_runs(command, script_runner, tmp_path):
     first = re.search(r"bin/migrate-tfdata ([\w/ -]+?) *(?:&&|\n)", (REPOSITORY / "README.md").read_text())
-    shutil.copytree(REPOSITORY / "samples", "samples")
-    assert command(*first[1].split()).status == 0
+    sample, *options = first[1].split()
+    # In the checkout itself, since the codemod reads all the code round the sample.
+    assert command(str(REPOSITORY / sample), *options).status == 0
     run = script_runner.run(tmp_path / "migrated/main.py", tmp_path)
     assert (run.exit_code, run.stdout) == (0, read("samples/quickstart/expected.txt"))
