@@ -1,6 +1,7 @@
 """The modules of the TF1 API: `tf.compat.v1`, overlaid with the tables in `provided`."""
 
 import sys
+from collections.abc import Iterator, Mapping
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ from compat_shims.scopes.adoption import adopt_if_importing
 ROOT = "compat_shims.v1"
 # 1.15 let programs import these, but did not list them in `tf`.
 _UNLISTED = {"core", "examples", "python"}
+_stored = vars(ModuleType)["__dict__"].__get__
 
 
 class Namespace(ModuleType):
@@ -24,7 +26,7 @@ class Namespace(ModuleType):
     def __init__(self, path: str) -> None:
         name = f"{ROOT}.{path}" if path else ROOT
         super().__init__(name, f"tf.{path} of TensorFlow 1.15." if path else "The TensorFlow 1.15 API.")
-        vars(self).update(
+        _stored(self).update(
             __spec__=ModuleSpec(name, None, is_package=True),
             __package__=name,
             _shim_path=path,
@@ -36,6 +38,10 @@ class Namespace(ModuleType):
         # Each `from ... import` reads this, from the frame of the importer.
         adopt_if_importing(sys._getframe(1))
         return []
+
+    @property
+    def __dict__(self) -> "_Members":  # type: ignore[override]
+        return _Members(self)
 
     def __getattr__(self, name: str) -> Any:
         if name == "__all__":
@@ -70,7 +76,7 @@ class Namespace(ModuleType):
         self._shim_found[name] = value
 
     def _assign(self, name: str, value: Any) -> None:
-        vars(self)[name] = value
+        _stored(self)[name] = value
 
     def _star_names(self) -> list[str]:
         names = [name for name in self.__dir__() if not name.startswith("_")]
@@ -99,29 +105,47 @@ class Namespace(ModuleType):
         raise AttributeError(f"{absent}, and TensorFlow 1.15 had none. {advice}" if advice else absent)
 
 
+class _Members(Mapping[str, Any]):
+    """Programs pick a function by name with `tf.nn.__dict__[name]`. Only what is read gets loaded."""
+
+    def __init__(self, module: Namespace) -> None:
+        self._module = module
+
+    def __getitem__(self, name: str) -> Any:
+        try:
+            return getattr(self._module, name)
+        except AttributeError:
+            raise KeyError(name) from None
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        setattr(self._module, name, value)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(dir(self._module))
+
+    def __len__(self) -> int:
+        return len(dir(self._module))
+
+
 class _PrivateNamespace(Namespace):
     """A module below `tensorflow.python` or `tensorflow.core`, whose globals programs read and patch."""
 
     def __init__(self, path: str) -> None:
         super().__init__(path)
         # Some are imported only for what they register, such as gradients or protocol buffers.
-        vars(self).update(_shim_source=source_of(path), _shim_displaced={})
+        _stored(self).update(_shim_source=source_of(path), _shim_displaced={})
 
     def _remember(self, name: str, value: Any) -> None:
         if isinstance(value, Namespace | Missing):
             super()._remember(name, value)
 
     def _assign(self, name: str, value: Any) -> None:
+        source = self._shim_source
+        if hasattr(source, name):
+            # TensorFlow gets its own object back, even where the program saw the shim's and restores that.
+            seen, own = self._shim_displaced.setdefault(name, (getattr(self, name), getattr(source, name)))
+            setattr(source, name, own if value is seen else value)
         super()._assign(name, value)
-        if self._shim_source is not None and hasattr(self._shim_source, name):
-            self._shim_displaced.setdefault(name, getattr(self._shim_source, name))
-            setattr(self._shim_source, name, value)
-
-    def __delattr__(self, name: str) -> None:
-        """This is how `mock.patch` undoes an assignment."""
-        super().__delattr__(name)
-        if name in self._shim_displaced:
-            setattr(self._shim_source, name, self._shim_displaced.pop(name))
 
 
 def namespace(path: str) -> Namespace:

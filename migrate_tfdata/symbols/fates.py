@@ -63,6 +63,8 @@ def _public_name(name: str) -> str | None:
     """The public TF1 name of what a private one stands for."""
     module = next((prefix for prefix in prefixes(name) if prefix in curated.PUBLIC_NAMES), None)
     renamed = module and curated.PUBLIC_NAMES[module] + name[len(module) :]
+    if renamed is None and name.startswith("contrib.") and lookup(name) is None:
+        return _core_name(name)
     place = tf1_names.place(name) if is_private(name) else None
     if place is None or (renamed and _was_public(renamed)):
         return renamed
@@ -72,6 +74,16 @@ def _public_name(name: str) -> str | None:
     # The protocol buffers in `core` are stable, and need no graph even where their public names do.
     is_better_private = fate is not Fate.SAME if name.startswith("core.") else fate is Fate.GONE
     return None if is_better_private and private_name_exists(name) else place.twin + place.attributes
+
+
+def _core_name(name: str) -> str | None:
+    """The public name of a function that contrib only passed on, if TF2 has it unchanged."""
+    place = tf1_names.place(name)
+    if place is None or place.is_module:
+        return None
+    twin = curated.PUBLIC_NAMES.get(place.path, place.twin)
+    is_unchanged = not tf1_names.is_covered(twin) and verdict(twin).fate is Fate.SAME
+    return twin + place.attributes if is_unchanged else None
 
 
 def _was_public(name: str) -> bool:

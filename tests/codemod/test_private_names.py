@@ -68,8 +68,8 @@ def migrated(tmp_path, source):
             "from compat_shims.v1.layers import Dense\nprint(Dense(1))",
         ),
         (
-            "from tensorflow.python.util import nest\nprint(nest.is_sequence(1))",
-            "from compat_shims.v1.python.util import nest\nprint(nest.is_sequence(1))",
+            "from tensorflow.python.framework import tensor_shape\nprint(tensor_shape.vector(1))",
+            "from compat_shims.v1.python.framework import tensor_shape\nprint(tensor_shape.vector(1))",
         ),
         (
             "import tensorflow.python.ops.rnn_cell_impl as cells\nprint(cells.LayerRNNCell)",
@@ -122,3 +122,8 @@ def test_tf2_code_keeps_its_private_names(tmp_path):
         "print(math_ops.cast(tf.constant(1), tf.float32).numpy())\n"
     )
     assert migrated(tmp_path, source) == source
+
+
+def test_a_contrib_name_for_a_core_function_is_written_as_that_function(tmp_path):
+    source = "import tensorflow as tf\ndef spectrum(x):\n    return tf.contrib.signal.stft(x, 4, 2)\n"
+    assert migrated(tmp_path, source) == source.replace("contrib.", "")

@@ -166,3 +166,11 @@ def test_a_patch_of_a_private_module_reaches_tensorflow_and_can_be_undone():
     with mock.patch.object(tf1.python.ops.array_ops, "concat", "patched"):
         assert (real.concat, tf1.python.ops.array_ops.concat) == ("patched", "patched")
     assert real.concat is before
+
+
+def test_the_dict_of_a_module_has_its_names():
+    assert tf1.nn.__dict__["relu"] is tf1.nn.relu
+    assert tf1.contrib.rnn.GRUCell in [
+        value for value in vars(tf1.contrib.rnn).values() if isinstance(value, type)
+    ]
+    assert "absent" not in vars(tf1.train)
