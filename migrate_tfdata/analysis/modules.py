@@ -251,6 +251,8 @@ class Modules:
         found = [
             base for base in sorted(upwards, key=self._modules.__contains__) if self.exists((*base, name))
         ]
+        if name == "keras":  # A folder of Keras scripts does not hide the installed package.
+            return next((base for base in found if (*base, name) in self._modules), None)
         if len(found) == 1:
             return found[0]
         if found:

@@ -1,6 +1,6 @@
 """Where a module has flows, and whether it can need changes at all, as far as its summary shows."""
 
-from migrate_tfdata.analysis.keras import keras_package
+from migrate_tfdata.analysis.keras import keras_package, needs_keras_2
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.summary import TF1_METHODS, TRAP_METHODS, Position
 from migrate_tfdata.symbols import curated
@@ -67,7 +67,9 @@ def may_need_changes(module: Module) -> bool:
     )
     if uses_datasets and module.summary.attributes.keys() & TRAP_METHODS:
         return True
-    return module.dialect is Dialect.UNDECIDED and any(_may_differ(api) for api, _ in module.tensorflow_uses)
+    if module.dialect is not Dialect.UNDECIDED:
+        return False
+    return bool(needs_keras_2(module)) or any(_may_differ(api) for api, _ in module.tensorflow_uses)
 
 
 def _may_differ(api: ApiName) -> bool:

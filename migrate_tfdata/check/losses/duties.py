@@ -13,6 +13,9 @@ from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, paramet
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import CHANGE_CONTAINERS
 
+_COUNTERS = ("count", "range", "xrange")
+# A notebook shows the value of a cell's last statement through the first of these.
+_ONLY_PASS_ON = ("__show__", "apply", "get_shape")
 _DROPPED_OPTIONS = [path.rpartition(".")[2] for path in DROPPED_OPTIONS]
 _REARRANGED_PACKAGES = ("keras.", "scipy.", "tensorflow.")
 
@@ -155,12 +158,8 @@ class Duties:
         plumbing, name = self._plumbing, last_name(node.func)
         if name in CHANGE_CONTAINERS and plumbing.is_configured_by(step, node.func):
             return False
-        only_counts = (isinstance(step.node, ast.For) or plumbing.has_lost_queues) and name in (
-            "count",
-            "range",
-            "xrange",
-        )
-        if only_counts or name in ("__show__", "apply", "get_shape") or name in self._dead.unused_records:
+        only_counts = name in _COUNTERS and (isinstance(step.node, ast.For) or plumbing.has_lost_queues)
+        if only_counts or name in _ONLY_PASS_ON or name in self._dead.unused_records:
             return False
         return not (plumbing.has_vanished(name) or (effects_only and plumbing.is_pure(step, node)))
 

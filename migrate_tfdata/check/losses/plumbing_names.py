@@ -45,7 +45,7 @@ ACT_AT_ONCE = _names("app flags gfile logging python_io")
 DATASET_METHODS = _names("batch cache filter flat_map map padded_batch prefetch repeat shuffle skip take")
 # These drew numbers or acted each time that they were run, so their results too belonged to a session.
 ACT_IN_RUNS = _names(
-    """Assert Print dropout gamma get_single_element matching_files multinomial normal numpy_function poisson print
-    py_func py_function read_file sample_distorted_bounding_box shuffle timestamp truncated_normal uniform
-    write_file"""
+    """Assert Print dropout gamma get_single_element matching_files multinomial normal numpy_function poisson
+    print py_func py_function read_file sample_distorted_bounding_box shuffle timestamp truncated_normal
+    uniform write_file"""
 )
