@@ -89,6 +89,9 @@ SPLITS = {
     "shares": reading(FILE, "for name, n in SIZES:\n    parts[name] = [sess.run(x) for _ in range(n)]"),
     "validation before training": reading(SHUFFLED, "for _ in range(2):\n    sess.run(loss)" + TRAIN),
     "first batch": reading(f"{FILE}.batch(3)", "np.save('held_out', sess.run(x))"),
+    "sum of a sample": reading(
+        SHUFFLED, "total = 0\nfor _ in range(5):\n    total += sess.run(x)\nprint(total)"
+    ),
     "slice of a whole pass": reading(SHUFFLED, DRAIN + "held_out = seen[:3]"),
     "dealt by place": reading(
         SHUFFLED,

@@ -27,6 +27,7 @@ FUSION_OFF = """\
 options = tf.data.Options()
 options.experimental_optimization.shuffle_and_repeat_fusion = False
 dataset = dataset.with_options(options)"""
+ASSIGNED_SEED = "tf.get_default_graph().seed = 4\ndataset = dataset.shuffle(3, seed=2)"
 LENGTH = "print(tf.Session().run(tf.data.experimental.cardinality(dataset)))"
 SAVING = "tf.data.experimental.make_saveable_from_iterator(dataset.make_initializable_iterator())"
 
@@ -35,6 +36,7 @@ SAVING = "tf.data.experimental.make_saveable_from_iterator(dataset.make_initiali
     ("dataset", "between", "in_loop", "outcome"),
     [
         (FUSED, "", "", "native"),
+        (FUSED, ASSIGNED_SEED, "", "shimmed"),
         (FUSED, FUSION_OFF, "", "shimmed"),
         (FUSED, LENGTH, "", "shimmed"),
         (EXPLICIT, LENGTH, "", "manual"),

@@ -16,6 +16,7 @@ from migrate_tfdata.analysis.values import Dataset, Effect, IteratorKind
 from migrate_tfdata.edits.behaviour.helper_limits import check_fused_shuffle, is_length_asked
 from migrate_tfdata.edits.behaviour.late_files import Listing
 from migrate_tfdata.edits.behaviour.pipelines import constant, is_idle, refusal
+from migrate_tfdata.edits.behaviour.seeds import keep_assigned_seeds
 from migrate_tfdata.edits.behaviour.splits.steps import graph_seeded_splits
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Edit, Part, Span
@@ -40,6 +41,7 @@ def keep_order(trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass])
             except RefusalError as refused:
                 yield refused
     yield from order.commit()
+    yield from keep_assigned_seeds(trace, drafts)
     yield from graph_seeded_splits(trace, drafts)
 
 

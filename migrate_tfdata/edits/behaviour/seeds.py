@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import is_endless, passes_of
 from migrate_tfdata.analysis.trace import Seeding, Site, Trace
-from migrate_tfdata.analysis.values import Const, Effect, only, sources_of
+from migrate_tfdata.analysis.values import Const, Effect, Plumbing, atoms, only, sources_of
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 
@@ -36,6 +36,23 @@ def keep_seeds(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterator[Refusal
     eager = [s for s in seedings if s.op_seed and not s.in_dataset and s.site[:2] not in stages]
     if trace.runs:
         yield from _check_eager_ops(trace, eager)
+
+
+def has_assigned_seed(trace: Trace) -> bool:
+    """Whether the program writes `graph.seed = ...`, which the analysis does not follow as it does a call."""
+    owners = (
+        owner for value, _ in trace.attribute_stores.get("seed", ()) for owner in atoms(value, Plumbing)
+    )
+    return any(owner.kind == "graph" for owner in owners)
+
+
+def keep_assigned_seeds(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterator[RefusalError]:
+    for seeding in trace.seedings.values() if has_assigned_seed(trace) else ():
+        module, node = seeding.site.frame.module, seeding.site.node
+        if module in drafts and module.dialect.builds_graphs and drafts[module].converts(node):
+            refusal = RefusalError(module, node, "this op takes a seed that is assigned to a graph's `seed`")
+            refusal.remedy = "call `tf.set_random_seed` for that"
+            yield refusal
 
 
 def _check_eager_ops(trace: Trace, seedings: list[Seeding]) -> Iterator[RefusalError]:

@@ -21,6 +21,7 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.edits.behaviour.pipelines import downstream
+from migrate_tfdata.edits.behaviour.seeds import has_assigned_seed
 from migrate_tfdata.edits.behaviour.splits import counts, stages
 from migrate_tfdata.edits.behaviour.splits.loops import Stream, is_split
 from migrate_tfdata.edits.behaviour.splits.op_counts import has_same_seed_on_shim
@@ -38,7 +39,7 @@ _CUTS = ("slice", "split")
 
 def graph_seeded_splits(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterator[RefusalError]:
     """Such a flow stays on the shim. It needs a person unless that surely takes the same elements."""
-    if not any(map(_is_set, trace.seeds)):
+    if not any(map(_is_set, trace.seeds)) and not has_assigned_seed(trace):
         return
     for site in (*_shuffling_stages(trace), *_draws(trace), *_queues(trace), *_hand_built_queues(trace)):
         module, seeding = site.frame.module, trace.seedings.get((site.frame, site.node))
@@ -58,17 +59,19 @@ def _is_set(seed: GraphSeed) -> bool:
     return not (isinstance(call, ast.Call) and call.args and seed.site.frame.values.get(call.args[0]) == NONE)
 
 
-def _has_graph_seed_alone(seeding: Seeding) -> bool:
-    return seeding.op_seed is None and any(map(_is_set, atoms(seeding.graph_seeds, GraphSeed)))
+def _has_graph_seed_alone(trace: Trace, seeding: Seeding) -> bool:
+    is_seeded = any(map(_is_set, atoms(seeding.graph_seeds, GraphSeed))) or has_assigned_seed(trace)
+    return is_seeded and seeding.op_seed is None
 
 
 def _shuffles_by_graph_seed(trace: Trace, site: Site, arguments: dict[str, Argument]) -> bool:
     """For the readers and queues, which shuffle unless they are told not to."""
     seed = arguments.get("seed") or arguments.get("shuffle_seed") or Argument(NONE)
+    is_seeded = any(_is_set(earlier) and earlier.site.time < site.time for earlier in trace.seeds)
     return (
         seed.value == NONE
         and arguments.get("shuffle", Argument(())).value != (Const(False),)
-        and any(_is_set(earlier) and earlier.site.time < site.time for earlier in trace.seeds)
+        and (is_seeded or has_assigned_seed(trace))
     )
 
 
@@ -78,7 +81,7 @@ def _shuffling_stages(trace: Trace) -> Iterator[Site]:
         if stage.op.startswith("make_"):
             is_by_chance = _shuffles_by_graph_seed(trace, stage.site, stage.arguments)
         else:
-            is_by_chance = seeding is not None and _has_graph_seed_alone(seeding)
+            is_by_chance = seeding is not None and _has_graph_seed_alone(trace, seeding)
         if is_by_chance and stage.op == "RandomDataset":
             if stages.filters_for_good(downstream(trace, stage)):
                 yield stage.site
@@ -110,8 +113,8 @@ def _reads_pass(run: Run, one: Pass) -> bool:
 
 def _draws(trace: Trace) -> Iterator[Site]:
     own_stages = {stage.site[:2] for stage in trace.datasets}
-    for seeding in filter(_has_graph_seed_alone, trace.seedings.values()):
-        if seeding.site[:2] not in own_stages:
+    for seeding in trace.seedings.values():
+        if _has_graph_seed_alone(trace, seeding) and seeding.site[:2] not in own_stages:
             chooses = _chooses_in_stage if seeding.in_dataset else _chooses_before_pipeline
             if chooses(trace, seeding.site):
                 yield seeding.site

@@ -8,10 +8,10 @@ from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.edits.behaviour.splits.counts import called_name
 from migrate_tfdata.symbols.curated import names
 
-# These calls, of a value or on it, give the same elements in another form.
+# These calls, of a value or on it, give the same elements in another form, or sum them up.
 _CONVERSIONS = names(
     """array asarray astype concatenate copy decode dumps flatten float format frozenset hstack int item join
-    list map ravel repr reshape set sort sorted squeeze stack str tolist tuple vstack"""
+    list map max mean min ravel repr reshape set sort sorted squeeze stack str sum tolist tuple vstack"""
 )
 _ADDING = names("add append extend insert update")
 _WRITING = names("dump save savetxt savez write writelines writerow writerows")
@@ -70,6 +70,8 @@ class _Follower:
                 yield from self._target(frame, target)
         elif isinstance(parent, ast.AugAssign) and _is_list(node):
             yield from self._collected(frame, parent.target, parent)
+        elif isinstance(parent, ast.AugAssign) and isinstance(parent.op, ast.Add):
+            yield from self._target(frame, parent.target)
         elif isinstance(parent, (ast.Return, ast.Yield)) and frame.caller and frame.call:
             yield from self.value(frame.caller, frame.call)
         elif isinstance(parent, _WRAPPERS) or _is_formatting(parent):
