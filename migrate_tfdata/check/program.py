@@ -10,11 +10,12 @@ from migrate_tfdata.check.links.graph_scope import ops_in_the_wrong_scope
 from migrate_tfdata.check.links.libraries import missing_names
 from migrate_tfdata.check.links.variables import undefined_names
 from migrate_tfdata.check.losses.comments import lost_comments
+from migrate_tfdata.check.losses.lines import keeps_every_line
 from migrate_tfdata.check.losses.rewrite import Rewrite
 from migrate_tfdata.check.losses.statements import lost_statements
 from migrate_tfdata.check.outline import Outline, outline_of
 from migrate_tfdata.check.scopes import Scopes
-from migrate_tfdata.check.version import SHIM, Locate, Version
+from migrate_tfdata.check.version import Locate, Version
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.workers import in_background
 
@@ -38,11 +39,10 @@ class OutputCheck:
 
 
 def _flaws(old: Version, new: Version, judged: Collection[Path]) -> Iterator[Flaw]:
-    rewritten = [
-        path for path, text in new.texts.items() if not _differs_only_in_packages(old.texts[path], text)
-    ]
+    changed = [path for path, text in new.texts.items() if text != old.texts[path]]
+    rewritten = [path for path in changed if not keeps_every_line(old.texts[path], new.texts[path])]
     yield from lost_statements(Rewrite(old, new, rewritten))
-    for path in rewritten:
+    for path in changed:
         yield from lost_comments(path, old.texts[path], new.texts[path])
     yield from wrong_calls(old, new, rewritten)
     yield from unset_attributes(old, new, rewritten)
@@ -50,13 +50,3 @@ def _flaws(old: Version, new: Version, judged: Collection[Path]) -> Iterator[Fla
         yield from undefined_names(old, new, path)
         yield from missing_names(old, new, path)
         yield from ops_in_the_wrong_scope(new, path)
-
-
-def _differs_only_in_packages(old: str, new: str) -> bool:
-    """Most files of a large model only import the shim in TensorFlow's place, which can lose nothing."""
-    old_lines, new_lines = old.split("\n"), new.split("\n")
-    return len(old_lines) == len(new_lines) and all(
-        after == before.replace("tensorflow.compat.v1", "tensorflow").replace("tensorflow", SHIM, 1)
-        for before, after in zip(old_lines, new_lines, strict=True)
-        if before != after
-    )
