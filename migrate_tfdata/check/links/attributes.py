@@ -40,7 +40,11 @@ def _set_in(code: ast.AST) -> set[str]:
     """The attributes that the code assigns to, and the members of its classes."""
     names = set()
     for node in ast.walk(code):
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store):
+        if (
+            isinstance(node, ast.Attribute)
+            and isinstance(node.ctx, ast.Store)
+            and isinstance(node.value, ast.Name)
+        ):
             names.add(node.attr)
         elif isinstance(node, ast.ClassDef):
             names.update(

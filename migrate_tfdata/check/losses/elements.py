@@ -58,8 +58,9 @@ def stale_tensors(rewrite: Rewrite, plumbing: Plumbing) -> Iterator[BrokenLink]:
     """Finds a tensor that was computed from one element, and is read after the next one has been taken."""
     new = rewrite.new
     inputs: dict[Variable | None, set[Variable | None]] = {}
+    takers = {step.path for step in rewrite.old.steps if "run" in step.words or "eval" in step.words}
     texts = new.version.texts
-    with_graphs = {path for path in new.paths if plumbing.is_on_shim[path] or "graph_iterator" in texts[path]}
+    eager = {path for path in takers if not (plumbing.is_on_shim[path] or "graph_iterator" in texts[path])}
     stale: set[Variable | None] = set()
     for step in new.steps:
         read = _reads(new, step, step.header)
@@ -74,6 +75,6 @@ def stale_tensors(rewrite: Rewrite, plumbing: Plumbing) -> Iterator[BrokenLink]:
         for variable in targets:
             inputs.pop(variable, None)
             is_tensor = variable in plumbing.elements.holders and step.words.isdisjoint(_FETCHING)
-            if is_tensor and isinstance(step.node, ast.Assign) and step.path not in with_graphs:
+            if is_tensor and isinstance(step.node, ast.Assign) and step.path in eager:
                 inputs[variable] = sources
         stale -= targets

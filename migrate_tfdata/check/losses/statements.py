@@ -32,8 +32,13 @@ def lost_statements(rewrite: Rewrite) -> Iterator[Flaw]:
     unmet = [(step, duty) for step in changed for duty in duties.of(step)]
     for has_moved in (False, True):
         unmet = [(step, duty) for step, duty in unmet if not ledger.take(step, duty, has_moved)]
-    lost = [step for step, duty in unmet if not ledger.take_renamed_call(rewrite.old, step, duty)]
-    for step in dict.fromkeys(lost):
+    for has_moved in (False, True):
+        unmet = [
+            (step, duty)
+            for step, duty in unmet
+            if not ledger.take_renamed(rewrite.old, step, duty, has_moved)
+        ]
+    for step in dict(unmet):
         code = rewrite.old.version.texts[step.path].split("\n")[step.line - 1].strip()
         quoted = code if len(code) <= _LONGEST_QUOTE else f"{code[:_LONGEST_QUOTE]}..."
         yield Loss(step.path, step.line, f"`{quoted}` would be lost")
@@ -88,7 +93,7 @@ class _Ledger:
             return True
         return False
 
-    def take_renamed_call(self, side: Side, old: Step, duty: str) -> bool:
+    def take_renamed(self, side: Side, old: Step, duty: str, has_moved: bool) -> bool:
         """A function or a method of a library may have another name now."""
         calls = (node for node in old.nodes if isinstance(node, ast.Call) and operation(side, node) == duty)
         call = next(calls, None)
@@ -100,7 +105,9 @@ class _Ledger:
             (new, f"call {name}")
             for name in names
             for new in self._doers[f"call {name}"]
-            if name not in own and self._may_stand_for(new, name, side, old, call)
+            if name not in own
+            and (has_moved or _are_in_one_routine(old, new))
+            and self._may_stand_for(new, name, side, old, call)
         ]
         if offers:
             self._use(*max(offers, key=lambda offer: _likeness(old, offer[0])))
