@@ -58,7 +58,7 @@ RANKS = {
     **dict.fromkeys(names("image.decode_jpeg image.decode_png io.decode_jpeg io.decode_png"), 3),
 }
 NEVER_SCALAR = names("concat nn.conv2d nn.embedding_lookup stack")
-LAYERS = names("conv1d conv2d dense fully_connected")
+LAYERS = names("batch_norm batch_normalization conv1d conv2d dense fully_connected")
 OTHER_REDUCTIONS = names("argmax argmin count_nonzero norm reduce_all reduce_any")
 REDUCTIONS = names("reduce_max reduce_mean reduce_min reduce_prod reduce_sum")
 KEEPS_TYPE = REDUCTIONS | names(

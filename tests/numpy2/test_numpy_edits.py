@@ -138,6 +138,19 @@ def test_a_program_too_large_to_follow_whole_is_followed_from_its_runs(migrated,
     assert "int(widen_scalar(session.run(accuracy)) * 100)" in (tmp_path / "helper.py").read_text()
 
 
+def test_a_module_that_was_put_on_the_shim_by_hand_is_rewritten_once(tmp_path):
+    script = tmp_path / "main.py"
+    lines = "byte += unknown\nprint(byte + 100, float(sess.run(tf.py_func(f, [x], tf.float32)[:1][0])))\n"
+    script.write_text(START.replace("import tensorflow as", "import compat_shims.v1 as") + lines)
+
+    migrate_and_summarize(tmp_path)
+    once = script.read_text()
+    migrate_and_summarize(tmp_path)
+
+    assert "byte += by_value(unknown)" in once
+    assert script.read_text() == once
+
+
 def test_the_image_functions_import_neither_tensorflow_nor_scipy():
     code = "import sys, compat_shims.scipy_misc; print({'scipy', 'tensorflow'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

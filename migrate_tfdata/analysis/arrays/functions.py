@@ -22,7 +22,6 @@ from migrate_tfdata.analysis.values import (
     Arguments,
     Const,
     Fetched,
-    Static,
     Value,
     atoms,
     join,
@@ -146,8 +145,7 @@ def random_type(name: str, arguments: Arguments) -> ArrayType | None:
 def _result_type(name: str, arguments: Arguments) -> ArrayType | None:
     """None unless the function is known to give one NumPy value."""
     first = arguments.first()
-    is_size = bool(first) and all(isinstance(atom, Static) and atom.kind == "dimension" for atom in first)
-    source = ArrayType("int64", 0) if is_size else converted_type(first)
+    source = converted_type(first)
     if name in _SHAPED:
         filling = converted_type(_argument(arguments, "fill_value", 1)).dtype if name == "full" else "float64"
         made = ArrayType(filling, rank_of_shape(first))

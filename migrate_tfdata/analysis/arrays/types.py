@@ -17,6 +17,7 @@ from migrate_tfdata.analysis.values import (
     NumPyValue,
     Opaque,
     Promotions,
+    Static,
     Value,
     atoms,
     only,
@@ -134,4 +135,5 @@ def _converted_type(atom: Atom, known: dict[Container, ArrayType]) -> ArrayType:
         return ArrayType("uint8", SOME_AXES, is_guessed=True)
     if isinstance(atom, Opaque) and atom.origin == "text":
         return ArrayType("string", 0)
-    return ArrayType(WIDE, 0) if atom in NUMBER else ArrayType()
+    is_size = isinstance(atom, Static) and atom.kind == "dimension"
+    return ArrayType(WIDE, 0) if atom in NUMBER or is_size else ArrayType()

@@ -8,6 +8,7 @@ from migrate_tfdata.analysis.arrays.types import (
 )
 from migrate_tfdata.analysis.tensorflow.tensors import common_type, dtype_named
 from migrate_tfdata.analysis.values import (
+    NONE,
     SOME_AXES,
     WIDE,
     Argument,
@@ -24,6 +25,8 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.symbols import ops
 
 TensorType = tuple[str | None, int | None]
+_AXES = ("axis", "dimension", "reduction_indices")
+_KEEPING_AXES = ("keep_dims", "keepdims")
 _NOT_OPERANDS = ("name", "dtype", "out_type", "output_type")
 
 
@@ -88,11 +91,14 @@ def _rank(name: str, named: dict[str, Argument], inputs: list[Value]) -> int | N
 
 
 def _reduced_rank(name: str, rank: int | None, named: dict[str, Argument], inputs: list[Value]) -> int | None:
-    options = len(inputs) - 1 - len(named.keys() & _NOT_OPERANDS)
-    if not options and not name.startswith("arg"):
-        return 0
-    is_one_axis = options == 0 or (options == 1 and "axis" in named and only(named["axis"].value, Const))
-    return with_one_axis_less(rank) if is_one_axis else None
+    if any(named[option].value != (Const(False),) for option in named.keys() & _KEEPING_AXES):
+        return rank
+    axes = next((named[option].value for option in _AXES if option in named), NONE)
+    if axes == NONE and not name.startswith("arg"):
+        # Without a signature, the arguments cannot be told apart.
+        return 0 if len(named) == len(inputs) or len(inputs) == 1 else None
+    count = 1 if only(axes, Const) else length(axes)
+    return rank - count if rank and count and rank >= count else None
 
 
 def state_type(name: str, named: dict[str, Argument], inputs: list[Value]) -> TensorType:

@@ -4,6 +4,7 @@ import ast
 import re
 from dataclasses import replace
 
+from migrate_tfdata.analysis.arrays.types import broadcast_rank, converted_type
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.interpreter.state import Binding
 from migrate_tfdata.analysis.values import (
@@ -69,17 +70,16 @@ def all_dense(value: Value) -> bool:
 
 def operator_result(operator: ast.AST, operands: list[Value]) -> Value:
     given = tuple(atoms(join(*operands), Tensor))
-    rank = common_type(given)[1]
     # The operands of an op all have one dtype.
     dtype = next(filter(None, (common_type(operand)[0] for operand in operands)), None)
     if isinstance(operator, ast.cmpop):
         dtype = "bool"
     elif isinstance(operator, ast.Div) and not (dtype or "").startswith("float"):
         dtype = None
-    if any(atom.rank for atom in given):
-        rank = rank or SOME_AXES
-    elif not all(isinstance(atom, (Tensor, Const)) or atom in NUMBER for atom in join(*operands)):
-        rank = None
+    ranks = [(common_type(one)[1] if atoms(one, Tensor) else converted_type(one).rank) for one in operands]
+    rank = broadcast_rank(ranks)
+    if rank is None and any(atom.rank for atom in given):
+        rank = SOME_AXES
     return (derived(operands, Form.DENSE if all_dense(given) else Form.UNKNOWN, dtype, rank),)
 
 

@@ -53,9 +53,7 @@ def _rewrite_map(context: Context, call: ast.Call) -> None:
         for one in numpy_values(context.value(rows))
         if one.rank != 0
     ]
-    if any(_may_have_axes(context, rows, one) for one in (*members, *items)) and "squeeze" not in ast.unparse(
-        rows
-    ):
+    if any(_may_have_axes(context, rows, one) for one in (*members, *items)):
         context.rewrite(rows, _WHY, f"map({context.draft.numpy}.squeeze, ", rows, ")")
 
 
@@ -102,6 +100,8 @@ def _is_one_place(context: Context, target: ast.Subscript) -> bool:
 
 def _may_have_axes(context: Context, node: ast.expr, value: NumPyValue) -> bool:
     """Without a known rank, the risk is real only for what a model or a pipeline gives."""
+    if isinstance(node, ast.Call) and "squeeze" in ast.unparse(node):
+        return False
     if value.rank is not None:
         return value.rank != 0
     is_result = not value.is_guessed if isinstance(value, Fetched) else value.dtype == WIDE

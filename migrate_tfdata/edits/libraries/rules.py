@@ -1,5 +1,6 @@
 """Apply the rules of this folder to the modules of one program."""
 
+import ast
 from collections.abc import Callable
 
 from migrate_tfdata.analysis.arrays.facts import ArrayFacts, follow_arrays
@@ -47,8 +48,9 @@ class LibraryRules:
     def __init__(self, program: list[Module]) -> None:
         old = [module for module in program if module.dialect.builds_graphs]
         self._respelled = _code_round(old)
-        # A second look at migrated code would see less of its values, and guard against more.
-        settled = set(reachable(filter(_is_migrated, program), lambda module: module.imported))
+        # A bridge hides the types of its elements, so a second look would guard against more than the first.
+        migrated = filter(_is_migrated, program) if any(module.is_bridged for module in program) else ()
+        settled = set(reachable(migrated, lambda module: module.imported))
         self._followed = _code_round([module for module in old if module not in settled]) - settled
         starts = [module for module in program if module in self._followed]
         self._facts = follow_arrays(program, starts) if starts else ArrayFacts()
@@ -78,9 +80,15 @@ class LibraryRules:
             rule = scalar_beside_array if promotion.is_beside_array else scalar_arithmetic
             if module is not context.draft.module or promotion.operand in done:
                 continue
+            if any(map(_is_kept_already, (promotion.operand, promotion.partner))):
+                continue
             if rule.is_needed(context, promotion, self._uses[promotion]):
                 rule.rewrite(context, promotion, self._uses[promotion])
                 done.add(promotion.operand)
+
+
+def _is_kept_already(operand: ast.expr | None) -> bool:
+    return isinstance(operand, ast.Call) and ast.unparse(operand.func).startswith("by_value")
 
 
 def _is_migrated(module: Module) -> bool:
