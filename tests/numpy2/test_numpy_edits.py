@@ -40,6 +40,7 @@ def migrated(tmp_path):
         ("print(byte + 100)", "print(int(byte) + 100)"),
         ("print(pixels[0] * 256 + pixels[1])", "print(np.int64(pixels[0]) * 256 + pixels[1])"),
         ("print(pixels * 256)", "print(pixels.astype(np.uint16) * 256)"),
+        ("print(pixels * len(rows))", "print(pixels * by_value(len(rows)))"),
         ("json.dumps(share * 100)", "json.dumps(float(share) * 100)"),
         ("total += share", "total += np.float64(share)"),
         ("print(share >= 0.9)", "print(float(share) >= 0.9)"),

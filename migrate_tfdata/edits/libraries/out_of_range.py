@@ -10,10 +10,10 @@ from itertools import permutations
 
 from migrate_tfdata.analysis.arrays.functions import DTYPE_POSITIONS, OPERATORS
 from migrate_tfdata.analysis.arrays.types import dtype_given
-from migrate_tfdata.analysis.values import Const, atoms, leaves, numpy_values
+from migrate_tfdata.analysis.values import NUMBER, Const, External, atoms, leaves, numpy_values
 from migrate_tfdata.edits.libraries.context import Context, argument
 from migrate_tfdata.symbols.curated import names
-from migrate_tfdata.symbols.dtypes import NARROW_INTEGERS, holding, holds
+from migrate_tfdata.symbols.dtypes import NARROW_INTEGERS, SMALL_INTEGERS, holding, holds
 
 _WHY = "NumPy 2 refuses a Python integer that the array's type does not hold"
 _VALUE_POSITIONS = {"array": 0, "asarray": 0, "full": 1, "full_like": 1}
@@ -54,13 +54,24 @@ def _unheld(context: Context, array: ast.expr, number: ast.expr) -> list[str]:
     return [] if integer is None else [dtype for dtype in dtypes if dtype and not holds(dtype, integer)]
 
 
+def _may_be_unheld(context: Context, array: ast.expr, number: ast.expr) -> bool:
+    """For a number that is known only at run time, beside an array of 8 or 16 bits."""
+    dtypes = {one.dtype for one in numpy_values(context.value(array)) if one.rank} & SMALL_INTEGERS
+    given = context.value(number)
+    is_open = context.integer(number) is None and any(
+        one in NUMBER or isinstance(one, External) for one in given
+    )
+    integers = [one.value for one in atoms(given, Const) if isinstance(one.value, int)]
+    return any(is_open or not all(holds(dtype, one) for one in integers) for dtype in filter(None, dtypes))
+
+
 def _widen_array(context: Context, array: ast.expr, number: ast.expr) -> None:
     dtypes, value, draft = _unheld(context, array, number), context.value(array), context.draft
-    if not dtypes or any(
-        edit.span == draft.text.span(array) and "astype" in str(edit.parts) for edit in draft.wrappers
-    ):
+    # A function such as `clip` has several numbers for one array.
+    is_alone = not isinstance(call := context.parent(array), ast.Call) or "clip" not in ast.unparse(call.func)
+    if not dtypes and not _may_be_unheld(context, array, number):
         return
-    is_known = len(set(dtypes)) == 1 and len(dtypes) == len(value)
+    is_known = is_alone and len(set(dtypes)) == 1 and len(dtypes) == len(value)
     if is_known and all(one.rank and not one.is_guessed for one in numpy_values(value)):
         dtype = holding(dtypes[0], context.integer(number) or 0)
         context.append(array, f".astype({draft.numpy}.{dtype})", _WHY)
