@@ -104,12 +104,14 @@ def _note_storage(machine: Machine, node: ast.AST, name: str, named: dict[str, A
     )
 
 
-def _datasets_in(value: Value, depth: int = 0) -> list[Dataset]:
-    """With a dataset listed once for each place that it has."""
-    parts = [
-        part for atom in atoms(value, Container) for part in (*atom.items.values(), atom.rest) if depth < 6
-    ]
-    return atoms(value, Dataset) + [dataset for part in parts for dataset in _datasets_in(part, depth + 1)]
+def _datasets_in(value: Value, around: tuple[Container, ...] = ()) -> list[Dataset]:
+    """With a dataset listed once for each place that it has. Containers may hold each other."""
+    found = atoms(value, Dataset)
+    for container in atoms(value, Container):
+        if container not in around and atoms(leaves((container,)), Dataset):
+            parts = (*container.items.values(), container.rest)
+            found += [dataset for part in parts for dataset in _datasets_in(part, (*around, container))]
+    return found
 
 
 def attribute(machine: Machine, node: ast.AST, owner: Dataset, name: str) -> Value:
