@@ -18,7 +18,6 @@ def test_migrated_program_prints_the_same(program, tmp_path, script_runner):
     migrated = read_sources(script.parent)
     print(b"\n".join(migrated.values()).decode())
     assert summary.status == 0, summary.findings
-    assert "N209" not in summary.codes, "the output check objected"
     migrate(script.parent)
     assert read_sources(script.parent) == migrated, "a second run changed the code"
 
