@@ -9,6 +9,7 @@ from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
 
+from migrate_tfdata.analysis.loading import Load
 from migrate_tfdata.analysis.scopes import Scopes, find_scopes
 from migrate_tfdata.analysis.summary import Summary, Use, summarize
 from migrate_tfdata.files.source import Source, is_notebook, parse
@@ -121,31 +122,7 @@ class Module:
     @cached_property
     def loaded_by_name(self) -> list[Module]:
         """The modules that it may load through `importlib` and the like."""
-        found: list[Module] = []
-        for start in dict.fromkeys(self.summary.loads_by_name):
-            if start.endswith(" "):
-                found += self.modules.load(self, start.strip())[0] or self.modules.named(start.strip(". "))
-                continue
-            place = (
-                self.modules.load(self, f"{start.rpartition('.')[0]}.*")[1]
-                if "." in start.strip(".")
-                else None
-            )
-            mentioned = {name for routine in self.summary.routines for name in routine.mentions}
-            for module in self.modules:
-                is_candidate = (
-                    module.path.parts[: len(place)] == place if place else module.offers_any(mentioned)
-                )
-                if is_candidate and module.path.stem.startswith(start.rpartition(".")[2]):
-                    found.append(module)
-        return found
-
-    def offers_any(self, names: set[str]) -> bool:
-        """Whether it is a library that defines one of these functions or classes."""
-        own = self.summary.routines[0].mentions
-        is_script = "__name__" in own or is_notebook(self.path)
-        defined = (routine.owner or routine.name for routine in self.summary.routines[1:])
-        return not is_script and any(name in names for name in defined)
+        return [module for load in self.summary.loads for module in self.modules.candidates_for(self, load)]
 
     @cached_property
     def uses_estimator(self) -> bool:
@@ -223,10 +200,21 @@ class Modules:
             loaded += filter(None, [self._modules.get(place)])
         return loaded, place, names
 
-    def named(self, dotted: str) -> list[Module]:
-        """For a name that is relative to a package which only shows at run time."""
-        ending = tuple(dotted.split("."))
-        return [module for place, module in self._modules.items() if place[-len(ending) :] == ending]
+    def candidates_for(self, importer: Module, load: Load) -> list[Module]:
+        """Those that fit the written part of the name and, if that says little, define what is read."""
+        package, _, stem = load.start.rpartition(".")
+        if load.is_whole and (loaded := self.load(importer, load.start)[0]):
+            return loaded
+        place = self.load(importer, f"{package}.*")[1] if package.strip(".") else None
+        if package.strip(".") and place is None:
+            return []
+        fitting = [
+            module
+            for parts, module in self._modules.items()
+            if parts[: len(place or ())] == (place or ())
+            and (parts[-1] == stem if load.is_whole else parts[-1].startswith(stem))
+        ]
+        return [module for module in fitting if place or stem or load.members & module.summary.exports.keys()]
 
     def exists(self, place: tuple[str, ...]) -> bool:
         return place in self._modules or place in self._folders

@@ -6,11 +6,11 @@ A dotted name here is what an import statement spells, with leading dots where i
 
 import ast
 import builtins
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from migrate_tfdata.analysis.loading import LOADERS, Load, loads_in
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Read, Scope, Scopes, position
 
 Position = tuple[int, int]
@@ -31,9 +31,6 @@ TRAP_METHODS = frozenset(
 )
 _BATCHING = frozenset(["batch", "from_tensor_slices", "make_csv_dataset", "map_and_batch", "padded_batch"])
 _READ_INPUT_FN = frozenset(["EvalSpec", "TrainSpec", "evaluate", "fit", "predict", "train"])
-_LOAD_BY_NAME = frozenset(
-    ["__import__", "import_module", "load_source", "run_module", "spec_from_file_location"]
-)
 RUN_METHODS = frozenset(["eval", "evaluate", "get_next"])
 _TELLING_ATTRIBUTES = TF1_METHODS | TEST_SESSION_METHODS | TF2_METHODS | RUN_METHODS | TRAP_METHODS
 
@@ -86,8 +83,7 @@ class Summary:
     functions_of_data: list[DataFunction] = field(default_factory=list)
     """Inner functions come before those round them."""
     given_as_input_fn: set[str] = field(default_factory=set)
-    loads_by_name: list[str] = field(default_factory=list)
-    """How the names start that it gives to `importlib` and the like. A whole name ends in a space."""
+    loads: list[Load] = field(default_factory=list)
     has_todos: bool = False
     routines: list[RoutineSummary] = field(default_factory=list)
     """In order, starting with the module's own code."""
@@ -124,8 +120,10 @@ def summarize(scopes: Scopes, text: str) -> Summary:
             )
             summary.functions_of_data.insert(0, found)
         for read in (read for read in scope.reads if read.call):
-            _note_call(summary, read)
+            _note_input_fn(summary, read)
     summary.routines = _routines(scopes)
+    if any(not routine.mentions.isdisjoint(LOADERS) for routine in summary.routines):
+        summary.loads = list(loads_in(scopes))
     return summary
 
 
@@ -136,35 +134,17 @@ def _may_give_data(node: ast.FunctionDef, scope: Scope) -> bool:
     return (is_input_fn(node) and not only_builds_one) or not _BATCHING.isdisjoint(scope.attribute_names)
 
 
-def _note_call(summary: Summary, read: Read) -> None:
+def _note_input_fn(summary: Summary, read: Read) -> None:
     assert read.call
     called, arguments = (read.root.id, *read.attributes)[-1], read.call.args
     if called in _READ_INPUT_FN:
         given = [*arguments[:1], *(one.value for one in read.call.keywords if one.arg == "input_fn")]
         names = (node for function in given for node in ast.walk(function))
         summary.given_as_input_fn.update(map(_last_name, names))
-    elif called in _LOAD_BY_NAME and arguments:
-        summary.loads_by_name.append(
-            "" if called in ("load_source", "spec_from_file_location") else _start_of_name(arguments[0])
-        )
 
 
 def _last_name(node: ast.AST) -> str:
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
-
-
-def _start_of_name(name: ast.expr) -> str:
-    """The part of a module's name that is written out."""
-    match name:
-        case ast.Constant(value=str(whole)):
-            return f"{whole} "
-        case (
-            ast.BinOp(left=start)
-            | ast.JoinedStr(values=[start, *_])
-            | ast.Call(func=ast.Attribute(value=start, attr="format"))
-        ):
-            return re.split("[ %{]", _start_of_name(start))[0]
-    return ""
 
 
 def _routines(scopes: Scopes) -> list[RoutineSummary]:

@@ -1,6 +1,5 @@
 """Find the highest outcome that works for each module of one program, by trying it."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 
 from migrate_tfdata.analysis.interpreter.program import interpret
@@ -40,8 +39,7 @@ def highest_outcomes(subject: Subject) -> dict[Module, Proposal]:
     """For the modules that were followed. Each round that fails moves one of them down, so the rounds end."""
     while True:
         attempt = _Attempt(subject)
-        moved = [attempt.move_down(refusal) for refusal in attempt.refusals]
-        if not any(moved):
+        if not attempt.move_down(attempt.refusals) and not attempt.move_down(attempt.write()):
             return attempt.proposals()
 
 
@@ -100,19 +98,25 @@ class _Attempt:
         self.refusals += (refusal for draft in self.drafts.values() for refusal in switched_off(draft))
         if not self.on_shim:
             subject.forget_trace()
-        self.texts = dict(self._texts(program))
+        self.texts = {module: draft.text.text for module, draft in self.drafts.items()}
 
-    def _texts(self, program: Collection[Module]) -> Iterator[tuple[Module, str]]:
-        is_spoilt = any(not refusal.needs_person for refusal in self.refusals)
-        for module in program:
-            draft = self.drafts[module]
+    def write(self) -> list[RefusalError]:
+        """Give each module its new text, unless its own edits were refused. Returns any new refusals."""
+        spoilt = {refusal.module for refusal in self.refusals if not refusal.needs_person}
+        refusals = []
+        for module in (module for module in self.drafts if module not in spoilt):
             try:
-                yield module, draft.text.text if is_spoilt else new_text(draft)
+                self.texts[module] = new_text(self.drafts[module])
             except RefusalError as refusal:
-                self.refusals.append(refusal)
-                yield module, draft.text.text
+                refusals.append(refusal)
+        self.refusals += refusals
+        return refusals
 
-    def move_down(self, refusal: RefusalError) -> bool:
+    def move_down(self, refusals: list[RefusalError]) -> bool:
+        moved = [self._move_down(refusal) for refusal in refusals]
+        return any(moved)
+
+    def _move_down(self, refusal: RefusalError) -> bool:
         """Says whether there was a lower outcome to move to."""
         # A flow whose data would differ stays TF1 code, so that the next run can see whether that is mended.
         if refusal.needs_person and refusal.code is not Code.DATA_WOULD_DIFFER:

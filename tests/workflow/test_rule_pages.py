@@ -15,6 +15,7 @@ HEADINGS = {
     "R": ["When it refuses", DIFFERENTLY],
     "T": ["When it refuses", "What to do", DIFFERENTLY],
 }
+ABOUT_BUGS = (Code.INTERNAL_ERROR, Code.FAILED_CHECK)
 # The file that M102 is about is not reported on, so it shows as the cause of another finding.
 SHOWN_AS = {Code.OUTSIDE_PATHS: Code.FILE_KEPT}
 
@@ -30,7 +31,7 @@ def test_a_page_has_its_sections(code):
     assert all(sections.values())
 
 
-@pytest.mark.parametrize("code", [code for code in Code if code is not Code.INTERNAL_ERROR])
+@pytest.mark.parametrize("code", [code for code in Code if code not in ABOUT_BUGS])
 def test_the_example_is_what_the_command_does(code, tmp_path):
     examples, body = Examples(tmp_path), page_of(code).body
     assert examples.refreshed(body) == body
