@@ -23,6 +23,7 @@ class Load(NamedTuple):
 def loads_in(scopes: Scopes) -> Iterator[Load]:
     nodes = list(ast.walk(scopes.module.node))
     holders = {node.value: node.targets for node in nodes if isinstance(node, ast.Assign)}
+    by_getattr = list(_read_by_getattr(nodes))
     for call in (node for node in nodes if isinstance(node, ast.Call) and node.args):
         function = ast.unparse(call.func).rpartition(".")[2]
         if function in LOADERS:
@@ -30,8 +31,16 @@ def loads_in(scopes: Scopes) -> Iterator[Load]:
             members = frozenset(
                 node.attr for node in scopes.attributes if ast.unparse(node.value) in spellings
             )
+            members |= {name for holder, name in by_getattr if holder in spellings}
             name = call.args[0] if function in _TAKE_A_NAME else None
             yield Load(_written_start(name), isinstance(name, ast.Constant), members)
+
+
+def _read_by_getattr(nodes: list[ast.AST]) -> Iterator[tuple[str, str]]:
+    for node in nodes:
+        match node:
+            case ast.Call(func=ast.Name(id="getattr"), args=[holder, ast.Constant(value=str(name)), *_]):
+                yield ast.unparse(holder), name
 
 
 def _written_start(name: ast.expr | None) -> str:

@@ -21,6 +21,9 @@ def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
         # Any program's graph may be loaded, since each checkpoint comes with one.
         for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
             causes.unbridgeable.setdefault(module, cause)
+        for cause in _checkpoints_whose_graph_is_loaded(module):
+            for member in _in_one_process_with(module):
+                causes.exported.setdefault(member, cause)
         for cause in _stored_graphs(module, curated.EXPORTS):
             causes.models.setdefault(module, cause)
             for member in _in_one_process_with(module):
@@ -53,6 +56,15 @@ def users_of_graphs(program: list[Module], shimmed: Collection[Module]) -> dict[
 def _in_one_process_with(module: Module) -> list[Module]:
     scripts = reachable([module], lambda one: module.modules.importers[one])
     return reachable(scripts, lambda one: one.imported)
+
+
+def _checkpoints_whose_graph_is_loaded(module: Module) -> Iterator[Cause]:
+    """Each checkpoint comes with its graph, which another program of the project may go on running."""
+    for cause in _stored_graphs(
+        module, ("train.Saver", "train.MonitoredTrainingSession", "train.Supervisor")
+    ):
+        if any(any(_stored_graphs(other, ("train.import_meta_graph",))) for other in module.modules):
+            yield cause._replace(reason="its checkpoints hold its graph, and this project loads such graphs")
 
 
 def _stored_graphs(module: Module, names: tuple[str, ...]) -> Iterator[Cause]:
