@@ -4,6 +4,9 @@ import ast
 import copy
 from typing import NamedTuple
 
+from checking import Checker
+from migrating import migrate
+
 
 class Mutant(NamedTuple):
     kind: str
@@ -19,6 +22,27 @@ class Mutant(NamedTuple):
 
 def _count(line, text):
     return [other.strip() for other in text.split("\n")].count(line)
+
+
+def judged_mutants(program, working_directory):
+    """Each mutant of the migrated program, whether it lacks the author's code, and whether the check objects."""
+    folder = program.copy_to(working_directory).parent
+    old = _texts_in(folder)
+    migrate(folder)
+    new, checker = _texts_in(folder), Checker(old)
+    assert checker.objections(new) == []
+    for name, text in new.items():
+        for mutant in mutants(text) if text != old[name] else ():
+            yield (
+                mutant,
+                mutant.is_authors(old[name], text),
+                bool(checker.objections({**new, name: mutant.text})),
+            )
+
+
+def _texts_in(folder):
+    paths = (path for path in folder.rglob("*.py") if ".migrate-tfdata" not in path.parts)
+    return {str(path.relative_to(folder)): ast.unparse(ast.parse(path.read_bytes())) for path in paths}
 
 
 def mutants(text):

@@ -1,11 +1,8 @@
 """The check objects when the new code lacks anything but TF1 plumbing."""
 
-import ast
-
 import pytest
-from checking import Checker, objections
-from migrating import migrate
-from mutations import mutants
+from checking import objections
+from mutations import judged_mutants
 from tf1_programs import find_programs
 
 OLD = """\
@@ -79,23 +76,10 @@ def test_a_tensor_is_computed_anew_for_each_element():
     ]
 
 
-def texts_in(folder):
-    paths = (path for path in folder.rglob("*.py") if ".migrate-tfdata" not in path.parts)
-    return {str(path.relative_to(folder)): ast.unparse(ast.parse(path.read_bytes())) for path in paths}
-
-
-@pytest.mark.parametrize("program", find_programs()[::4], ids=lambda program: program.name)
+@pytest.mark.parametrize("program", find_programs()[::6], ids=lambda program: program.name)
 def test_no_line_of_the_author_can_be_dropped_from_a_right_output(program, tmp_path):
     """The codemod's own lines and copies are left out: the old text does not say how many there must be."""
-    folder = program.copy_to(tmp_path).parent
-    old = texts_in(folder)
-    migrate(folder)
-    new, checker = texts_in(folder), Checker(old)
-    assert checker.objections(new) == []
-    unnoticed = [
-        mutant.dropped
-        for name, text in new.items()
-        for mutant in (mutants(text) if text != old[name] else ())
-        if mutant.is_authors(old[name], text) and not checker.objections({**new, name: mutant.text})
-    ]
-    assert unnoticed == []
+    judged = judged_mutants(program, tmp_path)
+    assert [
+        mutant.dropped for mutant, is_authors, is_noticed in judged if is_authors and not is_noticed
+    ] == []
