@@ -1,12 +1,12 @@
-"""Migrate each test program, drop one thing at a time from the result, and count what the output check misses."""
+"""Drop one thing at a time from each migrated test program, and count what the output check misses."""
 
 import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
-TESTS = Path(__file__).resolve().parent.parent / "tests"
-sys.path[:0] = [str(TESTS), str(TESTS / "check")]
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests" / "check"))
 
 from mutations import judged_mutants
 from tf1_programs import find_programs

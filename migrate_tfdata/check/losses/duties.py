@@ -104,8 +104,10 @@ class Duties:
         plumbing, rewrite = self._plumbing, self._rewrite
         if plumbing.keeps_ops_in_place(step) and plumbing.holds_graph_value(step, target):
             return not step.words & plumbing_names.DATASET_METHODS
-        if plumbing.is_configured_by(step, target) or _is_dropped_option(target):
+        if plumbing.is_configured_by(step, target):
             return False
+        if _is_dropped_option(target):
+            return plumbing.is_on_shim[step.path] and "eager(" not in rewrite.new.version.texts[step.path]
         if "placeholder" in step.words and not isinstance(target, ast.Subscript):
             # A function that builds a dataset gives each fed value the placeholder's type.
             return rewrite.has_new_parameter(last_name(target))

@@ -90,7 +90,13 @@ class Rewrite:
 
     def is_left_over(self, step: Step, target: ast.AST | str) -> bool:
         """Whether the old code read it, and the new code does not."""
-        return self._mention(step, target) in self.old.reads and self.is_unread(step, target)
+        name = target if isinstance(target, str) else last_name(target)
+        reads_itself = sum(last_name(node) == name for node in step.nodes) > 1
+        return (
+            not reads_itself
+            and self._mention(step, target) in self.old.reads
+            and self.is_unread(step, target)
+        )
 
     def _mention(self, step: Step, target: ast.AST | str) -> _Mention:
         while isinstance(target, ast.Subscript):

@@ -118,6 +118,8 @@ class _Ledger:
         is_function = call.func in side.outside_names
         if not is_function and old_name in DATASET_METHODS:
             return old_name in name
+        if not is_function and old_name in new_words:
+            return False  # The method is still there under its own name, for another statement.
         if old_name == "set_random_seed" and self._side.version.is_on_shim(new.path):
             return False  # The graph needs its seed, whatever the pipeline is given.
         is_of_numpy = old_name == "tostring" or side.outside_names.get(call.func, "").startswith(
