@@ -46,7 +46,6 @@ _rnn = _module("ops.rnn", "_should_cache")
 _tf2 = _module("tf2", "_pywrap_tf2")
 _graphs = _having(_ops._default_graph_stack, "the graph stack", "stack _global_default_graph")
 _sessions = _module("framework.stack", "_default_session_stack")._default_session_stack
-_structure = _module("data.util.structure", "get_flat_tensor_shapes get_flat_tensor_types")
 lookup = _module(
     "ops.lookup_ops",
     """DenseHashTable FastHashSpec HasherSpec IdTableWithHashBuckets InitializableLookupTableBase
@@ -184,25 +183,8 @@ def may_cache_variables() -> bool:
     return bool(_rnn._should_cache())
 
 
-def flat_structure(element_spec: Any) -> dict[str, Any]:
-    """Return the attributes by which dataset and iterator ops describe their elements."""
-    return {
-        "output_types": _structure.get_flat_tensor_types(element_spec),
-        "output_shapes": _structure.get_flat_tensor_shapes(element_spec),
-    }
-
-
 def as_v1_dataset(dataset: tf.data.Dataset) -> Any:
     return dataset if isinstance(dataset, tf.compat.v1.data.Dataset) else _DatasetV1Adapter(dataset)
-
-
-def without_v1_adapter(dataset: Any) -> tf.data.Dataset:
-    return dataset._dataset if isinstance(dataset, _DatasetV1Adapter) else dataset
-
-
-def graph_dataset_options(dataset: Any) -> tf.data.Options:
-    """`Dataset.options` gives the same, but warns in a graph."""
-    return _having(without_v1_adapter(dataset), "Dataset", "_options_attr")._options_attr
 
 
 def array_view(tensor: tf.Tensor) -> Any:

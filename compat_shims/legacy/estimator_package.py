@@ -72,7 +72,12 @@ def _import(
 
     with_keras_2 = {"keras": tf_keras, "estimator": tf1.estimator}
     compat = _View(tf.compat, v1=tf1, v2=_View(tf.compat.v2, **with_keras_2))
-    return _View(tf, compat=compat, **with_keras_2)
+    return _View(tf, compat=compat, dtypes=_View(tf.dtypes, as_dtype=_as_dtype), **with_keras_2)
+
+
+def _as_dtype(type_value: Any) -> tf.DType:
+    """From pandas 3, a column of text has a type of pandas's own."""
+    return tf.string if getattr(type_value, "type", None) is str else tf.as_dtype(type_value)
 
 
 def _private_member(module: str, name: str) -> Any:

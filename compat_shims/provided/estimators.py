@@ -101,6 +101,11 @@ ADDED: dict[str, str] = {
         f"{_OURS}.preprocessing:",
         "ByteProcessor CategoricalProcessor CategoricalVocabulary TOKENIZER_RE VocabularyProcessor tokenizer",
     ),
+    **rows(
+        "contrib.learn.",
+        f"{_OURS}.readers:",
+        "read_batch_examples read_batch_features read_batch_record_features read_keyed_batch_examples",
+    ),
     **rows(f"{_LEARN}.graph_actions.", f"{_OURS}.graph_actions:", "infer run_feeds run_feeds_iter run_n"),
 }
 

@@ -74,3 +74,11 @@ def test_an_unsupported_argument_raises():
         tf1.contrib.learn.DNNLinearCombinedClassifier(
             linear_feature_columns=columns, embedding_lr_multipliers={}
         )
+
+
+def test_a_pandas_input_function_takes_columns_of_text():
+    pandas = pytest.importorskip("pandas")
+    input_fn = tf1.estimator.inputs.pandas_input_fn(pandas.DataFrame({"word": ["a", "b"]}), shuffle=False)
+    with graph(), tf1.Graph().as_default():
+        features = input_fn()
+        assert tf1.contrib.learn.infer(None, features)["word"].tolist() == [b"a", b"b"]

@@ -104,7 +104,7 @@ class LinearAlone(Linear):
     def train(self, loss: tf.Tensor, counts_step: bool = True) -> Any:
         optimizer = self.optimizer or tf1.train.FtrlOptimizer(self.rate)
         if isinstance(optimizer, str):
-            optimizer = tf1.contrib.slim.layers.optimizers.OPTIMIZER_CLS_NAMES[optimizer](_LINEAR_RATE)
+            optimizer = tf1.contrib.layers.OPTIMIZER_CLS_NAMES[optimizer](_LINEAR_RATE)
         elif callable(optimizer):
             optimizer = optimizer()
         variables = tf1.get_collection(self.name)

@@ -60,3 +60,13 @@ for share in (False, True):
 
 counter = tf.train.range_input_producer(5, shuffle=False).dequeue() * tf.Variable(2)
 print([int(row["n"]) for row in learn.run_n({"n": counter}, n=3)])
+
+tf.reset_default_graph()
+spec = {"label": tf.FixedLenFeature([], tf.int64), "tags": tf.VarLenFeature(tf.int64)}
+batch = learn.read_batch_features(
+    "data/shapes-train-*.tfrecord", 3, spec, tf.TFRecordReader, False, num_epochs=1, num_enqueue_threads=1
+)
+_, lines = learn.read_keyed_batch_examples("data/vocab.txt", 2, tf.TextLineReader, queue_capacity=5, seed=1)
+sizes = learn.read_batch_examples("data/vocab.txt", 4, tf.TextLineReader, False, parse_fn=tf.strings.length)
+for row in learn.run_n(dict(batch, lines=lines, sizes=sizes), n=2):
+    print(row["label"].tolist(), row["tags"].values.tolist(), row["lines"].shape, row["sizes"].tolist())

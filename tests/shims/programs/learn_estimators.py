@@ -70,7 +70,7 @@ model.fit(X, Y, steps=5, batch_size=4, monitors=[SeededWeights()])
 print(rounded(model.evaluate(X, Y, batch_size=4)), rounded(list(model.predict(X))))
 print(model.get_variable_names(), rounded(learn.SKCompat(model).predict(X[:2])))
 
-model = learn.LinearRegressor([layers.real_valued_column("x", 3)])
+model = learn.LinearRegressor([layers.real_valued_column("x", 3)], optimizer="Adam")
 rows = learn.io.numpy_input_fn({"x": X}, X.sum(1), batch_size=4, shuffle=False)
 model.fit(input_fn=rows)
 print(rounded(list(model.predict_scores(input_fn=rows))), model.get_variable_names())
