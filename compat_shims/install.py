@@ -1,12 +1,13 @@
 """Importing this module puts every hook in place, once. None of them acts outside a graph scope."""
 
 from compat_shims import internals
-from compat_shims.legacy import datasets, estimator_package, options, replicas, seeds
+from compat_shims.legacy import convolutions, datasets, estimator_package, options, replicas, seeds
 from compat_shims.namespace import imports
 from compat_shims.scopes import switches, threads
 
 switches.install()
 threads.install()
+convolutions.install()
 datasets.install()
 options.install()
 replicas.install()
