@@ -70,6 +70,7 @@ def test_is_rewritten(migrated, before, after):
         "print(pixels * 2, pixels / 255, byte / 255, byte * 0.5, rows * 255)",
         "print(rows / np.sqrt(2), rows > 0.1)",
         "rows[0, 0] += 1",
+        "json.dumps(np.clip(sess.run(other), *bounds))",
         "np.array([[1, 2], [3, 4]]), np.array([loss, share])",
         "np.array([ids + [0] * (9 - len(ids)) for ids in rows.tolist()])",
         "np.array([line.split() for line in open('a')]).astype(float)",
@@ -132,11 +133,18 @@ def test_imports_of_a_module_without_tensorflow(migrated, tmp_path, before, afte
     assert ((tmp_path / "helper.py").read_text(), summary.status) == (after or before, 0)
 
 
-def test_a_program_too_large_to_follow_whole_is_followed_from_its_runs(migrated, tmp_path):
-    filler = "".join(f"def layer_{n}(x):\n    return tf.layers.dense(x, {n})\n" for n in range(400))
+@pytest.mark.parametrize("layers", [400, 5000])
+def test_a_large_program_is_followed_from_its_runs(migrated, tmp_path, layers):
+    filler = "".join(f"def layer_{n}(x):\n    return tf.layers.dense(x, {n})\n" for n in range(layers))
     helper = "def percent(session, accuracy):\n    return int(session.run(accuracy) * 100)\n"
     migrated("import helper", helper=f"import tensorflow as tf\n{filler}{helper}")
     assert "int(widen_scalar(session.run(accuracy)) * 100)" in (tmp_path / "helper.py").read_text()
+
+
+def test_a_function_with_callers_out_of_sight_still_takes_python_numbers(migrated, tmp_path):
+    filler = "".join(f"def other_{n}():\n    return show({n})\n" for n in range(400))
+    migrated("import helper\nhelper.show(w)", helper=f"{filler}def show(value):\n    return float(value)\n")
+    assert "float(np.squeeze(value))" in (tmp_path / "helper.py").read_text()
 
 
 def test_a_module_that_was_put_on_the_shim_by_hand_is_rewritten_once(tmp_path):

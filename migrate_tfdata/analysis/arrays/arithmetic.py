@@ -84,6 +84,8 @@ def _merged(types: list[ArrayType]) -> list[ArrayType]:
 def _types(
     machine: Machine, node: ast.AST, operator: ast.AST, operand: Argument, partner: Argument
 ) -> Iterator[ArrayType]:
+    if partner.node is None:
+        operand = Argument(operand.value)
     for own in map(type_of, numpy_values(operand.value)):
         for other in partner.value:
             if isinstance(other, (Fetched, Array)):

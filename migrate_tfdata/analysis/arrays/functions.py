@@ -16,6 +16,7 @@ from migrate_tfdata.analysis.arrays.types import (
 from migrate_tfdata.analysis.interpreter.machine import Machine
 from migrate_tfdata.analysis.values import (
     NONE,
+    NUMBER,
     SOME_AXES,
     WIDE,
     Argument,
@@ -112,6 +113,8 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         )
     if name in ("percentile", "quantile") and (found := arithmetic.quantile(machine, node, arguments)):
         return found
+    if name in ("count_nonzero", "ndim", "size") and len(arguments.values()) == 1:
+        return NUMBER
     if name == "dtype":
         return machine.opaque(node, dotted, dtype_given(first))
     if name == "load":
@@ -185,7 +188,8 @@ def _reduced(name: str, source: ArrayType, arguments: Arguments) -> ArrayType:
         return ArrayType("int64" if name.startswith("arg") else "bool", rank)
     dtype = source.dtype
     if name not in _EXTREMES and not is_float(dtype):
-        is_exact = dtype is not None and is_integer(dtype)
+        dtype = "int64" if dtype == "bool" else dtype
+        is_exact = is_integer(dtype)
         dtype = WIDE if not is_exact else "float64" if name in _AVERAGES else widened(dtype or "")
     # Only an array has such methods, but a list of scalars may be given to the function.
     return source._replace(
@@ -205,4 +209,6 @@ def _rank_after(name: str, rank: int | None, arguments: Arguments) -> int | None
     if name in ("dot", "matmul"):
         ranks = [converted_type(value).rank or 0 for value in arguments.values()[:2]]
         return SOME_AXES if max(ranks) > 1 else 0 if ranks == [1, 1] else None
+    if name.endswith("_like"):
+        return rank or SOME_AXES
     return None if name in ("squeeze", "take") else rank

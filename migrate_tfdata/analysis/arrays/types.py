@@ -135,5 +135,7 @@ def _converted_type(atom: Atom, known: dict[Container, ArrayType]) -> ArrayType:
         return ArrayType("uint8", SOME_AXES, is_guessed=True)
     if isinstance(atom, Opaque) and atom.origin == "text":
         return ArrayType("string", 0)
+    if isinstance(atom, Static) and atom.kind == "shape":
+        return ArrayType(WIDE, 1)
     is_size = isinstance(atom, Static) and atom.kind == "dimension"
     return ArrayType(WIDE, 0) if atom in NUMBER or is_size else ArrayType()

@@ -30,9 +30,10 @@ _CAPITALIZED_TYPES = names("Bool Float16 Float32 Float64 Int8 Int16 Int32 Int64 
 _RENAMED_TYPES = names("bool8 cfloat complex_ float_ longfloat string_ unicode_")
 _TYPE_STRINGS = {name: name.lower() for name in _CAPITALIZED_TYPES}
 _TYPE_STRINGS |= {name: MOVED[f"numpy.{name}"].removeprefix("numpy.") for name in _RENAMED_TYPES}
-_TYPE_STRING = re.compile(f"[\"']({'|'.join(_TYPE_STRINGS)})[\"']")
+_DTYPE_SPELLING = re.compile(rf"[\"']({'|'.join(_TYPE_STRINGS)})[\"']|\.({'|'.join(_ABSTRACT_TYPES)})\b")
 _KEYWORDS = names("bias converters copy ddof fix_imports interpolation newshape normed")
-_CALLS = _STACKING | _TEXT_READERS | names("issubdtype sum") | _ABSTRACT_TYPES.keys()
+_CALLS = _TEXT_READERS | {"issubdtype"}
+_SUM_OF_GENERATOR = re.compile(r"sum\((.*\n){0,3}.*\bfor\b")
 
 
 def applies_to(module: Module) -> bool:
@@ -41,7 +42,9 @@ def applies_to(module: Module) -> bool:
     }
     if any(name in _CALLS or use.keywords & _KEYWORDS for name, use in uses.items()):
         return True
-    return bool(uses and _TYPE_STRING.search(module.modules.read(module.path).text))
+    text = module.modules.read(module.path).text if uses else ""
+    collects = not _STACKING.isdisjoint(uses) or ("sum" in uses and _SUM_OF_GENERATOR.search(text))
+    return bool(collects or _DTYPE_SPELLING.search(text))
 
 
 def rewrite(context: Context) -> None:
@@ -55,9 +58,10 @@ def rewrite(context: Context) -> None:
         _read_bytes(context, call)
     for call, _ in context.numpy_calls(frozenset(["issubdtype"])):
         _ask_for_the_family(context, call)
-    for node in context.draft.syntax.parents:
-        if isinstance(node, ast.Call):
-            _rewrite_dtype(context, node)
+    if _DTYPE_SPELLING.search(context.draft.text.text):
+        for node in context.draft.syntax.parents:
+            if isinstance(node, ast.Call):
+                _rewrite_dtype(context, node)
 
 
 def _remove(context: Context, call: ast.Call, keywords: list[ast.keyword]) -> None:

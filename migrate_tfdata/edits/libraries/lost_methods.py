@@ -23,7 +23,7 @@ def applies_to(module: Module) -> bool:
 
 def rewrite(context: Context) -> None:
     draft = context.draft
-    own = {routine.name for module in draft.module.modules for routine in module.summary.routines}
+    own = {one.name for module in (draft.module, *draft.module.imported) for one in module.summary.routines}
     functions = {
         read.node for _, read, _ in imported_reads(draft.syntax.scopes) if read.call in context.library_calls
     }

@@ -104,8 +104,17 @@ def _may_have_axes(context: Context, node: ast.expr, value: NumPyValue) -> bool:
         return False
     if value.rank is not None:
         return value.rank != 0
+    # Whoever computes with it or indexes it twice has most likely got down to a scalar.
+    if isinstance(node, ast.BinOp) or (isinstance(node, ast.Subscript) and _is_indexed(node.value)):
+        return False
     is_result = not value.is_guessed if isinstance(value, Fetched) else value.dtype == WIDE
     return is_result and not is_named_like_a_scalar(node) and context.facts.has_unit_axis
+
+
+def _is_indexed(node: ast.expr) -> bool:
+    """A string is the key of a dict, and takes no axis away."""
+    key = node.slice if isinstance(node, ast.Subscript) else None
+    return key is not None and not (isinstance(key, ast.Constant) and isinstance(key.value, str))
 
 
 def _take_the_element(context: Context, given: ast.expr) -> None:

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 
-from migrate_tfdata.analysis.arrays.facts import ArrayFacts, follow_arrays
+from migrate_tfdata.analysis.arrays.facts import ArrayFacts, follow_module, follow_program, routines_at_risk
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.libraries import (
@@ -53,38 +53,40 @@ class LibraryRules:
         settled = set(reachable(migrated, lambda module: module.imported))
         self._followed = _code_round([module for module in old if module not in settled]) - settled
         starts = [module for module in program if module in self._followed]
-        self._facts = follow_arrays(program, starts) if starts else ArrayFacts()
+        self._facts = follow_program(program, starts) if starts else ArrayFacts()
         # This reads the modules' trees, which are dropped one by one as they are rewritten.
-        self._uses = find_uses(self._facts)
+        self._uses = find_uses(self._facts) if self._facts else {}
 
     def may_change(self, module: Module) -> bool:
         if module in self._respelled and any(applies_to(module) for applies_to in _SPELLING_RULES.values()):
             return True
-        return module in self._followed and module in self._facts.values
+        has_values = module in self._facts.values if self._facts else bool(routines_at_risk(module))
+        return module in self._followed and has_values
 
     def rewrite(self, draft: Draft) -> list[RefusalError]:
         module = draft.module
-        context = Context(draft, self._facts if module in self._followed else ArrayFacts())
+        facts = (self._facts or follow_module(module)) if module in self._followed else ArrayFacts()
+        context = Context(draft, facts)
         for rule, applies_to in _SPELLING_RULES.items():
             if module in self._respelled and applies_to(module):
                 rule(context)
         if context.values:
-            self._keep_promotions(context)
+            _keep_promotions(context, self._uses if self._facts else find_uses(facts))
             for rule in _VALUE_RULES:
                 rule(context)
         return context.refusals
 
-    def _keep_promotions(self, context: Context) -> None:
-        done = set()
-        for promotion, module in self._facts.promotions.items():
-            rule = scalar_beside_array if promotion.is_beside_array else scalar_arithmetic
-            if module is not context.draft.module or promotion.operand in done:
-                continue
-            if any(map(_is_kept_already, (promotion.operand, promotion.partner))):
-                continue
-            if rule.is_needed(context, promotion, self._uses[promotion]):
-                rule.rewrite(context, promotion, self._uses[promotion])
-                done.add(promotion.operand)
+
+def _keep_promotions(context: Context, uses: dict[Promotion, set[Use]]) -> None:
+    done = set()
+    for promotion, module in context.facts.promotions.items():
+        rule = scalar_beside_array if promotion.is_beside_array else scalar_arithmetic
+        if module is not context.draft.module or promotion.operand in done:
+            continue
+        is_kept = any(map(_is_kept_already, (promotion.operand, promotion.partner)))
+        if not is_kept and rule.is_needed(context, promotion, uses[promotion]):
+            rule.rewrite(context, promotion, uses[promotion])
+            done.add(promotion.operand)
 
 
 def _is_kept_already(operand: ast.expr | None) -> bool:
