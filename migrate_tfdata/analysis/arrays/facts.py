@@ -55,14 +55,19 @@ def follow_program(program: list[Module], starts: Collection[Module]) -> ArrayFa
 
 def routines_at_risk(module: Module) -> set[Routine]:
     """In a large program: the functions that name both a source of values and something that has changed."""
-    routines = module.summary.routines
-    return {(module, one.line) for one in routines if _is_at_risk(one.mentions)}
+    with_sources = [one for one in module.summary.routines if not one.mentions.isdisjoint(_SOURCES)]
+    has_bytes = bool(with_sources) and any(map(decodes_small_integers, (module, *module.imported)))
+    return {(module, one.line) for one in with_sources if has_bytes or _is_at_risk(one.mentions)}
+
+
+def decodes_small_integers(module: Module) -> bool:
+    mentions = (routine.mentions for routine in module.summary.routines)
+    return any("decode_raw" in named and not named.isdisjoint(_SMALL_TYPES) for named in mentions)
 
 
 def _is_at_risk(mentions: frozenset[str]) -> bool:
     collects = "append" in mentions and not mentions.isdisjoint(_MAKING)
-    is_changed = collects or not (mentions.isdisjoint(_CONVERTING) and mentions.isdisjoint(_SMALL_TYPES))
-    return is_changed and not mentions.isdisjoint(_SOURCES)
+    return collects or not (mentions.isdisjoint(_CONVERTING) and mentions.isdisjoint(_SMALL_TYPES))
 
 
 def follow_module(module: Module) -> ArrayFacts:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from migrate_tfdata.analysis.arrays.facts import ArrayFacts, follow_module, follow_program, routines_at_risk
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
+from migrate_tfdata.analysis.values import Promotion
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.libraries import (
     arguments,
@@ -21,7 +22,7 @@ from migrate_tfdata.edits.libraries import (
     uneven_rows,
 )
 from migrate_tfdata.edits.libraries.context import Context
-from migrate_tfdata.edits.libraries.uses import find_uses
+from migrate_tfdata.edits.libraries.uses import Use, find_uses
 from migrate_tfdata.edits.refusal import RefusalError
 
 _Rule = Callable[[Context], None]

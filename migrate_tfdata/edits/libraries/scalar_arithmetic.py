@@ -8,6 +8,7 @@ A scalar is widened only where the narrow result would show.
 import ast
 import re
 
+from migrate_tfdata.analysis.arrays.facts import decodes_small_integers
 from migrate_tfdata.analysis.values import (
     WIDE,
     Array,
@@ -65,7 +66,10 @@ def _may_be_small(context: Context, promotion: Promotion, scalars: list[NumPyVal
     is_data = any(one.dtype is None and (isinstance(one, Fetched) or not one.origin) for one in scalars)
     is_named = is_named_like_a_scalar(promotion.operand)
     is_whole = is_data and not is_named and not _is_float_arithmetic(context, promotion)
-    return is_whole and bool(_SMALL_TYPE.search(context.draft.text.text))
+    draft = context.draft
+    return is_whole and bool(
+        _SMALL_TYPE.search(draft.text.text) or any(map(decodes_small_integers, draft.module.imported))
+    )
 
 
 def _may_be_a_large_integer(context: Context, promotion: Promotion, uses: set[Use]) -> bool:
