@@ -2,6 +2,9 @@
 
 import tensorflow as tf
 
+# For fewer units than this, oneDNN takes longer to start a batched product than to compute it.
+_LEAST_UNITS_FOR_MATMUL = 128
+
 
 def additive_scores(
     processed_query: tf.Tensor,
@@ -25,10 +28,21 @@ def dot_scores(query: tf.Tensor, keys: tf.Tensor, scale: tf.Tensor | None) -> tf
             f"The query has {query.shape[-1]} units and the keys have {keys.shape[-1]}. "
             "Set the attention's num_units to the cell's output size."
         )
-    scores = tf.squeeze(tf.matmul(tf.expand_dims(query, 1), keys, transpose_b=True), [1])
+    row = tf.expand_dims(query, 1)
+    if _is_narrow(keys):
+        scores = tf.reduce_sum(row * keys, 2)
+    else:
+        scores = tf.squeeze(tf.matmul(row, keys, transpose_b=True), [1])
     return scores if scale is None else scores * scale
 
 
 def weighted_sum(weights: tf.Tensor, values: tf.Tensor) -> tf.Tensor:
     """Sum `values` over time, with `weights` of shape `[batch, time]`."""
+    if _is_narrow(values):
+        return tf.reduce_sum(tf.expand_dims(weights, 2) * values, 1)
     return tf.squeeze(tf.matmul(tf.expand_dims(weights, 1), values), [1])
+
+
+def _is_narrow(memory: tf.Tensor) -> bool:
+    units = tf.compat.dimension_value(memory.shape[-1])
+    return units is not None and units < _LEAST_UNITS_FOR_MATMUL

@@ -158,7 +158,6 @@ class AttentionWrapper(RNNCell):  # type: ignore[misc]
                 "Start from zero_state(batch_size, dtype).clone(cell_state=...)."
             )
         query, cell_state = self._cell(self._cell_input_fn(inputs, state.attention), state.cell_state)
-        query = self._checked(query, size_of(query, 0))
         results = [
             self._attention_fn(mechanism, query, previous, layer)
             for mechanism, previous, layer in zip(

@@ -73,6 +73,15 @@ with case("two memories, in a loop") as results:
     results += tf.nn.dynamic_rnn(cell, source("x", 2, 3, 2), initial_state=start, dtype=tf.float32)
     print(cell.output_size, cell.state_size.alignments, cell.state_size.alignment_history)
 
+with case("wide") as results:
+    mechanism = seq2seq.LuongAttention(128, source("memory", 2, 4, 128) / 100, ints([4, 2]))
+    results += run(seq2seq.AttentionWrapper(rnn.OutputProjectionWrapper(rnn.GRUCell(2), 128), mechanism))
+
+with case("split resource variables") as results:
+    with tf.variable_scope("split", partitioner=tf.fixed_size_partitioner(2), use_resource=True):
+        cell = seq2seq.AttentionWrapper(rnn.LSTMBlockCell(4), seq2seq.BahdanauAttention(4, memory()), 4)
+        results += run(rnn.OutputProjectionWrapper(cell, 4))
+
 with case("doubles") as results:
     mechanism = seq2seq.BahdanauAttention(6, memory(dtype=tf.float64), ints([4, 2]), True, dtype=tf.float64)
     results += run(seq2seq.AttentionWrapper(rnn.GRUCell(3), mechanism, 2), tf.float64)

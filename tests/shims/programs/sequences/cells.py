@@ -9,6 +9,7 @@ HALF = tf.constant_initializer(0.5)
 CELLS = {
     "block LSTM": lambda: rnn.LSTMBlockCell(3),
     "block LSTM, options": lambda: rnn.LSTMBlockCell(3, 0.5, 0.3, True, name="mine"),
+    "dropout": lambda: rnn.DropoutWrapper(rnn.LayerNormBasicLSTMCell(3), 0.7, 0.8, 0.9, seed=3),
     "block GRU": lambda: rnn.GRUBlockCell(3),
     "block GRU 2": lambda: rnn.GRUBlockCellV2(cell_size=3),
     "cuDNN LSTM": lambda: cudnn_rnn.CudnnCompatibleLSTMCell(3),
