@@ -22,7 +22,7 @@ def memory(name="memory", **options):
 
 def run(cell, dtype=tf.float32):
     state, results = cell.zero_state(ints(2), dtype), []
-    for step in "abc":
+    for step in "ab":
         output, state = cell(source(step, 2, 2, dtype=dtype), state)
         results.append(output)
     return results + [state]

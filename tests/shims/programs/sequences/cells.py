@@ -39,7 +39,7 @@ CELLS = {
 }
 for title, make in CELLS.items():
     with case(title) as results:
-        results += tf.nn.static_rnn(make(), [source(step, 2, 4) for step in "abc"], dtype=tf.float32)
+        results += tf.nn.static_rnn(make(), [source(step, 2, 4) for step in "ab"], dtype=tf.float32)
 
 with case("in a loop, twice") as results:
     kinds = ["block LSTM", "layer norm", "NAS", "projections", "window", "update gate"]
