@@ -36,7 +36,14 @@ ADDED: dict[str, str] = {
         ".contrib.rnn.wrappers:",
         "AttentionCellWrapper EmbeddingWrapper HighwayWrapper InputProjectionWrapper OutputProjectionWrapper",
     ),
-    **_private(f"{_RNN}python.ops.core_rnn_cell.", "rnn.base", _Linear="Linear", _linear="linear"),
+    **_private(
+        f"{_RNN}python.ops.core_rnn_cell.",
+        "rnn.base",
+        _Linear="Linear",
+        _linear="linear",
+        _BIAS_VARIABLE_NAME="BIAS_NAME",
+        _WEIGHTS_VARIABLE_NAME="KERNEL_NAME",
+    ),
     **rows("contrib.cudnn_rnn.", ".contrib.rnn.blocks:", "CudnnCompatibleGRUCell CudnnCompatibleLSTMCell"),
     "contrib.training.parse_values": ".legacy.hparams:parse_values",
     **rows(

@@ -17,6 +17,8 @@ LSTMStateTuple: Any = tf1.nn.rnn_cell.LSTMStateTuple
 # The base of the cells that make their variables in `build`. tf-keras does not export it.
 LayerRNNCell: Any = tf1.nn.rnn_cell.GRUCell.__base__
 
+KERNEL_NAME, BIAS_NAME = "kernel", "bias"
+
 
 class Linear:
     """`concat(args) @ kernel + bias`, with its variables in the scope where it is made."""
@@ -33,13 +35,13 @@ class Linear:
         if not parts or any(part.shape.rank != 2 for part in parts):
             raise ValueError(f"A linear map takes one or more matrices, not {args!r}.")
         shape, dtype = [sum(depth(part.shape) for part in parts), output_size], parts[0].dtype
-        self._weights = tf1.get_variable("kernel", shape, dtype, kernel_initializer)
+        self._weights = tf1.get_variable(KERNEL_NAME, shape, dtype, kernel_initializer)
         self._biases = None
         if build_bias:
             with tf1.variable_scope(tf1.get_variable_scope(), auxiliary_name_scope=False) as scope:
                 scope.set_partitioner(None)
                 initializer = tf1.zeros_initializer() if bias_initializer is None else bias_initializer
-                self._biases = tf1.get_variable("bias", [output_size], dtype, initializer)
+                self._biases = tf1.get_variable(BIAS_NAME, [output_size], dtype, initializer)
 
     def __call__(self, args: Any) -> tf.Tensor:
         product = tf.matmul(joined(args), self._weights)
