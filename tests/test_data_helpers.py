@@ -178,6 +178,12 @@ class TestShuffleAndRepeat:
             assert first["varying"].numpy().tolist() == second["varying"].numpy().tolist() == list(range(n))
             assert first["sparse"].indices.numpy().tolist() == [[n]]
 
+    def test_no_python_is_called_so_a_graph_can_be_exported(self):
+        build = tf.function(lambda: Dataset.range(4).apply(data.shuffle_and_repeat(3, 2, 3)), autograph=False)
+        graph = str(build.get_concrete_function().graph.as_graph_def())
+        assert "ScanDataset" in graph
+        assert "PyFunc" not in graph
+
     def test_options_of_the_source_are_kept(self):
         source = data.without_read_ahead(Dataset.range(4))
         for dataset in source.apply(data.shuffle_and_repeat(3, 2, 3)), data.fresh(lambda: source.shuffle(2)):
