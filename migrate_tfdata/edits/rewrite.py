@@ -17,15 +17,14 @@ from migrate_tfdata.edits.lowering.lower import lower
 from migrate_tfdata.edits.refusal import TURN_IT_ON, RefusalError
 from migrate_tfdata.edits.traps.steps import check_traps
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.plan.hazards.early_errors import early_errors
-from migrate_tfdata.plan.hazards.feeds import hidden_sizes, refused_feeds
+from migrate_tfdata.plan.hazards.search import find_hazards
 
 
 def plan_native_edits(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterator[RefusalError]:
     """Fill the drafts. Lowering comes last, since it copies code along with the edits in it."""
     yield from keep_behaviour(trace, drafts, passes_of(trace))
     yield from keep_seeds(trace, drafts)
-    for frame, node, reason, remedy in (*early_errors(trace), *refused_feeds(trace), *hidden_sizes(trace)):
+    for frame, node, reason, remedy in find_hazards(trace):
         if frame.module.dialect.builds_graphs:
             yield RefusalError(frame.module, node, reason, remedy=remedy)
     check_traps(trace, drafts)

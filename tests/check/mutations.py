@@ -25,7 +25,7 @@ def _count(line, text):
 
 
 def judged_mutants(program, working_directory):
-    """Each mutant of the migrated program, whether it lacks the author's code, and whether that is noticed."""
+    """Each mutant of the migrated program, whether it lost the author's code, and whether that is seen."""
     folder = program.copy_to(working_directory).parent
     old = _texts_in(folder)
     migrate(folder)

@@ -21,6 +21,8 @@ OP_ERRORS = ("DataLossError", "InvalidArgumentError", "NotFoundError", "OpError"
 
 def can_fail(frame: Frame, node: ast.AST) -> bool:
     """Whether this is an op that fails on some values, which building the graph did not notice."""
+    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.FloorDiv, ast.Mod)):
+        return bool(atoms(frame.values.get(node.right, ()), Tensor))
     functions = atoms(frame.values.get(node.func, ()), External) if isinstance(node, ast.Call) else []
     apis = filter(None, (api_name(function.dotted) for function in functions))
     ops = (canonical(api.name).rpartition(".")[2] for api in apis)

@@ -2,8 +2,9 @@
 
 import ast
 from collections.abc import Iterator
+from itertools import takewhile
 
-from migrate_tfdata.analysis.trace import Trace
+from migrate_tfdata.analysis.trace import Site, Trace
 from migrate_tfdata.analysis.values import NONE, Const, Placeholder, Static, Tensor, atoms, leaves
 from migrate_tfdata.plan.hazards.hazard import Hazard, caught_round, may_catch
 
@@ -13,11 +14,19 @@ def refused_feeds(trace: Trace) -> Iterator[Hazard]:
         keys = atoms(leaves(run.feed.value, with_keys=True), Tensor) if run.feed else []
         fed = [key.origin for key in keys if isinstance(key.origin, Placeholder)]
         has_shape = any("shape" in one.arguments and one.arguments["shape"].value != NONE for one in fed)
-        # A bare `except` round a run that takes elements is there for the end of the data.
-        is_meant = "ValueError" in caught_round(run.site) or not run.reads
+        # A bare `except` that ends a loop over elements is there for the end of the data.
+        is_meant = "ValueError" in caught_round(run.site) or not run.reads or _goes_on_after_errors(run.site)
         if has_shape and is_meant and may_catch(run.site, "ValueError"):
             reason = "the program catches the error that a feed of another shape raised here"
             yield Hazard(*run.site[:2], reason, "test the value's shape before you feed it")
+
+
+def _goes_on_after_errors(site: Site) -> bool:
+    """Whether a `try` inside the innermost loop has a handler that stays in the loop."""
+    around = site.frame.module.syntax.ancestors(site.node)
+    inside_loop = takewhile(lambda outer: not isinstance(outer, (ast.For, ast.While)), around)
+    handlers = (one for outer in inside_loop if isinstance(outer, ast.Try) for one in outer.handlers)
+    return any(not isinstance(one.body[-1], (ast.Break, ast.Raise, ast.Return)) for one in handlers)
 
 
 def hidden_sizes(trace: Trace) -> Iterator[Hazard]:

@@ -3,7 +3,9 @@
 import ast
 from collections.abc import Callable, Iterator
 
+from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import NONE, Container, Placeholder, Tensor, Value, atoms, join, leaves
+from migrate_tfdata.plan.hazards.hazard import Hazard
 
 ValueOf = Callable[[ast.AST], Value]
 _SEARCHES = ("count", "index", "remove")
@@ -21,6 +23,14 @@ def relies_on_identity(node: ast.AST, value_of: ValueOf) -> tuple[str, str] | No
     if any(not (isinstance(key.origin, Placeholder) or key.is_feature) for key in keys):
         return "a tensor cannot be a key in TF2", "use its `.ref()`, or a list of pairs"
     return None
+
+
+def tensors_as_cache_keys(trace: Trace) -> Iterator[Hazard]:
+    for frame in trace.frames:
+        is_cached = frame.function and frame.function.decorators & {"cache", "lru_cache"}
+        if is_cached and any(atoms(leaves(one.value), Tensor) for one in frame.arguments.values()):
+            reason = "this function's cache has tensors as keys, which they cannot be in TF2"
+            yield Hazard(frame, frame.scope.node, reason, "remove the cache")
 
 
 def _compares_tensors(left: Value, right: Value) -> bool:

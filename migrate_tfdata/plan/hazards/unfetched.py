@@ -55,14 +55,26 @@ def _code_behind(frame: Frame, code: ast.AST) -> Iterator[Place]:
                 for op in inner.ops
             )
             for found in home.reaching.get(node, ()):
-                statement = found.site.frame.module.syntax.statement_of(found.site.node)
-                place = (found.site.frame, statement)
+                place = (found.site.frame, _assigned_to(found))
                 if (
                     sources_of(found.value)
                     and not isinstance(found.site.node, ast.arg)
                     and place not in pending
                 ):
                     pending.append(place)
+
+
+def _assigned_to(definition: Definition) -> ast.AST:
+    """The code that gives it its value. In `a, b = x, y`, each target has its own."""
+    target = definition.site.node
+    statement = definition.site.frame.module.syntax.statement_of(target)
+    match statement:
+        case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+            is_paired = len(targets) == len(values) and target in targets
+            return values[targets.index(target)] if is_paired else statement.value
+        case ast.Assign(value=value):
+            return value
+    return statement
 
 
 def _may_fail(frame: Frame, op: ast.AST, has_whole_batches: bool) -> bool:
@@ -92,9 +104,8 @@ def _needs_all_parts(run: Run, iterator: DataIterator) -> bool:
                 if found not in needed and _comes_from(found, iterator):
                     needed.add(found)
                     statement = found.site.frame.module.syntax.statement_of(found.site.node)
-                    pending += (
-                        [(found.site.frame, statement.value)] if isinstance(statement, ast.Assign) else []
-                    )
+                    if isinstance(statement, ast.Assign):
+                        pending.append((found.site.frame, _assigned_to(found)))
     return all(
         other in needed for found in needed for other in _bound_with(found) if _comes_from(other, iterator)
     )

@@ -2,9 +2,20 @@
 
 import ast
 import sys
+from collections.abc import Iterator
 
 from migrate_tfdata.analysis.trace import Definition, Frame, Trace, Variable
-from migrate_tfdata.analysis.values import Atom, Container, External, Opaque, atoms
+from migrate_tfdata.analysis.values import (
+    Atom,
+    Container,
+    DataIterator,
+    External,
+    Opaque,
+    atoms,
+    leaves,
+    sources_of,
+)
+from migrate_tfdata.plan.hazards.hazard import Hazard
 
 # The analysis knows which of their functions change an argument.
 _KNOWN_LIBRARIES = sys.stdlib_module_names | {"compat_shims", "keras", "matplotlib", "numpy", "tensorflow"}
@@ -21,6 +32,19 @@ def is_rebound_out_of_sight(variable: Variable, definitions: list[Definition]) -
     assigning = [scope for scope in declaring if any(node in bindings for node in ast.walk(scope.node))]
     is_unfollowed = any(all(frame.scope is not scope for frame in others) for scope in assigning)
     return is_unfollowed or any(map(_runs_at_any_time, others))
+
+
+def flows_swapped_from_afar(trace: Trace) -> Iterator[Hazard]:
+    """One function replaces the iterator, or its tensors, that other code put into a variable."""
+    first_givers: dict[Variable, Frame] = {}
+    for frame in trace.frames:
+        for found in frame.definitions.values():
+            is_flow = sources_of(found.value) or atoms(leaves(found.value), DataIterator)
+            if found.variable and found.variable.scope and is_flow:
+                giver = first_givers.setdefault(found.variable, frame)
+                if giver.scope is not frame.scope and isinstance(found.site.node, ast.Name):
+                    reason = f"`{found.variable.name}` gets its graph values from more than one function"
+                    yield Hazard(frame, found.site.node, reason, "return the new values to the caller")
 
 
 def _runs_at_any_time(frame: Frame) -> bool:
