@@ -248,12 +248,6 @@ QUEUES = (
         "train.",
     )
 )
-# Attributes of `tf.data.Options` and of its `experimental_optimization` that TF2 dropped.
-REMOVED_OPTIONS = names("experimental_stateful_whitelist experimental_stats")
-REMOVED_OPTIMIZATIONS = names(
-    """autotune autotune_algorithm autotune_buffers autotune_cpu_budget filter_with_random_uniform_fusion
-    hoist_random_uniform map_vectorization"""
-)
 # A name that starts with one of these lets a graph, or an iterator's position, leave the process.
 EXPORTS = (
     *("graph_util", "io.write_graph", "train.export_meta_graph", "train.write_graph"),

@@ -136,6 +136,11 @@ COMPILED_BODIES = {
         history = model.fit_generator(batches(), 2, 3, verbose=0, validation_data=batches(), validation_steps=3).history
         return history, model.evaluate_generator(batches(), 3), model.predict_generator(batches(), 2)
     """,
+    "uneven batches of a dataset": """
+        dataset = tf.data.Dataset.from_tensor_slices((x, y)).batch(4)
+        history = model.fit(dataset, epochs=2, validation_data=dataset, verbose=0).history
+        return history, model.evaluate(dataset, verbose=0)
+    """,
     "no workers": """
         batches = ((x[start : start + 2], y[start : start + 2]) for start in range(0, 10, 2))
         return model.fit_generator(batches, 3, verbose=0, workers=0).history

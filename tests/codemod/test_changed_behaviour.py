@@ -108,6 +108,9 @@ def test_what_needs_a_graph_runs_on_the_shim(migrated, code, reason):
         (STANDALONE, "model.fit_generator(batches, samples_per_epoch=100)", "M103"),
         (STANDALONE, "model.load_weights('old.h5', reshape=True)", "M103"),
         (STANDALONE, "model.get_layer('dense_1')", "M105"),
+        (STANDALONE, "print(history['val_dense_2_loss'])", "M105"),
+        (STANDALONE, "np.random.seed(1)\nmodel.fit(x, y)", "M105"),
+        (STANDALONE, "model.add(keras.layers.BatchNormalization())\nmodel.fit(x, y)", "M105"),
         (STANDALONE, "keras.layers.Dense(1, activity_regularizer=keras.regularizers.l1())", "M105"),
     ],
 )

@@ -63,10 +63,14 @@ def constant(reference: Reference) -> list[Edit]:
         if key in reference.given
     ]:
         case [ast.List(elts=items), ast.List(elts=sizes) | ast.Tuple(elts=sizes)] if len(items) != 1:
+            values = (resolved(reference.draft.syntax, size) for size in sizes)
             known = [
-                one.value for one in sizes if isinstance(one, ast.Constant) and isinstance(one.value, int)
+                one.value for one in values if isinstance(one, ast.Constant) and isinstance(one.value, int)
             ]
-            is_flat = all(isinstance(item, (ast.Constant, ast.UnaryOp)) for item in items)
+            is_flat = all(
+                isinstance(resolved(reference.draft.syntax, item), (ast.Constant, ast.UnaryOp))
+                for item in items
+            )
             if is_flat and len(items) < math.prod(known):
                 raise reference.refusal("only a graph fills `shape` with the last of too few values")
     edits = reference.mapped_to("constant")

@@ -24,6 +24,8 @@ history = model.fit(x, y, nb_epoch=2, shuffle=False, verbose=0, class_weight=[1,
 for key in sorted(history):
     print(key, ["%.4f" % value for value in history[key]])
 print(model.predict_classes(x).tolist(), "%.4f" % model.predict(x).sum())
+uneven = tf.data.Dataset.from_tensor_slices((x, y.astype("float32"))).batch(4)
+print("%.4f" % model.evaluate(uneven, verbose=0)[0])
 model.save("model")
 print(os.path.isfile("model"))
 

@@ -2,8 +2,9 @@
 
 import ast
 
-from compat_shims.provided.keras_calls import STANDALONE
-from migrate_tfdata.edits.emit.spans import Span
+from compat_shims.provided.keras_calls import BUNDLED, STANDALONE
+from migrate_tfdata.analysis.scopes import end_position
+from migrate_tfdata.edits.emit.spans import Span, operand
 from migrate_tfdata.edits.names.arguments import argument, has_unknown_arguments
 from migrate_tfdata.edits.names.assignments import resolved
 from migrate_tfdata.edits.names.keras.usage import KerasUsage
@@ -22,6 +23,8 @@ def rewrite_methods(usage: KerasUsage) -> None:
     if not usage.draft.needs_shim:
         _drop_ignored_arguments(usage)
         _replace_predictions(usage)
+        if usage.package == BUNDLED and _has_uneven_batches(usage):
+            _count_batches_alike(usage)
 
 
 def ending_of(usage: KerasUsage, path: ast.expr) -> str | None:
@@ -71,6 +74,34 @@ def _is_no_dict(usage: KerasUsage, node: ast.expr) -> bool:
         return usage.foreign.get(node.func, "").endswith(("compute_class_weight", "numpy.array"))
     is_text = isinstance(node, ast.Constant) and isinstance(node.value, str)
     return is_text or isinstance(node, (ast.List, ast.ListComp, ast.Tuple))
+
+
+def _has_uneven_batches(usage: KerasUsage) -> bool:
+    """A last batch may be smaller, unless it is dropped or the data is repeated before it is batched."""
+    repeats = [end_position(call.func) for call, _, _ in usage.method_calls("repeat") if not call.args]
+    for call, _, name in usage.method_calls("batch", "padded_batch"):
+        is_endless = any(place < end_position(call.func) for place in repeats)
+        if not is_endless and not argument(call, "drop_remainder", 1 if name == "batch" else 3):
+            return True
+    return bool(usage.method_calls("flow", "flow_from_dataframe", "flow_from_directory"))
+
+
+def _count_batches_alike(usage: KerasUsage) -> None:
+    """Over a dataset or a generator, the logged loss was the plain mean of the batches' losses."""
+    for call, receiver, name in usage.method_calls("evaluate", "evaluate_generator", "fit", "fit_generator"):
+        has_arrays = "generator" not in name and argument(call, "y", 1) is not None
+        if has_arrays or has_unknown_arguments(call) or len(call.args) > 3 or not usage.is_model(receiver):
+            continue
+        callback = f"{usage.draft.member('compat_shims.data.callbacks', 'MeanOverBatches')}()"
+        arguments = usage.arguments(call, "tf-keras would weight each batch's loss by its size")
+        text = usage.draft.text
+        match argument(call, "callbacks"):
+            case None:
+                arguments.add("callbacks", f"[{callback}]")
+            case ast.List(elts=[*_, last]):
+                usage.draft.wrappers.append(text.edit(last, last, f", {callback}"))
+            case ast.expr() as given:
+                usage.draft.wrappers.append(text.edit(given, "[*(", *operand(given), f" or ()), {callback}]"))
 
 
 def _replace_predictions(usage: KerasUsage) -> None:

@@ -9,6 +9,7 @@ from migrate_tfdata.edits.names.arguments import argument
 from migrate_tfdata.edits.names.assignments import resolved, text_of
 from migrate_tfdata.edits.names.keras.graph_needs import output_may_be_masked
 from migrate_tfdata.edits.names.keras.usage import KerasUsage
+from migrate_tfdata.edits.names.results import mentions_in_callers
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 
@@ -19,7 +20,8 @@ _LOST_ATTRIBUTES = {
     "model_from_yaml": "use `model_from_json`",
     "to_yaml": "use `to_json`",
 }
-_NUMBERED_NAME = re.compile(r"[a-z0-9_]+_(\d+)")
+_NUMBERED_NAME = re.compile(r"(?:val_)?([a-z0-9_]+?)_\d+(?:_[a-z_]+)?")
+_TRAINS = frozenset(["fit", "fit_generator", "train_on_batch"])
 
 
 def unmatched_behaviour(usage: KerasUsage) -> Iterator[RefusalError]:
@@ -95,6 +97,7 @@ def _of_standalone_keras(usage: KerasUsage) -> Iterator[Difference]:
         ):
             yield node, "this metric was the negative cosine; use `keras.losses.cosine_similarity`"
     yield from _numbered_layers(usage)
+    yield from _training(usage)
     yield from _validation_data_of_callbacks(usage)
 
 
@@ -103,15 +106,51 @@ def _is_metrics(usage: KerasUsage, node: ast.AST) -> bool:
 
 
 def _numbered_layers(usage: KerasUsage) -> Iterator[Difference]:
-    given = {text_of(usage.syntax, argument(call, "name")) for _, call in usage.calls("Input", "layers.")}
-    is_loaded = bool(usage.calls("models.load_model", "models.model_from"))
-    for call, _, _ in [] if is_loaded else usage.model_calls("get_layer"):
-        name = text_of(usage.syntax, argument(call, "name", 0)) or ""
-        if name not in given and _NUMBERED_NAME.fullmatch(name):
+    """In `get_layer`, in the keys of losses and targets, or in those of a history."""
+    layers = usage.calls("layers.")
+    if usage.calls("models.load_model", "models.model_from"):
+        return
+    given = tuple(filter(None, (text_of(usage.syntax, argument(call, "name")) for _, call in layers)))
+    kinds = {used.last_name.lower().replace("convolution", "conv") for used, _ in layers} - {"input"}
+    looked_up = {argument(call, "name", 0) for call, _, _ in usage.model_calls("get_layer")}
+    for node, text in usage.strings:
+        numbered = _NUMBERED_NAME.fullmatch(text)
+        is_default = numbered and (node in looked_up or numbered[1].replace("_", "") in kinds)
+        if is_default and not text.removeprefix("val_").startswith(given):
             yield (
-                call,
+                node,
                 "Keras 2.2 numbered its layers from 1, and tf-keras does from 0; give the layer a `name`",
             )
+        elif (
+            node in looked_up
+            and not text.startswith(given)
+            and usage.calls("applications.resnet50.ResNet50", "applications.ResNet50")
+        ):
+            yield (
+                node,
+                "the layers of tf-keras's `ResNet50` have other names; take this one from its `summary`",
+            )
+
+
+def _training(usage: KerasUsage) -> Iterator[Difference]:
+    if not mentions_in_callers(usage.draft.module, _TRAINS):
+        return
+    for node in [node for node, name in usage.foreign.items() if name == "numpy.random.seed"][:1]:
+        yield (
+            node,
+            (
+                "this seed fixed Keras's initial weights and shuffling, and no longer does; add "
+                "`keras.utils.set_random_seed` for runs that repeat, with other numbers"
+            ),
+        )
+    for _, call in usage.calls("layers.BatchNormalization")[:1]:
+        yield (
+            call,
+            (
+                "Keras 2.2 began the moving statistics at the first batch's, and tf-keras takes hundreds "
+                "of steps to get there; lower `momentum` if the model is evaluated earlier"
+            ),
+        )
 
 
 def _validation_data_of_callbacks(usage: KerasUsage) -> Iterator[Difference]:
