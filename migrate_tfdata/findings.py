@@ -37,7 +37,6 @@ class Code(Enum):
     SHIMMED = "N204"
     META_GRAPH = "N205"
     TF1_PINNED = "N206"
-    CARRIAGE_RETURNS = "N207"
     CAN_BE_FASTER = "N208"
     FAILED_CHECK = "N209"
     NEVER_EXISTED = "N210"

@@ -511,10 +511,10 @@ class TestReaders:
     )
     def test_only_a_carriage_return_that_ends_a_line_is_dropped(self, content, expected):
         Path("t").write_bytes(content)
-        assert self.read(["t", "empty"], readers.text_lines) == expected
+        assert self.read(["t", "empty"], data.text_lines) == expected
 
     @pytest.mark.parametrize(
-        ("reader", "arguments"), [(readers.text_lines, []), (readers.fixed_length_records, [2])]
+        ("reader", "arguments"), [(data.text_lines, []), (readers.fixed_length_records, [2])]
     )
     def test_a_missing_file_is_not_found(self, reader, arguments):
         with pytest.raises(tf.errors.NotFoundError):

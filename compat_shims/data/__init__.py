@@ -7,6 +7,7 @@ None of them needs a session or a graph, and each says when a program can do wit
 from compat_shims.data.fetches import *
 from compat_shims.data.numpy1 import *
 from compat_shims.data.operations import *
+from compat_shims.data.readers import *
 from compat_shims.data.shuffles import *
 from compat_shims.data.stages import *
 from compat_shims.data.tables import *

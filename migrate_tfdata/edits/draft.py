@@ -17,7 +17,6 @@ from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.symbols.fates import SHIM, ApiName, api_name
 
 HELPERS_MODULE = "compat_shims.data"
-READERS_MODULE = "compat_shims.readers"
 ANY_CALL = "*"
 
 

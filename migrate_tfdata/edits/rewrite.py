@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.passes import passes_of
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.edits.behaviour.seeds import keep_seeds
 from migrate_tfdata.edits.behaviour.steps import keep_behaviour
-from migrate_tfdata.edits.draft import HELPERS_MODULE, READERS_MODULE, Draft
+from migrate_tfdata.edits.draft import HELPERS_MODULE, Draft
 from migrate_tfdata.edits.emit.chains import break_long_chains
 from migrate_tfdata.edits.emit.imports import add_imports, tidy_imports
 from migrate_tfdata.edits.emit.layout import comments
@@ -55,12 +55,11 @@ def new_text(draft: Draft) -> str:
         code = tidy_imports(draft, code)
         if draft.restructuring or draft.module.original is not draft.syntax:
             code = break_long_chains(draft, code)
-    for helpers in (HELPERS_MODULE, READERS_MODULE):
-        if helpers in code and helpers not in draft.module.original.source.text:
-            message = (
-                f"the new code uses {helpers} to yield the same data, so it needs migrate-tfdata installed"
-            )
-            draft.report(draft.syntax.tree, Code.USES_DATA_HELPERS, message)
+    if HELPERS_MODULE in code and HELPERS_MODULE not in draft.module.original.source.text:
+        message = (
+            f"the new code uses {HELPERS_MODULE} to yield the same data, so it needs migrate-tfdata installed"
+        )
+        draft.report(draft.syntax.tree, Code.USES_DATA_HELPERS, message)
     return code
 
 

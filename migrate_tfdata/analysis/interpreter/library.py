@@ -39,6 +39,7 @@ from migrate_tfdata.files.notebook import SHOW
 from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.fates import api_name
 
+_FILE_READERS = ("fixed_length_records", "keyed_lines", "keyed_records", "text_lines")
 _PURE_MODULES = ("collections.", "copy.", "itertools.", "json.dumps", "math.", "operator.", "os.path.", "re.")
 _PURE_METHODS = names(
     """astype copy decode encode endswith flatten format get index items join keys lower lstrip max mean min
@@ -83,7 +84,7 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         return results
     if dotted.startswith(_PURE_MODULES) or (dotted.startswith("builtins.") and leaf.endswith(_ERRORS)):
         return _static_sources(machine, node, arguments) or _pure(machine, node, arguments)
-    if dotted.startswith("compat_shims.readers."):
+    if dotted.startswith("compat_shims.") and leaf in _FILE_READERS:
         return datasets.read_file(machine, node, leaf.startswith("keyed") or "keyed" in arguments.keywords)
     if dotted == "compat_shims.graph_iterator":
         return machine.graph_state(node)

@@ -2,10 +2,8 @@
 
 import ast
 
-from migrate_tfdata.edits.draft import READERS_MODULE
 from migrate_tfdata.edits.emit.spans import Part
 from migrate_tfdata.edits.to_datasets.calls import Call
-from migrate_tfdata.findings import Code
 
 
 def records(read: Call, reader: Call, kind: str, needs_keys: bool, readers: str | None) -> list[Part]:
@@ -34,23 +32,18 @@ def _opening(read: Call, reader: Call, kind: str, needs_keys: bool) -> tuple[str
     }
     if kind == "TFRecordReader":
         compression = f"{draft.tf}.io.TFRecordOptions.get_compression_type_string({given.get('options')})"
-        function = (
-            draft.member(READERS_MODULE, "keyed_records")
-            if needs_keys
-            else f"{draft.tf}.data.TFRecordDataset"
-        )
+        function = draft.helper("keyed_records") if needs_keys else f"{draft.tf}.data.TFRecordDataset"
         return function, f", {compression}" * ("options" in given), ""
     if kind == "TextLineReader":
-        message = "a carriage return in the middle of a line was kept by this reader, and is dropped now"
-        draft.report(read.site.node, Code.CARRIAGE_RETURNS, message)
         header = given.get("skip_header_lines")
         if needs_keys:
-            return draft.member(READERS_MODULE, "keyed_lines"), f", {header}" * bool(header), ""
-        return f"{draft.tf}.data.TextLineDataset", "", f".skip({header})" * bool(header)
+            return draft.helper("keyed_lines"), f", {header}" * bool(header), ""
+        # `TextLineDataset` would drop a carriage return inside a line.
+        return draft.helper("text_lines"), "", f".skip({header})" * bool(header)
     if kind != "FixedLengthRecordReader" or given.keys() & {"encoding", "hop_bytes"}:
         raise reader.refusal("no dataset reads files as this reader does")
     options = "".join(f", {name}={code}" for name, code in given.items()) + ", keyed=True" * needs_keys
-    return draft.member(READERS_MODULE, "fixed_length_records"), options, ""
+    return draft.helper("fixed_length_records"), options, ""
 
 
 def _moved(read: Call, reader: Call, parameter: str) -> str:
