@@ -48,7 +48,8 @@ KEEPS_TYPE_AND_RANK = names(
 CONVERSIONS = names("constant convert_to_tensor")
 KEEPS_RANK = CONVERSIONS | names(
     """as_string cast cos logical_not nn.dropout nn.l2_normalize nn.log_softmax ones_like sin strings.length
-    image.convert_image_dtype image.resize strings.lower strings.strip strings.to_hash_bucket_fast strings.to_number zeros_like"""
+    image.convert_image_dtype image.resize strings.lower strings.strip
+    strings.to_hash_bucket_fast strings.to_number zeros_like"""
 )
 _ELEMENTWISE = names("div nn.sigmoid_cross_entropy_with_logits nn.weighted_cross_entropy_with_logits")
 SHAPE_GIVERS = names("constant ones random.normal random.truncated_normal random.uniform reshape zeros")
@@ -72,7 +73,7 @@ RESULT_TYPES = {
     **dict.fromkeys(names("argmax argmin to_int64 strings.to_hash_bucket_fast"), "int64"),
     **dict.fromkeys(names("ones one_hot random.normal random.uniform to_float zeros"), "float32"),
     **dict.fromkeys(names("equal greater greater_equal less less_equal logical_and logical_not"), "bool"),
-    **dict.fromkeys(names("logical_or logical_xor not_equal sequence_mask"), "bool"),
+    **dict.fromkeys(names("in_top_k logical_or logical_xor not_equal sequence_mask"), "bool"),
     **dict.fromkeys(names("as_string io.read_file strings.join"), "string"),
     "to_double": "float64",
 }

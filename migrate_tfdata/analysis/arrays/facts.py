@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from migrate_tfdata.analysis.arrays.unit_axes import has_unit_axis
+from migrate_tfdata.analysis.arrays.unit_axes import has_unit_size, may_add_unit_axis
 from migrate_tfdata.analysis.focus import Focus, Routine, routine_at
 from migrate_tfdata.analysis.interpreter.machine import TooComplexError
 from migrate_tfdata.analysis.interpreter.program import interpret
@@ -35,11 +35,15 @@ class ArrayFacts:
     """Each expression's value, over all the calls that evaluate it."""
     promotions: dict[Promotion, Module] = field(default_factory=dict)
     callback_results: Value = ()
+    is_small: bool = False
+    """All of the program was followed."""
 
     @cached_property
     def has_unit_axis(self) -> bool:
         """Without one, a value of unknown rank that is used as a number is a scalar."""
-        return any(map(has_unit_axis, self.values.values()))
+        # Any larger program has some of the weaker signs somewhere, so there they say nothing.
+        signs = [has_unit_size, may_add_unit_axis] if self.is_small else [has_unit_size]
+        return any(sign(node, values) for values in self.values.values() for node in values for sign in signs)
 
 
 def follow_program(program: list[Module], starts: Collection[Module]) -> ArrayFacts | None:
@@ -94,7 +98,7 @@ def _follow(members: list[Module], routines: set[Routine], has_all_callers: bool
 
 
 def _facts_of(trace: Trace, has_all_callers: bool) -> ArrayFacts:
-    facts = ArrayFacts({}, trace.promotions, trace.callback_results)
+    facts = ArrayFacts({}, trace.promotions, trace.callback_results, has_all_callers)
     for frame in trace.frames:
         values, is_open = facts.values.setdefault(frame.module, {}), _is_open(frame, has_all_callers)
         for node, found in frame.values.items():

@@ -15,37 +15,41 @@ _ADD_AXES = names("atleast_1d atleast_2d expand_dims load loadmat")
 _NOT_SHAPES = names("axis ksize multiples perm strides")
 
 
-def has_unit_axis(values: dict[ast.AST, Value]) -> bool:
-    """For the expressions of one module."""
-    return any(_makes_unit_axis(node, values) for node in values)
-
-
-def _makes_unit_axis(node: ast.AST, values: dict[ast.AST, Value]) -> bool:
-    def is_one(expression: ast.AST | None) -> bool:
-        found = values.get(expression, ()) if expression else ()
-        return any(isinstance(atom, Const) and type(atom.value) is int and atom.value == 1 for atom in found)
-
-    if isinstance(node, ast.Slice):
-        upper = node.upper
-        return is_one(upper.right if isinstance(upper, ast.BinOp) else upper)
-    if isinstance(node, ast.Subscript):
-        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
-        return ast.unparse(parts[-1]).endswith(("None", "newaxis")) if parts else False
-    if isinstance(node, (ast.List, ast.Dict, ast.ListComp)):
-        inner = [node.elt] if isinstance(node, ast.ListComp) else ast.iter_child_nodes(node)
-        return any(map(_is_single, inner))
+def has_unit_size(node: ast.AST, values: dict[ast.AST, Value]) -> bool:
+    """As in `batch(1)`, `Dense(1)` and the shape `[None, 1]`."""
     if not isinstance(node, ast.Call):
         return False
-    name = node.func.attr if isinstance(node.func, ast.Attribute) else ast.unparse(node.func)
     given = [*node.args, *(keyword.value for keyword in node.keywords if keyword.arg not in _NOT_SHAPES)]
-    return (
-        name in _ADD_AXES
-        or (name in _TAKE_SIZES and any(map(is_one, node.args)))
-        or (name in _TAKE_VALUES and any(map(_is_single, node.args[:1])))
-        or any(isinstance(one, (ast.List, ast.Tuple)) and one.elts and is_one(one.elts[-1]) for one in given)
-        or any(one.arg in ("keep_dims", "keepdims") for one in node.keywords)
-        or any(one.arg in _SIZE_KEYWORDS and is_one(one.value) for one in node.keywords)
-    )
+    shapes = [one.elts for one in given if isinstance(one, (ast.List, ast.Tuple)) and len(one.elts) in (1, 2)]
+    sizes = [keyword.value for keyword in node.keywords if keyword.arg in _SIZE_KEYWORDS]
+    if _called_name(node) in _TAKE_SIZES:
+        sizes += node.args[-1:] if _called_name(node) == "reshape" else node.args
+    return any(_is_one(size, values) for size in (*sizes, *(shape[-1] for shape in shapes)))
+
+
+def may_add_unit_axis(node: ast.AST, values: dict[ast.AST, Value]) -> bool:
+    """As in `rows[i:i + 1]`, `row[:, None]`, `{x: [row]}` and `keepdims=True`."""
+    if isinstance(node, ast.Slice):
+        return _is_one(node.upper.right if isinstance(node.upper, ast.BinOp) else node.upper, values)
+    if isinstance(node, ast.Subscript):
+        parts = node.slice.elts if isinstance(node.slice, ast.Tuple) else [node.slice]
+        return any(ast.unparse(part).endswith(("None", "newaxis")) for part in parts)
+    if isinstance(node, (ast.List, ast.Dict, ast.ListComp)):
+        return any(map(_is_single, ast.iter_child_nodes(node)))
+    if not isinstance(node, ast.Call):
+        return False
+    keeps_axes = any(keyword.arg in ("keep_dims", "keepdims") for keyword in node.keywords)
+    takes_one = _called_name(node) in _TAKE_VALUES and any(map(_is_single, node.args[:1]))
+    return keeps_axes or takes_one or _called_name(node) in _ADD_AXES
+
+
+def _called_name(call: ast.Call) -> str:
+    return call.func.attr if isinstance(call.func, ast.Attribute) else ast.unparse(call.func)
+
+
+def _is_one(node: ast.AST | None, values: dict[ast.AST, Value]) -> bool:
+    found = values.get(node, ()) if node else ()
+    return any(isinstance(atom, Const) and type(atom.value) is int and atom.value == 1 for atom in found)
 
 
 def _is_single(node: ast.AST) -> bool:

@@ -107,6 +107,9 @@ def _may_have_axes(context: Context, node: ast.expr, value: NumPyValue) -> bool:
     # Whoever computes with it or indexes it twice has most likely got down to a scalar.
     if isinstance(node, ast.BinOp) or (isinstance(node, ast.Subscript) and _is_indexed(node.value)):
         return False
+    # As in `probabilities[1]`, which picks one class out of several.
+    if isinstance(node, ast.Subscript) and context.integer(node.slice) and "prob" in ast.unparse(node.value):
+        return False
     is_result = not value.is_guessed if isinstance(value, Fetched) else value.dtype == WIDE
     return is_result and not is_named_like_a_scalar(node) and context.facts.has_unit_axis
 

@@ -146,6 +146,10 @@ def _is_number(context: Context, node: ast.expr) -> bool:
 
 def _suits_python_numbers(context: Context, promotion: Promotion) -> bool:
     operation, operand, partner, _ = promotion
+    if isinstance(operation, ast.AugAssign) and isinstance(operation.op, (ast.Add, ast.Sub)):
+        # The total must hold nothing but Python numbers and these terms.
+        totals = numpy_values(context.value(operation.target))
+        return all(promotion in total.promotions for total in totals)
     if not isinstance(operation, ast.BinOp) or partner is None:
         return False
     return keeps_python_numbers(operation, context.value(partner), operand is operation.left)

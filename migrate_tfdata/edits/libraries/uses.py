@@ -158,6 +158,9 @@ def _uses_as_operand(
         yield Use.GROWS
     if isinstance(node, ast.AugAssign) and own is right:
         yield Use.ACCUMULATES
+    is_own_total = isinstance(node, ast.AugAssign) and own is left and isinstance(node.op, (ast.Add, ast.Sub))
+    if is_own_total and all(one.operation is node for one in _promotions_in(values[own])):
+        return
     if not keeps_python_numbers(node, partner, own is left):
         yield Use.NUMPY
 
