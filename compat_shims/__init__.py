@@ -5,7 +5,10 @@
     bridges/    data that crosses between eager code and graphs
     namespace/  how TF1 names and imports resolve
     legacy/     what 1.15.5 had or did that `tf.compat.v1` does not
-    data        plain TF2 helpers, which need none of the above
+    contrib/    the families of `tf.contrib` that no package has
+    provided/   the tables of served names, which the codemod reads too
+    libraries/  the names that NumPy and SciPy lost
+    data/       plain TF2 helpers, which need none of the above
 
 Everything loads on first use, so importing this package does not import TensorFlow.
 """
