@@ -2,6 +2,7 @@
 
 from compat_shims.provided import existed
 from migrate_tfdata.analysis.graph_names import reads_graph_names
+from migrate_tfdata.analysis.graph_users import graph_sources
 from migrate_tfdata.analysis.keras import model_sources, uses_old_standalone_keras
 from migrate_tfdata.analysis.modules import Dialect, Module, Modules
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS, TF1_METHODS, TF2_METHODS, Use
@@ -26,6 +27,9 @@ def decide_dialects(modules: Modules, assume: Dialect | None) -> None:
     for module in modules:
         if module.dialect is Dialect.UNDECIDED and model_sources(module):
             module.dialect = Dialect.TF1
+    for module in filter(_is_plain_script, modules):
+        module.graph_sources = graph_sources(module)
+        module.dialect = Dialect.TF1 if module.graph_sources else module.dialect
     decided = {module for module in modules if module.dialect is not Dialect.UNDECIDED}
 
     inherited: dict[Module, set[Dialect]] = {}
@@ -66,6 +70,13 @@ def _follow_imports(modules: Modules) -> None:
             if is_open and importer.tensorflow_uses and not is_mixed:
                 importer.dialect = Dialect.TF1
                 pending.append(importer)
+
+
+def _is_plain_script(module: Module) -> bool:
+    """It does not name TensorFlow, and no module that does is there to call it."""
+    if module.dialect is not Dialect.UNDECIDED or module.tensorflow_uses or not module.imported:
+        return False
+    return not any(importer.tensorflow_uses for importer in module.modules.importers[module])
 
 
 def _needs_estimator(module: Module) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
 from pathlib import Path
@@ -84,6 +84,8 @@ class Module:
     summary: Summary
     modules: Modules
     dialect: Dialect = Dialect.UNDECIDED
+    graph_sources: list[Module] = field(default_factory=list)
+    """For a script without TensorFlow, the modules whose graphs it works on."""
     _original: Syntax | None = None
 
     @cached_property

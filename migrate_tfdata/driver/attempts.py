@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from migrate_tfdata.analysis.interpreter.program import interpret
-from migrate_tfdata.analysis.modules import Module, reachable
+from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.analysis.trace import Trace
@@ -22,7 +22,7 @@ from migrate_tfdata.result import Stages
 
 @dataclass
 class Proposal:
-    """What becomes of a module, unless it turns out to be held."""
+    """What becomes of a module."""
 
     text: str
     is_changed: bool
@@ -83,7 +83,7 @@ class _Attempt:
         self.on_shim = subject.spread(causes.all)
         self.unbridged = subject.spread(causes.unbridgeable)
         self.bridges = Bridges()
-        native = {module: draft for module, draft in self.drafts.items() if module not in self.on_shim}
+        native = {module: draft for module, draft in self.drafts.items() if self._is_native(module)}
         if self.on_shim:
             wanted = subject.spread(causes.models).keys() - self.unbridged.keys() - causes.exported.keys()
             self.bridges = plan_bridges(trace, self.on_shim, wanted)
@@ -99,6 +99,14 @@ class _Attempt:
         if not self.on_shim:
             subject.forget_trace()
         self.texts = {module: draft.text.text for module, draft in self.drafts.items()}
+
+    def _is_native(self, module: Module) -> bool:
+        """A script without TensorFlow that only calls code on the shim needs no edit of either kind."""
+        if module in self.on_shim or module.tensorflow_uses or module.dialect is not Dialect.UNDECIDED:
+            return module not in self.on_shim
+        imported = reachable([module], lambda one: one.imported)
+        graphs = [one for one in imported if one.dialect.builds_graphs and one.tensorflow_uses]
+        return not graphs or any(one in self.drafts and one not in self.on_shim for one in graphs)
 
     def write(self) -> list[RefusalError]:
         """Give each module its new text, unless its own edits were refused. Returns any new refusals."""

@@ -57,6 +57,8 @@ def graph_neighbours(program: Collection[Module], trace: Trace | None = None) ->
         # The values that pass between these cannot be followed.
         for loaded in (loaded for loaded in module.loaded_by_name if loaded in builders):
             neighbours[loaded].append(module)
+        for source in (source for source in module.graph_sources if source in neighbours):
+            neighbours[source].append(module)
     shared_models = [(module, source) for module in program for source in model_sources(module)]
     for first, second in dict.fromkeys([*shared_models, *(_links(trace) if trace else ())]):
         if first is not second and second in neighbours:

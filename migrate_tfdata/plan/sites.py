@@ -58,6 +58,7 @@ def may_need_changes(module: Module) -> bool:
                 module.tensorflow_uses
                 or module.summary.attributes.keys() - TRAP_METHODS
                 or module.summary.stars
+                or module.graph_sources
             )
             or any(map(api_name, module.summary.imports))
             or keras_package(module) is not None

@@ -142,3 +142,20 @@ def test_an_input_fn_that_an_estimator_reads_is_a_flow_on_the_shim(tmp_path):
     summary = migrate_and_summarize(tmp_path)
     assert (summary.status, summary.flows) == (0, ["shimmed", "shimmed"])
     assert all(b"import compat_shims.v1 as tf" in code for code in read_sources(tmp_path).values())
+
+
+def test_a_script_that_only_calls_the_shim_holds_nothing_back(tmp_path):
+    script = "import train\n\n\ndef main():\n    train.train(train.make_total())\n"
+    total = 'def make_total():\n    return tf.get_variable("total", [])\n\n\ndef train(total):\n'
+    (tmp_path / "play.py").write_text(script)
+    (tmp_path / "inputs.py").write_text(INPUTS)
+    (tmp_path / "train.py").write_text(TRAIN.replace("def train():\n    total = tf.Variable(0.0)\n", total))
+    (tmp_path / "view.py").write_text(
+        "import tensorflow as tf\n\nimport train\n\nprint(tf.Session().run(tf.ones(1)))\n"
+    )
+
+    summary = migrate_and_summarize(tmp_path)
+
+    assert "M101" not in summary.codes
+    assert "compat_shims" in (tmp_path / "train.py").read_text()
+    assert (tmp_path / "play.py").read_text() == script

@@ -122,9 +122,9 @@ class _Ledger:
             return False  # The method is still there under its own name, for another statement.
         if old_name == "set_random_seed" and self._side.version.is_on_shim(new.path):
             return False  # The graph needs its seed, whatever the pipeline is given.
-        is_of_numpy = old_name == "tostring" or side.outside_names.get(call.func, "").startswith(
-            ("numpy.", "scipy.")
-        )
+        callee = call.func.value if isinstance(call.func, ast.Subscript) else call.func
+        package = side.outside_names.get(callee, "").partition(".")[0]
+        is_of_numpy = old_name == "tostring" or package in ("numpy", "scipy")
         if is_of_numpy and _are_in_one_routine(old, new) and words & new_words:
             return True
         if type(new.node) is type(old.node) and 2 * len(words & new_words) >= len(words):

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 
-from migrate_tfdata.analysis.modules import Module, reachable
+from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import DataIterator, IteratorKind, Plumbing, atoms, leaves
@@ -114,14 +114,6 @@ def _callees_first(frame: Frame) -> Iterator[Frame]:
     yield frame
 
 
-def _may_hold_eager_values(lowering: Lowering, module: Module) -> bool:
-    """A script without TensorFlow gets them only from the TF1 modules that are not on the shim."""
-    imported = reachable([module], lambda one: one.imported)
-    return bool(module.tensorflow_uses) or any(
-        one.dialect.builds_graphs and one in lowering.drafts for one in imported
-    )
-
-
 def _check_escapes(lowering: Lowering, frame: Frame) -> None:
     if any(outer in lowering.active for outer in frame.callers()):
         for node, value in frame.escapes.items():
@@ -131,8 +123,7 @@ def _check_escapes(lowering: Lowering, frame: Frame) -> None:
                 )
     if frame in lowering.active and isinstance(frame.scope.node, ast.ClassDef):
         raise refuse(frame, None, "a class body builds part of a graph")
-    calls_a_model = any(frame.module is caller for caller, _ in lowering.trace.model_links)
-    if calls_a_model and lowering.moving is None and _may_hold_eager_values(lowering, frame.module):
+    if lowering.moving is None and any(frame.module is caller for caller, _ in lowering.trace.model_links):
         raise refuse(frame, None, "it calls code that keeps its graph")
     for site, reason in lowering.trace.doubts:
         if site.frame is frame and frame.module.dialect.builds_graphs and lowering.moving is None:

@@ -25,6 +25,8 @@ def import_the_shim(draft: Draft) -> None:
         for _, read, dotted in imported_reads(draft.syntax.scopes)
         if (api := api_name(module.modules.outside_name(module, dotted) or ""))
     ]
+    if module.graph_sources:
+        enter_graph_scope(draft)
     lost = {dotted for _, dotted, api in reads if _is_lost(api.name)}
     moved = {
         alias: api
@@ -49,6 +51,12 @@ def import_the_shim(draft: Draft) -> None:
             draft.explain(read.node, Code.SHIM_IMPORT, "this needs a graph, which the shim gives it")
             shim = _name_of_the_shim(draft, moved)
             draft.edits.append(draft.text.edit(read.node, f"{shim}.{api.name}".rstrip(".")))
+
+
+def enter_graph_scope(draft: Draft) -> None:
+    """For a module that has no import of TensorFlow to change."""
+    draft.forced_imports[f"import {SHIM} as tf1  # This puts the module in its model's graph scope."] = None
+    draft.explain(draft.syntax.tree, Code.SHIM_IMPORT, "the model that this module uses keeps its graph")
 
 
 def _is_lost(name: str) -> bool:

@@ -1,3 +1,5 @@
+# shimmed
+
 import tensorflow as tf
 
 pair = tf.placeholder(tf.int32, [2])

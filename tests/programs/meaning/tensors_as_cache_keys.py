@@ -1,3 +1,5 @@
+# shimmed
+
 import functools
 
 import tensorflow as tf

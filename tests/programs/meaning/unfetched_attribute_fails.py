@@ -1,3 +1,5 @@
+# shimmed
+
 import tensorflow as tf
 
 

@@ -6,9 +6,10 @@ from compat_shims.provided.replaced import exact_helper
 from migrate_tfdata.analysis.scopes import bound_name
 from migrate_tfdata.analysis.summary import imported_name, loaded_name
 from migrate_tfdata.edits.names.keras.usage import KerasName, KerasUsage
+from migrate_tfdata.edits.shim.imports import enter_graph_scope
 from migrate_tfdata.findings import Code
 from migrate_tfdata.symbols.curated import names
-from migrate_tfdata.symbols.fates import SHIM, api_name, keras_path
+from migrate_tfdata.symbols.fates import api_name, keras_path
 from migrate_tfdata.symbols.keras import SESSION_NAMES, keras_name
 
 _CHANGED_AUGMENTATIONS = names(
@@ -22,10 +23,7 @@ def move_to_tf_keras(usage: KerasUsage) -> None:
     if draft.needs_shim and not any(
         api_name(name) or keras_path(name) for name in draft.module.summary.imports
     ):
-        draft.forced_imports[f"import {SHIM} as tf1  # This puts the module in its model's graph scope."] = (
-            None
-        )
-        draft.explain(draft.syntax.tree, Code.SHIM_IMPORT, "the model that this module uses keeps its graph")
+        enter_graph_scope(draft)
     for statement in dict.fromkeys(draft.syntax.scopes.imports.values()):
         keras.move_import(statement)
     aliases = [keras.move_alias(statement) for statement in draft.syntax.tree.body]
