@@ -82,3 +82,26 @@ def test_a_pandas_input_function_takes_columns_of_text():
     with graph(), tf1.Graph().as_default():
         features = input_fn()
         assert tf1.contrib.learn.infer(None, features)["word"].tolist() == [b"a", b"b"]
+
+
+def test_the_network_of_the_mnist_tutorial_learns(load):
+    old = load("""
+        import compat_shims.v1 as tf
+        from compat_shims.v1.examples.tutorials.mnist import mnist
+
+        tf.set_random_seed(0)
+        logits, labels = mnist.inference(tf.eye(3, mnist.IMAGE_PIXELS), 16, 16), tf.constant([4, 2, 9])
+        train_op = mnist.training(mnist.loss(logits, labels), learning_rate=0.5)
+        NAMES = [variable.op.name for variable in tf.global_variables()]
+        with tf.Session() as sess:
+            sess.run(tf.global_variables_initializer())
+            for _ in range(200):
+                sess.run(train_op)
+            RIGHT = sess.run(mnist.evaluation(logits, labels))
+    """)
+    layers = ("hidden1", "hidden2", "softmax_linear")
+    assert [
+        *(f"{layer}/{name}" for layer in layers for name in ("weights", "biases")),
+        "global_step",
+    ] == old.NAMES
+    assert old.RIGHT == 3

@@ -72,3 +72,24 @@ model = tf.estimator.LinearEstimator(head, [tf.feature_column.numeric_column("x"
 model.train(lambda: input_fn("train", {"size": 4}), steps=5)
 model = tf.contrib.estimator.add_metrics(model, lambda labels: {"most": tf.metrics.mean(labels)})
 print(rounded(model.evaluate(lambda: input_fn("eval", {"size": 12}))))
+
+
+def tpu_model_fn(features, labels, mode, params):
+    weights = tf.get_variable("weights", initializer=[1.0, 2.0])
+    loss = tf.losses.mean_squared_error(labels, tf.tensordot(features["x"], weights, 1))
+    train_op = tf.train.GradientDescentOptimizer(0.1).minimize(loss, tf.train.get_global_step())
+    return tf.contrib.tpu.TPUEstimatorSpec(mode, loss=loss, train_op=train_op)
+
+
+def tpu_input_fn(mode, params):
+    return input_fn(mode, {"size": params["batch_size"]})
+
+
+config = tf.contrib.tpu.RunConfig(tf.contrib.tpu.TPUConfig(iterations_per_loop=2))
+model = tf.contrib.tpu.TPUEstimator(tpu_model_fn, None, config, None, False, 4, 6)
+experiment = tf.contrib.learn.Experiment(
+    model, tpu_input_fn, tpu_input_fn, train_steps=3, train_steps_per_iteration=2
+)
+print(rounded(experiment.continuous_train_and_eval()[0]))
+cluster = tf.train.ClusterSpec({"worker": ["first:1"]})
+print(tf.contrib.cluster_resolver.SimpleClusterResolver(cluster).cluster_spec().as_dict())
