@@ -151,6 +151,7 @@ def test_the_examples_in_the_manual_print_what_they_say(tmp_path, script_runner,
 
 
 def test_only_internals_reaches_into_tensorflow():
-    private = re.compile(r"(from|import) tensorflow\.python|\btf\.[\w.]*\b_[a-z_]|migrate_tfdata")
+    """`tf.__internal__` does not count: TensorFlow exports it for its own libraries, such as tf-keras."""
+    private = re.compile(r"(from|import) tensorflow\.python|\btf\.[\w.]*\b_[a-z]|migrate_tfdata")
     users = {path.name for path in PACKAGE.rglob("*.py") if private.search(path.read_text())}
-    assert users <= {"internals.py"}
+    assert users <= {"internals.py", "model_internals.py"}
