@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from migrate_tfdata.analysis.loading import LOADERS, Load, loads_in
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Read, Scope, Scopes, position
+from migrate_tfdata.symbols.fates import SHIM
 
 Position = tuple[int, int]
 TF1_METHODS = frozenset(["make_initializable_iterator", "make_one_shot_iterator", "make_initializer"])
@@ -203,8 +204,10 @@ def alias_of(name: str, scope: Scope, scopes: Scopes, depth: int = 0) -> str | N
         return f"*.{name}" if "*" in scopes.module.bindings and not hasattr(builtins, name) else None
     bindings = sorted(owner.bindings[name], key=position)
     if imports := [binding for binding in bindings if isinstance(binding, ast.alias)]:
-        # Other bindings are fallbacks such as `tf = None`. Two imports of one name: the first that works.
-        return imported_name(imports[0], scopes.imports[imports[0]])
+        # Other bindings are fallbacks such as `tf = None`. Two imports of one name: the first that works,
+        # unless the shim was put below it to take its place.
+        imported = [imported_name(alias, scopes.imports[alias]) for alias in imports]
+        return SHIM if imported[-1] == SHIM else imported[0]
     if (
         len(bindings) != 1
         or bindings[0] not in scopes.aliases

@@ -145,7 +145,7 @@ def test_an_input_fn_that_an_estimator_reads_is_a_flow_on_the_shim(tmp_path):
 
 
 def test_a_script_that_only_calls_the_shim_holds_nothing_back(tmp_path):
-    script = "import train\n\n\ndef main():\n    train.train(train.make_total())\n"
+    script = "import train\n\n\ndef main():\n    train.make_total()\n    train.train(None)\n"
     total = 'def make_total():\n    return tf.get_variable("total", [])\n\n\ndef train(total):\n'
     (tmp_path / "play.py").write_text(script)
     (tmp_path / "inputs.py").write_text(INPUTS)

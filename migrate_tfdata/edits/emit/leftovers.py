@@ -47,12 +47,20 @@ class Leftovers:
                     yield from self._assignment_edits(scope, bindings[0], is_read, is_left_over)
             yield from self._idle_declarations(scope)
         for statement, aliases in dropped.items():
+            if len(aliases) == len(statement.names) and self._loads_own_module(statement):
+                aliases.pop()
             if len(aliases) == len(statement.names):
                 yield without(self.text, self.tree, statement)
-            else:
+            elif aliases:
                 yield from self.text.removing(
                     [*map(self.text.span, statement.names)], [*map(self.text.span, aliases)]
                 )
+
+    def _loads_own_module(self, statement: ast.Import | ast.ImportFrom) -> bool:
+        """Whether it takes an outside name from a module of the project, which may do more as it loads."""
+        dotted = imported_name(statement.names[-1], statement)
+        modules = self.module.modules
+        return bool(modules.load(self.module, dotted)[0] and modules.outside_name(self.module, dotted))
 
     def _is_exported(self, scope: Scope, name: str) -> bool:
         importers = self.module.modules.importers[self.module] if scope.parent is None else []
