@@ -87,6 +87,14 @@ ADDED: dict[str, str] = {
     **_DATASETS,
     **_LEARN_ESTIMATORS,
     **rows("contrib.distribute.", ".contrib.distribute:", "AllReduceCrossDeviceOps MirroredStrategy"),
+    **rows(
+        "contrib.tpu.",
+        "tensorflow.python.tpu.ops.tpu_ops:",
+        "infeed_dequeue infeed_dequeue_tuple infeed_enqueue infeed_enqueue_tuple outfeed_dequeue"
+        " outfeed_dequeue_tuple outfeed_enqueue outfeed_enqueue_tuple",
+    ),
+    **rows("contrib.tpu.", "tensorflow.python.tpu.training_loop:", "repeat while_loop"),
+    "contrib.tpu.InfeedQueue": "tensorflow.python.tpu.tpu_feed:InfeedQueue",
     "contrib.estimator.add_metrics": f"{ESTIMATOR_MODULES}.extenders:add_metrics",
     **rows(
         "contrib.estimator.",

@@ -48,7 +48,6 @@ ADVICE = {
     },
     "contrib.data.Iterator": "Use tf.compat.v1.data.Iterator.",
     "contrib.data.LMDBDataset": "Read the database with the lmdb package and Dataset.from_generator.",
-    "data.Dataset()": "Call its functions on the class, as in tf.data.Dataset.from_generator.",
     "data.experimental.CheckpointInputPipelineHook": _SAVE_ITERATOR,
     "data.experimental.MapVectorizationOptions": "Call batch before map.",
     "data.experimental.StatsAggregator": _NO_STATISTICS,

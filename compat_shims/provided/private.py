@@ -31,6 +31,7 @@ MOVED = {
     "python.framework.ops.RegisterShape": ".legacy.shapes:RegisterShape",
     **rows("python.framework.tensor_shape.", ".legacy.shapes:", "matrix scalar vector"),
     "python.layers.utils": "tensorflow.python.layers.utils",
+    "python.pywrap_tensorflow.EventsWriter": "tensorflow.python.client._pywrap_events_writer:EventsWriter",
     "python.ops.variables.RefVariable": "tensorflow.python.ops.ref_variable:RefVariable",
     **rows(
         "python.saved_model.utils_impl.",

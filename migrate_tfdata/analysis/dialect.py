@@ -74,7 +74,8 @@ def _follow_imports(modules: Modules) -> None:
 
 def _is_plain_script(module: Module) -> bool:
     """It does not name TensorFlow, and no module that does is there to call it."""
-    if module.dialect is not Dialect.UNDECIDED or module.tensorflow_uses or not module.imported:
+    is_open = module.dialect is Dialect.UNDECIDED or (module.dialect is Dialect.TF1 and module.is_on_shim)
+    if not is_open or module.tensorflow_uses or not module.imported:
         return False
     return not any(importer.tensorflow_uses for importer in module.modules.importers[module])
 

@@ -10,7 +10,9 @@ from migrate_tfdata.analysis.summary import imported_reads
 def graph_sources(module: Module) -> list[Module]:
     """The TF1 modules whose tensors, savers or functions it may hold. Using those needs graph scope."""
     imported = _with_imports([module])
-    if any(one.dialect is Dialect.TF2 or one.is_on_shim for one in imported) or not _with_graphs(imported):
+    # Code that a person wrote against TF2 code or the shim is eager, unless it says otherwise.
+    is_eager = not module.is_on_shim and any(one.dialect is Dialect.TF2 or one.is_on_shim for one in imported)
+    if is_eager or not _with_graphs(imported):
         return []
     held = [
         home

@@ -37,7 +37,9 @@ def missing_names(module: Module) -> Iterator[MissingName]:
 def _tf1_had(spelled: str) -> bool:
     if not spelled.startswith("tf."):
         return True  # No table says what each release of Keras had.
-    name = spelled.removeprefix("tf.").removesuffix("()")
+    if spelled.endswith("()"):
+        return False  # 1.15 had the class, but only earlier releases let it be called.
+    name = spelled.removeprefix("tf.")
     symbol = lookup(verdict(name).symbol)
     is_contrib = name.startswith(("contrib.", "estimator."))
     return existed(name) or bool(symbol and symbol.in_tf1 and not is_contrib)

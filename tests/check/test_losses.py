@@ -76,6 +76,15 @@ def test_a_tensor_is_computed_anew_for_each_element():
     ]
 
 
+def test_a_renamed_function_may_have_a_namesake_in_the_module():
+    old = (
+        "import tensorflow as tf\ndef tf_record_iterator(path):\n"
+        "    for record in tf.python_io.tf_record_iterator(path):\n        yield record\n"
+    )
+    new = old.replace("python_io.tf_record_iterator(path)", "data.TFRecordDataset(path).as_numpy_iterator()")
+    assert objections(old, new) == []
+
+
 @pytest.mark.parametrize("program", find_programs()[::6], ids=lambda program: program.name)
 def test_no_line_of_the_author_can_be_dropped_from_a_right_output(program, tmp_path):
     """The codemod's own lines and copies are left out: the old text does not say how many there must be."""

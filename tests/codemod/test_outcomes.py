@@ -143,10 +143,11 @@ def test_a_queue_stays_if_its_epochs_are_reset_while_it_runs(script, session, st
     assert migrate_and_summarize(script).outcome == outcome
 
 
-def test_calling_the_dataset_class_needs_a_person(script):
+def test_calling_the_dataset_class_failed_on_1_15_too(script):
     script.write_text(PLAIN.replace("Dataset.range", "Dataset().range"))
     summary = migrate_and_summarize(script)
-    assert (summary.status, summary.outcome) == (1, "manual")
+    assert summary.status == 0
+    assert "N210" in summary.codes
 
 
 def test_a_second_run_leaves_a_bridged_program_that_prints_batches_alone(script):

@@ -17,7 +17,7 @@ _COUNTERS = ("count", "range", "xrange")
 # A notebook shows the value of a cell's last statement through the first of these.
 _ONLY_PASS_ON = ("__show__", "apply", "get_shape")
 _DROPPED_OPTIONS = [path.rpartition(".")[2] for path in DROPPED_OPTIONS]
-_REARRANGED_PACKAGES = ("keras.", "scipy.", "tensorflow.")
+_REARRANGED_PACKAGES = ("compat_shims.v1", "keras.", "scipy.", "tensorflow.")
 
 
 class Duties:

@@ -40,7 +40,8 @@ class Side:
     def name_in_tf2(self, node: ast.AST) -> str:
         """As `real_name`, but the same for all the names that TensorFlow has for one function."""
         name = tensorflow_name(self.outside_names.get(node, "")) or ""
-        place = tf1_names.place(name) if name.startswith("python.") else None
+        is_method = name.rpartition(".")[0].rpartition(".")[2][:1].isupper()
+        place = tf1_names.place(name) if name.startswith("python.") and not is_method else None
         symbol = lookup(place.twin if place else name)
         return (symbol.twin or symbol.name).rpartition(".")[2] if symbol else self.real_name(node)
 

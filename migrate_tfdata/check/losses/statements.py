@@ -97,7 +97,9 @@ class _Ledger:
         """A function or a method of a library may have another name now."""
         calls = (node for node in old.nodes if isinstance(node, ast.Call) and operation(side, node) == duty)
         call = next(calls, None)
-        if call is None or last_name(call.func) in {"print", *side.functions}:
+        if call is None:
+            return False
+        if call.func not in side.outside_names and last_name(call.func) in {"print", *side.functions}:
             return False
         own = {"", *_NEW_PLUMBING, *self._side.functions}
         names = [deed.removeprefix("call ") for deed in self._doers if deed.startswith("call ")]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from migrate_tfdata.analysis.keras import needs_keras_2
-from migrate_tfdata.analysis.modules import Dialect
+from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.scopes import Read, Scope, position
 from migrate_tfdata.analysis.summary import alias_of, alias_values, imported_reads
 from migrate_tfdata.analysis.trace import Trace
@@ -40,6 +40,8 @@ def rewrite_names(draft: Draft, trace: Trace) -> Iterator[RefusalError]:
         api = api_name(module.modules.outside_name(module, dotted) or "")
         if api is None or keras_path(api.name) or not _may_be_tf1(api, module.dialect):
             continue
+        if is_borrowed_from_absl(module, dotted):
+            continue
         is_converted = draft.converts(read.node) and not (draft.needs_shim and is_absl(api.name))
         if not is_converted and (api.version or module.dialect is Dialect.TF1):
             continue
@@ -59,6 +61,15 @@ def rewrite_names(draft: Draft, trace: Trace) -> Iterator[RefusalError]:
             draft.edits += edits * is_converted
             if edits and is_converted:
                 draft.explain(read.node, Code.TF2_NAME, f"`tf.{api.name}` is written this way in TF2")
+
+
+def is_borrowed_from_absl(module: Module, dotted: str) -> bool:
+    """Whether this reads another module's `FLAGS` or the like, which that module keeps working."""
+    if api_name(dotted):
+        return False
+    outside = (module.modules.outside_name(module, prefix) for prefix in reversed(prefixes(dotted)))
+    first = next(filter(None, (api_name(name) for name in outside if name)), None)
+    return first is not None and is_absl(first.name)
 
 
 def _may_be_tf1(api: ApiName, dialect: Dialect) -> bool:
@@ -185,7 +196,8 @@ def _spell(draft: Draft, scope: Scope, read: Read, target: str) -> str:
         draft.module.modules.outside_name(draft.module, alias_of(name, scope, scopes) or "") or ""
     )
     owner = scope.owner(name)
-    assert root
+    if root is None:
+        return f"{draft.tf}.{target}"  # It goes through a module of the project.
     if draft.needs_shim and (root.version == 1 or draft.module.dialect is Dialect.TF1):
         return f"{draft.tf}.{target}"
     if not root.name:

@@ -9,8 +9,9 @@ from migrate_tfdata.analysis.scopes import Read, bound_name
 from migrate_tfdata.analysis.summary import imported_name, imported_reads, loaded_name
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.emit.spans import Edit
+from migrate_tfdata.edits.names.rename import is_borrowed_from_absl
 from migrate_tfdata.findings import Code
-from migrate_tfdata.symbols.fates import SHIM, ApiName, Fate, api_name, is_absl, is_private, prefixes, verdict
+from migrate_tfdata.symbols.fates import SHIM, ApiName, Fate, api_name, is_private, prefixes, verdict
 from migrate_tfdata.symbols.private import private_name_exists
 from migrate_tfdata.symbols.table import lookup
 
@@ -25,7 +26,7 @@ def import_the_shim(draft: Draft) -> None:
         for _, read, dotted in imported_reads(draft.syntax.scopes)
         if (api := api_name(module.modules.outside_name(module, dotted) or ""))
     ]
-    if module.graph_sources:
+    if module.graph_sources and not module.is_on_shim:
         enter_graph_scope(draft)
     lost = {dotted for _, dotted, api in reads if _is_lost(api.name)}
     moved = {
@@ -45,10 +46,9 @@ def import_the_shim(draft: Draft) -> None:
         needs_shim = (dotted in lost or is_root_on_shim) if is_private(api.name) else _is_tf1(draft, api)
         if draft.converts(read.node) or not needs_shim or (is_root_on_shim and _leads_to(api, root, read)):
             continue
-        exported = None if api_name(root) else api_name(module.modules.outside_name(module, root) or "")
-        if exported and is_absl(exported.name):
-            continue  # Another module's `FLAGS` works in either mode, once that module is migrated.
-        if exported in _PACKAGES:
+        if is_borrowed_from_absl(module, dotted):
+            continue
+        if api_name(module.modules.outside_name(module, root) or "") in _PACKAGES and not api_name(root):
             draft.forced_imports[f"import {SHIM} as {read.root.id}"] = None
         else:
             draft.explain(read.node, Code.SHIM_IMPORT, "this needs a graph, which the shim gives it")

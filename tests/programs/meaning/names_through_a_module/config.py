@@ -1,0 +1,5 @@
+import tensorflow as tf
+
+tf.flags.DEFINE_integer("n", 3, "")
+FLAGS = tf.flags.FLAGS
+to_float = tf.to_float
