@@ -41,7 +41,7 @@ def _is_at_risk(op: Any) -> bool:
     if not kernel.shape.is_fully_defined():
         return False
     height, width, channels, _ = kernel.shape.as_list()
-    return (
+    return bool(
         height == width == 1
         and channels % _CHANNEL_BLOCK != 0
         and images.shape.is_compatible_with([None, None, None, channels])
