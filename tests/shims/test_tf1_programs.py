@@ -18,7 +18,6 @@ CASES = [(program, way) for program in find_programs() for way in ("runner", "im
 CASES += [(program, "import") for program in SHIM_PROGRAMS]
 KNOWN_DIFFERENCES = {
     "silent/ragged_array_literal": "NumPy refuses ragged rows since 1.24",
-    "silent/removed_dataset_options": "TF2 lacks these options",
 }
 if not np.__version__.startswith("1."):
     for name in ("silent/narrow_scalar_arithmetic", "silent/narrow_sum_in_plain_module"):

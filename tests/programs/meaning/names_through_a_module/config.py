@@ -2,4 +2,4 @@ import tensorflow as tf
 
 tf.flags.DEFINE_integer("n", 3, "")
 FLAGS = tf.flags.FLAGS
-to_float = tf.to_float
+to_text = tf.as_string
