@@ -46,7 +46,7 @@ def import_the_shim(draft: Draft) -> None:
         needs_shim = (dotted in lost or is_root_on_shim) if is_private(api.name) else _is_tf1(draft, api)
         if draft.converts(read.node) or not needs_shim or (is_root_on_shim and _leads_to(api, root, read)):
             continue
-        if is_borrowed_from_absl(module, dotted):
+        if is_borrowed_from_absl(module, dotted) or (dotted.startswith("*.") and _is_own_alias(draft, read)):
             continue
         if api_name(module.modules.outside_name(module, root) or "") in _PACKAGES and not api_name(root):
             draft.forced_imports[f"import {SHIM} as {read.root.id}"] = None
@@ -60,6 +60,12 @@ def enter_graph_scope(draft: Draft) -> None:
     """For a module that has no import of TensorFlow to change."""
     draft.forced_imports[f"import {SHIM} as tf1  # This puts the module in its model's graph scope."] = None
     draft.explain(draft.syntax.tree, Code.SHIM_IMPORT, "the model that this module uses keeps its graph")
+
+
+def _is_own_alias(draft: Draft, read: Read) -> bool:
+    """As `flags` in `flags = tf.app.flags`, which follows its right-hand side to the shim."""
+    scopes = draft.syntax.scopes
+    return any(binding in scopes.aliases for binding in scopes.module.bindings.get(read.root.id, ()))
 
 
 def _is_lost(name: str) -> bool:
