@@ -12,12 +12,13 @@ from typing import Any
 import tensorflow as tf
 
 from compat_shims import internals
-from compat_shims.legacy import keras_behaviour
 from compat_shims.scopes import state
 
 
 @functools.cache
 def install() -> None:
+    from compat_shims.legacy import keras_behaviour  # Its tables load only for a program that has Keras.
+
     # Rewriting bases is slow, so it is done only if there may be eager instances.
     has_eager_instances = "tf_keras" in sys.modules
     version_utils = internals.keras_version_utils()
