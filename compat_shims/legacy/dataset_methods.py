@@ -42,6 +42,13 @@ def make_initializer(plain: Any, iterator: Any, dataset: Any, name: str | None =
         return plain(iterator, data.without_read_ahead(dataset), name)
 
 
+def initialize_for_replicas(plain: Any, iterator: Any, dataset: Any, *args: Any, **kwargs: Any) -> None:
+    """A distribution strategy reads its dataset through an iterator of its own."""
+    if not tf.executing_eagerly():
+        dataset = data.without_read_ahead(with_fused_shuffles(dataset) if allows_fusion(dataset) else dataset)
+    plain(iterator, dataset, *args, **kwargs)
+
+
 def iterate(plain: Any, dataset: Any) -> Any:
     # tf.data rebuilds the pipeline of each new dataset object, which replays shuffles and drops caches.
     return plain(data.without_read_ahead(dataset) if tf.executing_eagerly() else dataset)

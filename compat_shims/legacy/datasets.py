@@ -17,6 +17,7 @@ def install() -> None:
     _hook(_v1.Dataset, internals.ONE_SHOT_METHOD, "make_one_shot_iterator")
     _hook(_v1.Dataset, internals.INITIALIZABLE_METHOD, "make_initializable_iterator")
     _hook(_v1.Iterator, "make_initializer", "make_initializer")
+    _hook(internals.MultiDeviceIterator, "__init__", "initialize_for_replicas")
     _hook(_v1.Dataset, "interleave", "interleave")
     _hook(tf.data.Dataset, "repeat", "repeat")
     _hook(tf.data.Dataset, "__iter__", "iterate")
