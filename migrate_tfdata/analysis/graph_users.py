@@ -22,7 +22,7 @@ def graph_sources(module: Module) -> list[Module]:
     ]
     module.forget_syntax()
     # A name that a star import bound could come from any of them.
-    return _with_graphs(imported if module.summary.stars else _with_imports(held))
+    return _with_graphs(imported if module.summary.stars else _with_imports([*held, *module.loaded_by_name]))
 
 
 def _only_starts_it(module: Module, read: Read) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from migrate_tfdata.analysis.keras import model_sources
-from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import (
     DataIterator,
@@ -15,6 +15,7 @@ from migrate_tfdata.analysis.values import (
     built_in,
     leaves,
 )
+from migrate_tfdata.plan.sites import flow_sites
 from migrate_tfdata.symbols.fates import is_op
 
 
@@ -57,7 +58,7 @@ def graph_neighbours(program: Collection[Module], trace: Trace | None = None) ->
         # The values that pass between these cannot be followed.
         for loaded in (loaded for loaded in module.loaded_by_name if loaded in builders):
             neighbours[loaded].append(module)
-        for source in (source for source in module.graph_sources if source in neighbours):
+        for source in (source for source in _may_hold_graphs_of(module) if source in neighbours):
             neighbours[source].append(module)
     shared_models = [(module, source) for module in program for source in model_sources(module)]
     for first, second in dict.fromkeys([*shared_models, *(_links(trace) if trace else ())]):
@@ -65,6 +66,14 @@ def graph_neighbours(program: Collection[Module], trace: Trace | None = None) ->
             neighbours[first].append(second)
             neighbours[second].append(first)
     return neighbours
+
+
+def _may_hold_graphs_of(module: Module) -> list[Module]:
+    """A script without a flow is not followed, so it may do anything with what it imports."""
+    is_script = not any(importer.tensorflow_uses for importer in module.modules.importers[module])
+    if is_script and module.tensorflow_uses and module.dialect is Dialect.TF1 and not flow_sites(module):
+        return reachable([module], lambda one: one.imported)[1:]
+    return module.graph_sources
 
 
 def spread_causes(neighbours: dict[Module, list[Module]], own: dict[Module, Cause]) -> dict[Module, Cause]:

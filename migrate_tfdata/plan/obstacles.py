@@ -11,6 +11,7 @@ from migrate_tfdata.symbols.fates import (
     ApiName,
     Fate,
     api_name,
+    is_absl,
     is_graph_bound,
     is_private,
     keras_path,
@@ -18,6 +19,7 @@ from migrate_tfdata.symbols.fates import (
 )
 from migrate_tfdata.symbols.keras import SESSION_NAMES, keras_name
 from migrate_tfdata.symbols.private import private_name_exists
+from migrate_tfdata.symbols.table import lookup
 
 
 class Kind(Enum):
@@ -28,6 +30,7 @@ class Kind(Enum):
     KERAS = ("is Keras in graph mode", "use models and `tf.GradientTape` in its place")
     PRIVATE = ("is private to TensorFlow", "use the public name")
     STAR = ("brings in names that cannot be told apart", "import the names that are used")
+    LOOKUP = ("is searched for a name at run time", "write out the names that it may give")
     BRIDGE = ("is already bridged", "port the model to Keras or to eager code")
     ESTIMATOR = ("builds its input in a graph of its own", "train a Keras model or write a loop")
     GONE = ("is not in TensorFlow 2", "replace it")
@@ -63,6 +66,8 @@ def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Posit
                 yield kind, path, use.positions
         elif api and (kind := _kind(api, module.dialect)):
             yield kind, f"tf.{verdict(api.name).symbol}", use.positions
+        elif api and module.dialect is Dialect.TF1 and api.version != 2 and _is_module_of_ops(api.name):
+            yield Kind.LOOKUP, f"tf.{api.name}".rstrip("."), use.positions
         elif api and api.name == "data.Dataset" and use.is_called:
             yield Kind.GONE, "tf.data.Dataset()", use.positions  # Early releases let the class be called.
     if module.is_bridged and module.dialect.builds_graphs:
@@ -78,6 +83,13 @@ def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Posit
             and module.dialect.builds_graphs
         ):
             yield _kind(api, module.dialect) or Kind.STAR, f"from {dotted[:-2]} import *", [position]
+
+
+def _is_module_of_ops(name: str) -> bool:
+    """A module that is used as a value, as in `getattr(tf.nn, name)`, may be asked for any TF1 name."""
+    name = name.removesuffix("__dict__").rstrip(".")
+    symbol = lookup(name)
+    return not name or bool(symbol and symbol.kind == "module" and not is_absl(name))
 
 
 def _keras_kind(name: str) -> Kind | None:
