@@ -113,8 +113,7 @@ def test_only_names_that_are_gone_need_a_person(rewrites):
     reported = [name for name, rewrite in rewrites.items() if rewrite.severity is Severity.NEEDS_PERSON]
 
     assert reported
-    # That class is still there, but the program for each name calls it.
-    assert [name for name in reported if verdict(name).fate is not Fate.GONE] == ["data.Dataset"]
+    assert [name for name in reported if verdict(name).fate is not Fate.GONE] == []
 
 
 def test_every_name_that_is_written_exists_and_takes_its_arguments(rewrites):

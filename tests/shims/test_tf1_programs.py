@@ -14,7 +14,17 @@ from migrating import assert_same_output
 from tf1_programs import Program, find_programs
 
 SHIM_PROGRAMS = map(Program, sorted(Path(__file__).with_name("programs").glob("*.py")))
-CASES = [(program, way) for program in find_programs() for way in ("runner", "import")]
+# Swapping `import tensorflow` does not reach their standalone Keras, private imports or scripts without one.
+NEED_THE_CODEMOD = {
+    "keras/standalone_package",
+    "meaning/model_from_a_registry",
+    "meaning/plain_script_loads_a_model",
+    "meaning/script_works_on_a_graph",
+    "meaning/subclass_in_a_plain_script",
+    "meaning/unused_imports_of_lost_modules",
+}
+CASES = [(program, "runner") for program in find_programs()]
+CASES += [(program, "import") for program in find_programs() if program.name not in NEED_THE_CODEMOD]
 CASES += [(program, "import") for program in SHIM_PROGRAMS]
 KNOWN_DIFFERENCES = {
     "silent/ragged_array_literal": "NumPy refuses ragged rows since 1.24",

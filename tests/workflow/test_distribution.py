@@ -6,7 +6,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-from small_programs import RENAMED, read
+from small_programs import RENAMED
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 
@@ -41,4 +41,4 @@ def test_the_first_command_of_the_readme_writes_a_program_that_runs(command, scr
     # In the checkout itself, since the codemod reads all the code round the sample.
     assert command(str(REPOSITORY / sample), *options).status == 0
     run = script_runner.run(tmp_path / "migrated/main.py", tmp_path)
-    assert (run.exit_code, run.stdout) == (0, read("samples/quickstart/expected.txt"))
+    assert (run.exit_code, run.stdout) == (0, (REPOSITORY / sample / "expected.txt").read_text())

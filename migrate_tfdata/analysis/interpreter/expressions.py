@@ -196,9 +196,9 @@ def _operation(machine: Machine, node: ast.BinOp | ast.UnaryOp | ast.Compare) ->
             return arithmetic.equality_result(machine, node, operands) if is_equality else NUMBER
         return combine(machine, node, node.ops[0], operands)
     operand = machine.evaluate(node.operand)
-    number = only(operand, Const)
-    if isinstance(node.op, ast.USub) and number and isinstance(number.value, (int, float)):
-        return (Const(-number.value),)
+    constant = only(operand, Const)
+    if isinstance(node.op, ast.USub) and constant and isinstance(constant.value, (int, float)):
+        return (Const(-constant.value),)
     return combine(machine, node, node.op, [operand])
 
 

@@ -70,8 +70,8 @@ def _assigned_to(definition: Definition) -> ast.AST:
     statement = definition.site.frame.module.syntax.statement_of(target)
     match statement:
         case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
-            is_paired = len(targets) == len(values) and target in targets
-            return values[targets.index(target)] if is_paired else statement.value
+            pairs = zip(targets, values, strict=True) if len(targets) == len(values) else ()
+            return next((value for one, value in pairs if one is target), statement.value)
         case ast.Assign(value=value):
             return value
     return statement
