@@ -119,7 +119,11 @@ class _Ledger:
         old_name, words, new_words = last_name(call.func), _own_words(side, old), _own_words(self._side, new)
         is_function = call.func in side.outside_names
         if not is_function and old_name in DATASET_METHODS:
-            return old_name in name
+            # `to_dense` pads a batch that is parsed at once.
+            is_padded = (old_name, name) == ("padded_batch", "batch") and any(
+                "to_dense" in step.words for step in self._side.steps
+            )
+            return old_name in name or is_padded
         if not is_function and old_name in new_words:
             return False  # The method is still there under its own name, for another statement.
         if old_name == "set_random_seed" and self._side.version.is_on_shim(new.path):
