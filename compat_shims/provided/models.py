@@ -204,7 +204,7 @@ _OUR_OWN = {
     "layers": {
         "embeddings": "bow_encoder embed_sequence embedding_lookup_unique safe_embedding_lookup_sparse",
     },
-    "memory_stats": {"memory_stats": "BytesInUse MaxBytesInUse"},
+    "memory_stats": {"memory_stats": "BytesInUse BytesLimit MaxBytesInUse"},
     "nn": {
         "nn": """alpha_dropout deprecated_flipped_sigmoid_cross_entropy_with_logits
             deprecated_flipped_softmax_cross_entropy_with_logits

@@ -125,9 +125,8 @@ class ProgramCheck:
         if not isinstance(flaw, MissingName):
             return False
         words = flaw.name.split(".")
-        return any(
-            missing.name.rpartition(".")[2] in words for missing in missing_names(self.modules[flaw.path])
-        )
+        reported = (missing.name.split(".") for missing in missing_names(self.modules[flaw.path]))
+        return any(parts[-1] in words or words[-1] in parts for parts in reported)
 
     def finding(self, flaw: Flaw, changes: Mapping[Module, str], code: Code, message: str) -> Finding:
         module = self.modules[flaw.path]

@@ -249,3 +249,18 @@ def test_a_second_run_widens_nothing_in_a_bridged_pipeline(script):
     migrated = script.read_text()
     migrate_and_summarize(script)
     assert script.read_text() == migrated
+
+
+def test_a_loop_for_eager_mode_alone_is_no_trap(script):
+    script.write_text(
+        "import tensorflow as tf\n"
+        "dataset = tf.data.Dataset.range(3)\n"
+        "if tf.executing_eagerly():\n"
+        "    for number in dataset:\n"
+        "        print(number)\n"
+        "else:\n"
+        "    with tf.Session() as sess:\n"
+        "        print(sess.run(dataset.make_one_shot_iterator().get_next()))\n"
+    )
+    summary = migrate_and_summarize(script)
+    assert (summary.status, summary.outcome) == (0, "shimmed")

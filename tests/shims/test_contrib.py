@@ -71,11 +71,11 @@ def test_memory_statistics_ask_about_their_own_device(monkeypatch):
     stats = tf1.contrib.memory_stats
     with graph(), tf.Graph().as_default():
         with tf.device("CPU:0"):
-            in_use = stats.BytesInUse()
+            in_use, limit = stats.BytesInUse(), stats.BytesLimit()
         with tf.device("/gpu:1"):
             peak = stats.MaxBytesInUse()
         with tf1.Session(config=tf1.ConfigProto(allow_soft_placement=True)) as sess:
-            assert sess.run([in_use, peak]) == [1, 2**40]
+            assert sess.run([in_use, limit, peak]) == [1, -1, 2**40]
 
 
 @pytest.mark.parametrize(
