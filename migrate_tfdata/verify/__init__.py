@@ -1,10 +1,11 @@
-"""Check that two programs consume the same data, by running both.
+"""Check that two programs consume the same data and train alike, by running both.
 
     sides/        where each program comes from, and the process that it runs in
     confinement/  keeps what those processes write away from the user's files
     recorder/     runs inside them, and writes down what the program consumes
     recording     what it wrote, and the file that `--record` keeps
     compare/      two recordings in, differences out
+    doubts        what was not seen, and when that leaves the verdict open
     outcome       the result, as a plain value
 
 Only the recorder imports TensorFlow.

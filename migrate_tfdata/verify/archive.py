@@ -12,12 +12,11 @@ from pathlib import Path
 
 from migrate_tfdata.verify.errors import CannotCheckError
 from migrate_tfdata.verify.outcome import Baseline
-from migrate_tfdata.verify.recording import Pinning, Recording
+from migrate_tfdata.verify.recording import FORMAT, Pinning, Recording
 
-FORMAT = 1
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, ValueError, LookupError, TypeError, AttributeError)
 _HEADER, _EVENTS = "recording.json", "events.jsonl"
-_SAMPLE = re.compile(r"samples/(\d+\.tfrecord)")
+_FILE = re.compile(r"samples/\d+\.tfrecord|starts/\d+\.npy")
 
 
 @dataclass(frozen=True)
@@ -65,26 +64,25 @@ def save(old: OldSide, path: Path) -> None:
             archive.writestr(_HEADER, json.dumps(header, indent=2))
             with old.recording.open() as events, archive.open(_EVENTS, "w", force_zip64=True) as member:
                 shutil.copyfileobj(events, member)
-            for sample in sorted(old.samples.iterdir()) if old.samples else ():
-                archive.write(sample, f"samples/{sample.name}")
+            for name, folder in ("samples", old.samples), ("starts", old.recording.starts):
+                for file in sorted(folder.iterdir()) if folder else ():
+                    archive.write(file, f"{name}/{file.name}")
         staged.replace(path)
     finally:
         staged.unlink(missing_ok=True)
 
 
-def load(path: Path, samples: Path, projects: Sequence[Path]) -> OldSide:
-    """Sample files, if it has any, are unpacked into `samples`."""
+def load(path: Path, folder: Path, projects: Sequence[Path]) -> OldSide:
+    """Its samples and the first values of its variables are unpacked into `folder`."""
     try:
         with zipfile.ZipFile(path) as archive:
             header = json.loads(archive.read(_HEADER))
-            if header["format"] != FORMAT:
+            if header["format"] not in (1, FORMAT):
                 raise CannotCheckError(
-                    f"{path} has format {header['format']!r:.20} and this release reads format {FORMAT}; "
+                    f"{path} has format {header['format']!r:.20} and this release reads up to {FORMAT}; "
                     "upgrade migrate-tfdata"
                 )
-            for name in filter(None, map(_SAMPLE.fullmatch, archive.namelist())):
-                with archive.open(name[0]) as member, (samples / name[1]).open("wb") as sample:
-                    shutil.copyfileobj(member, sample)
+            archive.extractall(folder, filter(_FILE.fullmatch, archive.namelist()))
         baseline, pinning = header["baseline"], header["pinning"]
         recording = Recording.read(lambda: zipfile.ZipFile(path).open(_EVENTS))  # noqa: SIM115
         return OldSide(
@@ -97,9 +95,16 @@ def load(path: Path, samples: Path, projects: Sequence[Path]) -> OldSide:
                 bool(pinning["keep_graph_seed"]),
                 bool(pinning["skip_shuffles"]),
                 tuple(map(int, pinning["ignored_seeds"])),
+                bool(pinning.get("follows_model")),
+                header["format"],
             ),
-            samples if header["samples"] else None,
-            replace(recording, stop=recording.stop or "finished", projects=tuple(map(str, projects))),
+            folder / "samples" if header["samples"] else None,
+            replace(
+                recording,
+                stop=recording.stop or "finished",
+                projects=tuple(map(str, projects)),
+                starts=folder / "starts",
+            ),
         )
     except DAMAGE as error:
         raise CannotCheckError(f"{path} is not a recording, or is damaged: {error}") from None

@@ -9,14 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from migrate_tfdata.files.errors import PathError, reason
-from migrate_tfdata.verify import archive, coverage, doubts
+from migrate_tfdata.verify import archive, doubts
 from migrate_tfdata.verify.archive import OldSide
+from migrate_tfdata.verify.compare.models import ModelComparison
 from migrate_tfdata.verify.compare.walk import Comparison
 from migrate_tfdata.verify.confinement import methods
 from migrate_tfdata.verify.confinement.methods import Method
 from migrate_tfdata.verify.confinement.workspace import temporary_folder
 from migrate_tfdata.verify.errors import CannotCheckError, WriteDeniedError
-from migrate_tfdata.verify.outcome import Baseline, Outcome, Verdict
+from migrate_tfdata.verify.outcome import Baseline, Difference, Outcome, Verdict
 from migrate_tfdata.verify.recording import Pinning, Recording
 from migrate_tfdata.verify.request import Request
 from migrate_tfdata.verify.sides import programs
@@ -25,6 +26,9 @@ from migrate_tfdata.verify.sides.runs import Runner, Side
 from migrate_tfdata.verify.sides.workers import worker_for
 
 _LACKS_A_NAME = re.compile(r"(Attribute|Import|MissingName)Error: ")
+# What a run shows only as long as its randomness is not left alone or skipped.
+_FIRST_RUN_NOTES = ("graph seed selects", "seeded shuffle", "pinned", "pinned shuffle")
+_NUDGE = 1e-5
 _UNPROTECTED = (
     "files outside the project that are reached by a path from the environment, or by one that the program "
     "computes; this system has no overlays, Landlock or sandbox-exec, so the programs ran in a copy"
@@ -68,7 +72,7 @@ class _Check:
             if request.tf1_python or request.record or request.samples:
                 raise CannotCheckError("a recording cannot be used with --tf1-python, --record or --samples")
             projects = [new_program.root, self.folder]
-            old_side, old = None, archive.load(self.folder / request.against, samples, projects)
+            old_side, old = None, archive.load(self.folder / request.against, self.temporary, projects)
             runner = self._runner([new_program.root], request.args or old.arguments, old.limit, old.samples)
         else:
             old_side = self._old_side(new_program)
@@ -79,7 +83,8 @@ class _Check:
         _require_data("old", old.recording)
         if request.record:
             archive.save(old, self.folder / request.record)
-        self._judge(runner, old, old_side, Side("new", new_program, worker_for(sys.executable, self.method)))
+        new_side = Side("new", new_program, worker_for(sys.executable, self.method), partner=old.recording)
+        self._judge(runner, old, old_side, new_side)
 
     def _runner(
         self, roots: list[Path], arguments: Sequence[str], limit: int, samples: Path | None
@@ -119,13 +124,17 @@ class _Check:
         return Side("old", program, worker)
 
     def _run_old(self, runner: Runner, side: Side) -> OldSide:
-        recording = runner.run(side, Pinning())
+        recording = runner.run(side, Pinning(follows_model=not self.request.partial))
         # Only a run shows what kind of randomness the program has.
         queues = recording.noted("queue shuffle")
         seeds = tuple(sorted({note["seed"] for note in queues} - {None}))
-        pinning = Pinning(bool(recording.noted("graph seed selects")), bool(queues), seeds)
+        pinning = Pinning(
+            bool(recording.noted("graph seed selects")), bool(queues), seeds, not self.request.partial
+        )
         if pinning.keep_graph_seed or (queues and recording.noted("pinned shuffle")):
-            recording = replace(runner.run(side, pinning), notes=recording.notes)
+            first = [note for note in recording.notes if note["name"] in _FIRST_RUN_NOTES]
+            recording = runner.run(side, pinning)
+            recording = replace(recording, notes=[*first, *recording.notes])
         is_real = side.dialects is None
         if is_real and recording.stop == "error" and (tf2 := find_dialects(side.program).tf2):
             hint = f"{tf2[0].name} is TF2 code, which 1.15 may not run; try without --tf1-python"
@@ -135,9 +144,7 @@ class _Check:
         if runner.samples and not recording.noted("samples"):
             failure = f" (the old side failed: {recording.error})" * bool(recording.error)
             raise CannotCheckError(f"--samples found no parse spec before the first record was read{failure}")
-        baseline = (coverage.tf1_baseline if is_real else coverage.shim_baseline)(
-            side.worker.tensorflow_version
-        )
+        baseline = doubts.baseline(side.worker.tensorflow_version, is_real)
         arguments = tuple(runner.arguments)
         return OldSide(
             side.program.label, baseline, is_real, arguments, runner.limit, pinning, runner.samples, recording
@@ -147,17 +154,20 @@ class _Check:
         """After a difference, the new side runs again without an order that the old side had left open."""
         pinning = old.pinning
         new = runner.run(side, pinning)
-        comparison = self._compare(old.recording, new)
-        if comparison.difference and (seeds := _added_seeds(old, new)):
+        comparison = self._compare(old, new)
+        if _differences(comparison) and (seeds := _added_seeds(old, new)):
             pinning = replace(pinning, ignored_seeds=(*pinning.ignored_seeds, *seeds))
             new = runner.run(side, pinning)
-            comparison = self._compare(old.recording, new)
+            comparison = self._compare(old, new)
         for change in _other_orders(old, new):
-            if not comparison.difference:
+            if not _differences(comparison):
                 break
             other = runner.run(change(side), pinning)
-            if (again := self._compare(old.recording, other)).elements >= comparison.elements:
+            if _progress(again := self._compare(old, other)) >= _progress(comparison):
                 side, new, comparison = change(side), other, again
+        if comparison.model and comparison.model.may_be_rounding and new.stop != "error":
+            nudged = runner.run(replace(side, nudge=_NUDGE), pinning, keep_logs=False)
+            comparison = self._compare(old, new, nudged)
         return new, comparison
 
     def _judge(self, runner: Runner, old: OldSide, old_side: Side | None, new_side: Side) -> None:
@@ -165,38 +175,62 @@ class _Check:
         self.outcome = replace(
             self.outcome,
             elements=comparison.elements,
-            values=comparison.values.count,
-            not_reached=coverage.not_reached(old, new, comparison),
+            values=comparison.count,
+            not_reached=tuple(doubts.not_reached(old, new, comparison)),
         )
         _require_data("new", new)
-        if not (difference := comparison.difference):
-            doubts.require_full_view(old, comparison)
+        if differences := _differences(comparison):
+            doubts.require_sure_difference(old, comparison, differences[0])
+            if old_side:
+                self._require_repeatable(runner.run(old_side, old.pinning, keep_logs=False), old, comparison)
+        if not (differences := _differences(comparison)):
+            doubts.require_full_view(old, new, comparison)
             self.outcome = replace(self.outcome, verdict=Verdict.EQUIVALENT)
             return
-        doubts.require_sure_difference(old, comparison, difference)
-        if old_side:
-            self._require_repeatable(runner.run(old_side, old.pinning, keep_logs=False), old, comparison)
         if old.pinning.keep_graph_seed:
-            difference = replace(
-                difference, cause=f"{doubts.graph_seed(old)}, and TF2 draws other numbers from it"
-            )
-        self.outcome = replace(self.outcome, verdict=Verdict.DIFFERENT, differences=(difference,))
+            cause = f"{doubts.graph_seed(old)}, and TF2 draws other numbers from it"
+            differences[0] = replace(differences[0], cause=cause)
+        self.outcome = replace(self.outcome, verdict=Verdict.DIFFERENT, differences=tuple(differences))
 
-    def _compare(self, old: Recording, new: Recording) -> Comparison:
+    def _compare(self, old: OldSide, new: Recording, nudged: Recording | None = None) -> Comparison:
+        tolerance, follows_model = (
+            self.request.tolerance,
+            old.pinning.follows_model and not self.request.partial,
+        )
         try:
-            return Comparison(old, new, self.request.tolerance)
+            model = ModelComparison(old.recording, new, tolerance, nudged) if follows_model else None
+            return Comparison(old.recording, new, tolerance, model)
         except archive.DAMAGE as error:
             raise CannotCheckError(f"a recording is damaged: {type(error).__name__}: {error}") from None
 
     def _require_repeatable(self, again: Recording, old: OldSide, found: Comparison) -> None:
         """A difference means nothing if the old side has one with itself by then."""
-        itself = self._compare(old.recording, again)
-        if itself.difference and itself.elements <= found.elements:
-            where = itself.difference.old.pipeline or itself.difference.old.used_at
+        notes = [{**note, "partner": note.get("number")} for note in again.notes]
+        itself = self._compare(old, replace(again, notes=notes))
+        for path in (
+            path for path, difference in itself.files.items() if difference and found.files.pop(path, None)
+        ):
+            gap = f"{path}, which the old side writes differently each time"
+            self.outcome = replace(self.outcome, not_reached=(*self.outcome.not_reached, gap))
+        unsteady = itself.difference if found.difference and itself.elements <= found.elements else None
+        if not found.difference and found.model and found.model.difference and itself.model:
+            unsteady = itself.model.difference
+        if unsteady:
             raise CannotCheckError(
-                f"the old side gives other data each time it runs, first at {where}; "
+                f"the old side gives other data each time it runs, first at "
+                f"{unsteady.old.pipeline or unsteady.old.used_at}; "
                 "it may read the clock, race between threads or have a random source of its own"
             )
+
+
+def _differences(comparison: Comparison) -> list[Difference]:
+    """The first in the data and the first in the model, or else the first in a file."""
+    found = [comparison.difference, comparison.model.difference if comparison.model else None]
+    return list(filter(None, found)) or list(filter(None, comparison.files.values()))[:1]
+
+
+def _progress(comparison: Comparison) -> tuple[int, int]:
+    return comparison.elements, comparison.count
 
 
 def _require_data(name: str, recording: Recording) -> None:

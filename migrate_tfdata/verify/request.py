@@ -19,6 +19,7 @@ class Request:
     against: str | None = None
     tf1_python: str | None = None
     samples: bool = False
+    partial: bool = False
     limit: int = LIMIT
     timeout: float = TIMEOUT_SECONDS
     tolerance: float = TOLERANCE

@@ -1,7 +1,7 @@
 """An outcome as lines for a terminal or a failed test."""
 
-from migrate_tfdata.report.console import counted, harmless
 from migrate_tfdata.verify.outcome import Difference, Observation, Outcome, Verdict
+from migrate_tfdata.wording import counted, harmless
 
 
 def describe(outcome: Outcome) -> str:

@@ -31,6 +31,14 @@ class Array:
             return np.array(self.encoded["strings"], object)
         return np.frombuffer(base64.b64decode(self.encoded["data"]), self.encoded["stored"])
 
+    @cached_property
+    def scale(self) -> npt.NDArray[Any]:
+        """For each value, the size of the largest in its column, since columns may have units of their own."""
+        sizes = np.nan_to_num(np.abs(self.values).astype(float)).clip(max=1)
+        has_columns = len(self.shape) > 1 and sizes.size == math.prod(self.shape) >= 4 * self.shape[-1] > 0
+        table = sizes.reshape(-1, self.shape[-1] if has_columns else 1)
+        return np.broadcast_to(table.max(axis=0, initial=0), table.shape).reshape(-1)
+
     @property
     def is_inexact(self) -> bool:
         return self.dtype.startswith(("float", "bfloat", "complex"))
@@ -69,7 +77,7 @@ class Array:
 
 @dataclass(frozen=True)
 class Tolerance:
-    """Floats are the same within this much, both absolute and relative."""
+    """Floats are the same within this much of their size, or of that of their neighbours, up to 1."""
 
     amount: float
 
@@ -84,14 +92,15 @@ class Tolerance:
         return self.first_difference(old, new) is None
 
     def among(self, wanted: Array, arrays: list[Array]) -> bool:
-        return any(self.same(wanted, array) for array in arrays)
+        is_exact = any(wanted.encoded == array.encoded for array in arrays)
+        return is_exact or any(self.same(wanted, array) for array in arrays)
 
     def first_difference(self, old: Array, new: Array) -> int | None:
         if old.values.shape != new.values.shape or (old.dtype == "string") != (new.dtype == "string"):
             return 0
         if old.is_inexact or new.is_inexact or "stride" in old.encoded:
             amount = max(self.amount, _COARSE_TYPES.get(old.dtype, 0))
-            equal = np.isclose(new.values, old.values, rtol=amount, atol=amount, equal_nan=True)
+            equal = np.isclose(new.values, old.values, rtol=amount, atol=amount * old.scale, equal_nan=True)
         else:
             equal = old.values == new.values
         return None if equal.all() else int(equal.argmin())

@@ -1,7 +1,7 @@
 """Name the likely cause of a difference."""
 
 from migrate_tfdata.verify.compare.arrays import Tolerance
-from migrate_tfdata.verify.compare.elements import Mismatch, is_swap
+from migrate_tfdata.verify.compare.elements import Mismatch, is_reordering, is_swap
 from migrate_tfdata.verify.compare.steps import Step, Take
 from migrate_tfdata.verify.recording import Recording
 
@@ -73,7 +73,7 @@ def of_mismatch(
     is_queue = "queue" in (old.event["kind"], new.event["kind"])
     if not is_queue and old.event["shuffles"] and new.event["shuffles"] and _sizes(old) != _sizes(new):
         return f"the shuffles' buffers have other sizes: {_sizes(old)} and {_sizes(new)}"
-    if ours.sorted_rows() is not None and ours.sorted_rows() == theirs.sorted_rows():
+    if is_reordering(mismatch):
         return "the batch has the same rows in another order"
     return None
 

@@ -100,6 +100,14 @@ def is_swap(mismatch: Mismatch, tolerance: Tolerance) -> bool:
     )
 
 
+def is_reordering(mismatch: Mismatch) -> bool:
+    """Whether a batch has the same rows in another order."""
+    if mismatch.path is None:
+        return False
+    ours, theirs = (take.leaves[mismatch.path].sorted_rows() for take in (mismatch.old, mismatch.new))
+    return ours is not None and ours == theirs
+
+
 def _is_repacked(ours: Take, theirs: Take, old: Step, new: Step, tolerance: Tolerance) -> bool:
     """The old program took the element apart and packed it anew, and now the last `map` does so."""
     if ours.event.get("whole") or not theirs.event.get("repacked"):

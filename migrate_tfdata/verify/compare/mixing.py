@@ -1,9 +1,9 @@
 """Compare how two pipelines would have mixed their elements, had the recorder not fixed their order."""
 
-from migrate_tfdata.report.console import counted
 from migrate_tfdata.verify.compare.steps import Take
 from migrate_tfdata.verify.outcome import Difference, Observation
 from migrate_tfdata.verify.recording import Event
+from migrate_tfdata.wording import counted
 
 
 def compare_mixing(old: Take, new: Take) -> Difference | None:
@@ -24,6 +24,16 @@ def compare_mixing(old: Take, new: Take) -> Difference | None:
 
 def _compare_draws(old: Take, new: Take) -> Difference | None:
     """All random ops get one seed, so two draws look like one draw that is used twice."""
+    cached = old.event.get("cached_draws"), new.event.get("cached_draws")
+    if None not in cached and cached[0] != cached[1]:
+        texts = [
+            "repeats the random numbers of its first epoch" if count else "draws anew in each epoch"
+            for count in cached
+        ]
+        cause = "a cache follows a random op on one side only, and freezes it"
+        return Difference(
+            "the pipelines draw at other times", old.observed(texts[0]), new.observed(texts[1]), cause=cause
+        )
     counts = old.event.get("draws"), new.event.get("draws")
     if not all(counts) or counts[0] == counts[1] or old.event["leaves"] != new.event["leaves"]:
         return None

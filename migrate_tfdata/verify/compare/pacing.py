@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from migrate_tfdata.report.console import counted
 from migrate_tfdata.verify.compare.arrays import Tolerance
 from migrate_tfdata.verify.compare.steps import Step
 from migrate_tfdata.verify.outcome import Difference
+from migrate_tfdata.wording import counted
 
 _SUMMARY = "a step takes another number of elements"
 _ONE_PER_RUN = "in TF1 every run that needs get_next() takes a new element"

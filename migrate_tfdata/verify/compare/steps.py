@@ -42,10 +42,7 @@ class Take:
 
 @dataclass(eq=False)
 class Value:
-    """`run` is how many runs of the model its step had begun by then."""
-
     event: Event
-    run: int = 0
 
     def __post_init__(self) -> None:
         self.role: str = self.event["role"]
@@ -59,7 +56,9 @@ class Value:
 class Step:
     takes: list[Take] = field(default_factory=list)
     values: list[Value] = field(default_factory=list)
+    # How many session runs gave the model data, and whether any model showed a result or was updated.
     model_runs: int = 0
+    runs_model: bool = False
     # Whether the data ended after it, and how many elements that attempt may have swallowed.
     ended: bool = False
     lost: int = 0
@@ -79,7 +78,8 @@ class Step:
     def uses_element(self) -> bool:
         """A running total that is read after the loop is no use of the loop's last element."""
         values = (value for value in self.values if value.has("data") or value.has("graph"))
-        return bool(self.takes) and any(value.role == "held" or not value.has("total") for value in values)
+        is_read = any(value.role == "held" or not value.has("total") for value in values)
+        return bool(self.takes) and (is_read or self.runs_model)
 
     def has(self, flag: str) -> bool:
         return any(take.event.get(flag) for take in self.takes)
@@ -95,6 +95,7 @@ class Step:
         self.takes += later.takes
         self.values += later.values
         self.model_runs += later.model_runs
+        self.runs_model |= later.runs_model
         self.ended, self.lost = later.ended, later.lost
         self.overflowed |= later.overflowed
         self.failed_run = later.failed_run or self.failed_run
@@ -140,9 +141,11 @@ def _steps(events: Iterator[Event]) -> Iterator[Step]:
                 passes[event["pass"]] = pass_number, take.number, take.rows
                 step.takes.append(take)
             case "value":
-                step.values.append(Value(event, step.model_runs))
+                step.values.append(Value(event))
             case "run":
                 step.model_runs += 1
+            case "weights" | "result":
+                step.runs_model |= not event.get("late")
             case "end":
                 step.ended, step.lost = True, step.lost + event["lost"]
             case "failed":

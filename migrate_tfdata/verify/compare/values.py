@@ -1,14 +1,11 @@
-"""Compare what the programs make of their elements.
+"""Compare what the programs make of their elements, before any model has a part in it.
 
-Each value that the old side fetched, fed or gave to its model is looked for on the new side. One that is
-missing is a difference if the new side has another in its place. Otherwise it is only not compared, since
-NumPy and the inside of a Keras model cannot be seen.
+Each value that the old side fetched is looked for on the new side, and so is what it gave to its model in a
+run that the model's course does not vouch for. One that is missing is a difference if the new side has
+another in its place. Otherwise it is a doubt, since NumPy and traced functions cannot be seen into.
 """
 
-from collections.abc import Iterable
-
 from migrate_tfdata.verify.compare.arrays import Tolerance
-from migrate_tfdata.verify.compare.order import compare_order, reads_parts_in_another_order
 from migrate_tfdata.verify.compare.steps import Step, Value, place
 from migrate_tfdata.verify.outcome import Difference
 
@@ -23,122 +20,164 @@ _MOST_AWAITED = 64
 
 
 class ValueComparison:
-    def __init__(self, tolerance: Tolerance) -> None:
+    """Without `confirmed_runs` the model was not followed, so eager tensors have to stand for its inputs."""
+
+    def __init__(self, tolerance: Tolerance, confirmed_runs: set[int] | None, is_trained_alike: bool) -> None:
         self._tolerance = tolerance
+        self._confirmed_runs, self._is_trained_alike = confirmed_runs, is_trained_alike
         self.count = 0
-        # The lines of the old side with values that the new side gives no view of.
-        self.unseen: dict[str, None] = {}
-        # The lines of the old side that fetch a value, where the new side only fetches what it makes of it.
-        self.extra: dict[str, None] = {}
-        # The lines of the new side that take a tuple and read its parts in another order.
-        self.reordered: dict[str, None] = {}
+        # What could not be compared, in words.
+        self.doubts: dict[str, None] = {}
         # Fetched values that the new side has not computed so far.
         self.awaited: list[Value] = []
+
+    def is_confirmed(self, value: Value) -> bool:
+        is_fitted = value.has("trains") and self._is_trained_alike
+        return is_fitted or value.event.get("run") in (self._confirmed_runs or ())
 
     def compare(self, old: Step, new: Step) -> Difference | None:
         self.awaited = [value for value in self.awaited if not self._tolerance.among(value.array, new.known)]
         if difference := _flattened(old, new):
             return difference
+        if old.overflowed or new.overflowed:
+            self.doubts["some values of a step that has too many"] = None
         for value in old.having(*_SUMMARIES):
             if self._is_in(value, new.having(value.role)):
                 self.count += 1
-                continue
-            is_known = self._tolerance.among(value.array, new.known)
-            is_partial = old.overflowed or new.overflowed or new.has("hidden")
-            if not is_partial and (other := self._counterpart(value, old, new, is_known)):
-                old_text, new_text = self._tolerance.describe_both(value.array, other.array)
-                return Difference(
-                    _SUMMARIES[value.role], old.observed(old_text, value), new.observed(new_text, other)
-                )
-            if is_known or self._is_cast_by_keras(value, new):
-                self.count += 1
-                if value.role == "fetched" and self._has_more_ops(old, new):
-                    self.extra[str(place(value.event["at"]))] = None
-            elif value.role == "fetched" and value.has("data") and not (is_partial or new.has("keras")):
-                self.awaited += [value] * (len(self.awaited) < _MOST_AWAITED)
-            elif value.has("data") or (value.role != "fetched" and (old.model_runs or new.has("keras"))):
-                self.unseen[str(place(value.event["at"]))] = None
-        if reads_parts_in_another_order(old, new, self._tolerance):
-            self.reordered[str(place(new.takes[0].event["at"]))] = None
-        return compare_order(old, new, self._tolerance)
+            elif other := (self._fetched if value.role == "fetched" else self._model_input)(value, old, new):
+                return self._difference(value, other, old, new)
+        if self._parts_read(old) != (theirs := self._parts_read(new)) and set(self._parts_read(old)) == set(
+            theirs
+        ):
+            where = place(new.takes[0].event["at"])
+            self._doubt(
+                f"whether the tuple taken at {where} is unpacked rightly: its parts are read in another order"
+            )
+        return None if old.takes else self._compare_in_turn(old, new)
 
-    def _is_in(self, value: Value, others: Iterable[Value]) -> bool:
-        return any(self._tolerance.same(value.array, other.array) for other in others)
+    def _doubt(self, text: str) -> None:
+        self.doubts[text] = None
 
-    def _has_more_ops(self, old: Step, new: Step) -> bool:
-        computed = (other for other in new.having("fetched") if other.has("data") and not other.has("total"))
-        return any(not self._tolerance.among(other.array, old.known) for other in computed)
+    def _is_in(self, value: Value, others: list[Value]) -> bool:
+        return self._tolerance.among(value.array, [other.array for other in others])
 
-    def _is_cast_by_keras(self, value: Value, new: Step) -> bool:
-        given = new.leaves + [other.array for other in new.having("given")]
-        return value.role == "given" and any(
-            self._tolerance.same_numbers(value.array, array) for array in given
+    def _unknown(self, values: list[Value], old: Step) -> list[Value]:
+        return [value for value in values if not self._tolerance.among(value.array, old.known)]
+
+    def _difference(self, value: Value, other: Value, old: Step, new: Step) -> Difference:
+        old_text, new_text = self._tolerance.describe_both(value.array, other.array)
+        return Difference(
+            _SUMMARIES[value.role], old.observed(old_text, value), new.observed(new_text, other)
         )
 
-    def _counterpart(self, value: Value, old: Step, new: Step, is_known: bool) -> Value | None:
-        peers = old.having(value.role)
-        spare = [other for other in new.having(value.role) if not self._is_in(other, peers)]
-        if value.role == "fetched":
-            return self._fetched_counterpart(value, spare, old, new, is_known)
-        if value.role == "given":
-            if self._is_cast_by_keras(value, new):
-                return None
-            if new.has("keras") and not new.having("given"):
-                leaves = [Value({"role": "given", "at": None, "value": leaf.encoded}) for leaf in new.leaves]
-                spare = [leaf for leaf in leaves if not self._is_in(leaf, peers)]
-        elif value.role == "fed":
-            # Elements that a loop feeds to the model were compared as elements.
-            spare = (
-                []
-                if is_known
-                else [other for other in spare if not self._tolerance.among(other.array, old.known)]
-            )
-        elif value.has("graph") and any(other.has("graph") for other in spare):
-            return _same_shape(value, spare) or (None if is_known else spare[0])
-        else:
-            # A model that was written anew draws its own random numbers.
-            given = [
-                other for other in new.having("given") if not self._tolerance.among(other.array, old.known)
+    def _model_input(self, value: Value, old: Step, new: Step) -> Value | None:
+        """Return what the new side has in place of the value, if that is a difference."""
+        if self.is_confirmed(value):
+            return None
+        # Keras casts what it is given.
+        same = (
+            self._tolerance.same_numbers
+            if value.role == "given" or new.has("keras")
+            else self._tolerance.same
+        )
+        is_known = any(same(value.array, array) for array in new.known)
+        spare = []
+        if not is_known or value.role in ("input", "target"):
+            spare = [
+                other for other in new.having(value.role) if not self._is_in(other, old.having(value.role))
             ]
-            spare += given if value.role == "input" and not is_known else []
-            spare = [other for other in spare if not (value.has("random") or other.has("random"))]
-        return _same_shape(value, spare)
+        if not is_known:
+            leaves = [Value({"role": "given", "at": None, "value": leaf.encoded}) for leaf in new.leaves]
+            given = new.having("given") or (leaves if new.has("keras") else [])
+            spare += [other for other in given if not self._is_in(other, old.having(*_SUMMARIES))]
+            spare += self._unknown(new.having("held"), old) if self._confirmed_runs is None else []
+        if not _is_partial(old, new) and (other := _same_shape(value, spare)):
+            return other
+        if is_known:
+            self.count += 1
+        elif value.array.shape and (value.has("data") or old.model_runs or value.role == "given"):
+            self._doubt(
+                f"what the model is given at {place(value.event['at'])}, which the new side does not show"
+            )
+        return None
 
-    def _fetched_counterpart(
+    def _fetched(self, value: Value, old: Step, new: Step) -> Value | None:
+        is_known, where = self._tolerance.among(value.array, new.known), place(value.event["at"])
+        spare = [other for other in new.having("fetched") if not self._is_in(other, old.having("fetched"))]
+        spare = [
+            other for other in spare if not other.has("total") and other.has("data") == value.has("data")
+        ]
+        if not _is_partial(old, new) and (other := self._in_place_of(value, spare, old, new, is_known)):
+            return other
+        self.count += is_known
+        if not value.has("data"):
+            return None
+        if not is_known and not (_is_partial(old, new) or new.has("keras")):
+            self.awaited += [value] * (len(self.awaited) < _MOST_AWAITED)
+        elif not is_known:
+            self._doubt(f"the value that the old side fetches at {where}, which the new side does not show")
+        elif self._unknown(spare, old):
+            self._doubt(f"what the new side computes from the value that the old side fetches at {where}")
+        elif not (new.values or new.runs_model or new.has("keras") or new.has("traced")):
+            self._doubt(f"whether the new side uses each element that the old side fetches at {where}")
+        return None
+
+    def _in_place_of(
         self, value: Value, spare: list[Value], old: Step, new: Step, is_known: bool
     ) -> Value | None:
-        def unknown_to_old(values: list[Value]) -> list[Value]:
-            return [other for other in values if not self._tolerance.among(other.array, old.known)]
-
-        spare = [other for other in spare if not other.has("total")]
         if not value.has("data"):
-            return (
-                None if is_known else _same_shape(value, [other for other in spare if not other.has("data")])
-            )
-        spare = [other for other in spare if other.has("data") and not self._is_in(other, self.awaited)]
+            return None if is_known else _same_shape(value, spare)
+        spare = [other for other in spare if not self._is_in(other, self.awaited)]
+        computed = self._unknown(spare, old)
         if is_known:
             other_parts = [other for other in spare if self._tolerance.among(other.array, old.leaves)]
             if unused := [other for other in other_parts if not self._is_in(other, old.values)]:
                 return unused[0]
             # The new side had the right value, and then went on to change it. A test on it is no change.
-            changed = [
-                other for other in unknown_to_old(spare) if other.array.kind in (value.array.kind, "float")
-            ]
-            return _same_shape(value, changed)
+            return _same_shape(
+                value, [other for other in computed if other.array.kind in (value.array.kind, "float")]
+            )
         # A test on the data decides a branch, and is no result.
-        spare_held = [
+        held = [
             other
             for other in new.having("held")
-            if not other.has("total") and (other.array.kind == "bool") == (value.array.kind == "bool")
+            if (other.array.kind == "bool") == (value.array.kind == "bool")
         ]
-        held = unknown_to_old(spare_held)
-        computed = unknown_to_old(spare)
+        held = self._unknown([other for other in held if not other.has("total")], old)
         return (
             _same_shape(value, computed)
             or _same_shape(value, spare)
             or next(iter(computed), None)
             or _same_shape(value, held[::-1])
         )
+
+    def _parts_read(self, step: Step) -> list[str]:
+        """A tuple that is unpacked the wrong way round looks like one whose parts are used in another order."""
+        leaves = step.takes[0].leaves if len(step.takes) == 1 else {}
+        parts = [(path, leaf) for path, leaf in leaves.items() if path[1:-1].isdigit()]
+        fetched = (value.array for value in step.having("fetched"))
+        return list(
+            dict.fromkeys(
+                path for array in fetched for path, leaf in parts if self._tolerance.same(leaf, array)
+            )
+        )
+
+    def _compare_in_turn(self, old: Step, new: Step) -> Difference | None:
+        """A program that takes no elements is one long step, in which the order counts too."""
+        for role in "fetched", "input", "target":
+            before, after = old.having(role), new.having(role)
+            for value, other in zip(before, after, strict=True) if len(before) == len(after) else ():
+                is_alike = (value.array.dtype, value.array.shape) == (other.array.dtype, other.array.shape)
+                if is_alike and not (
+                    self.is_confirmed(value) or self._tolerance.same(value.array, other.array)
+                ):
+                    if role != "fetched" or self._unknown([other], old):
+                        return self._difference(value, other, old, new)
+        return None
+
+
+def _is_partial(old: Step, new: Step) -> bool:
+    return old.overflowed or new.overflowed or new.has("hidden")
 
 
 def _same_shape(value: Value, others: list[Value]) -> Value | None:

@@ -66,3 +66,4 @@ class FullCopy(Mirror):
                 self._own(path)
         for real in list(self._links):
             self._unlink(real)
+        self._began.touch()

@@ -7,13 +7,13 @@ import os
 import re
 import shutil
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from migrate_tfdata.files.ignore import is_tool_folder
 from migrate_tfdata.verify.confinement.denials import nearest_existing, user_may_change
-from migrate_tfdata.verify.confinement.workspace import remove_tree, workspace
+from migrate_tfdata.verify.confinement.workspace import files_below, remove_tree, workspace
 
 _MOST_ENTRIES = 20_000
 _MOST_COPIED_BYTES = 64 << 20
@@ -35,6 +35,7 @@ class Mirror:
         self._missed: set[str] = set()
         self._owned: set[Path] = set()
         self._links: set[Path] = set()
+        self._began = folder.with_name("began")
 
     def inside(self, path: Path) -> Path:
         return self._folder / path.relative_to(path.anchor)
@@ -70,6 +71,15 @@ class Mirror:
         for path in script, *(path.parent for path in replaced), *self._written:
             self._own(path)
         self._copy_small_files([*self._projects, *filter(self._is_narrow_folder, sorted(self._written))])
+        self._began.touch()
+
+    def written(self) -> Iterator[tuple[Path, Path]]:
+        began = self._began.stat().st_ctime_ns
+        return (
+            (self._outside(file), file)
+            for file in files_below(self._folder)
+            if file.stat().st_ctime_ns > began
+        )
 
     def denied(self, path: Path) -> Path | None:
         real = Path(os.path.realpath(path))

@@ -1,12 +1,12 @@
 """The files as one run sees them."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Protocol
 
 from migrate_tfdata.verify.confinement.denials import user_may_change
-from migrate_tfdata.verify.confinement.workspace import remove_tree
+from migrate_tfdata.verify.confinement.workspace import files_below, remove_tree
 
 
 class View(Protocol):
@@ -27,6 +27,9 @@ class View(Protocol):
 
     def reset(self, script: Path, replaced: Iterable[Path]) -> None:
         """Forget what the last run wrote. The next one runs `script`, and replaces these files first."""
+
+    def written(self) -> Iterator[tuple[Path, Path]]:
+        """The real path of each file that the last run wrote, and where its content lies."""
 
     def denied(self, path: Path) -> Path | None:
         """For a path at which the last run was refused, the real one, if the view is to blame."""
@@ -57,6 +60,11 @@ class Overlay:
 
     def reset(self, script: Path, replaced: Iterable[Path]) -> None:
         remove_tree(self._layers)
+
+    def written(self) -> Iterator[tuple[Path, Path]]:
+        for upper in self._layers.glob("*/upper"):
+            for file in files_below(upper):
+                yield upper.with_name("lower").readlink() / file.relative_to(upper), file
 
     def denied(self, path: Path) -> Path | None:
         return path if user_may_change(path) else None

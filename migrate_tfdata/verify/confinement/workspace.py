@@ -26,6 +26,12 @@ def temporary_folder() -> Iterator[Path]:
         remove_tree(folder)
 
 
+def files_below(folder: Path) -> Iterator[Path]:
+    """No link is followed."""
+    paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return (path for path in paths if not path.is_symlink() and path.is_file())
+
+
 def remove_tree(folder: Path) -> None:
     """Also where the program, or an overlay, has left folders that forbid it. No link is followed."""
     for parent, names, _ in os.walk(folder):

@@ -7,7 +7,7 @@ from typing import Any
 
 import tensorflow as tf
 
-from . import eager_values, graph_iterators, pipelines, places, samples, taps
+from . import eager_values, graph_iterators, pipelines, places, samples, taps, variables
 from .encoding import has_values, leaves
 from .log import Event, log
 from .patching import Hook, internal, wrap
@@ -53,6 +53,8 @@ def _origin(iterator: Any) -> Event:
 
 
 def _next(plain: Hook, iterator: Any) -> Any:
+    if tf.executing_eagerly():
+        variables.look()
     try:
         with log.muted():
             element = plain(iterator)

@@ -11,10 +11,11 @@ from . import places, taps
 from .encoding import has_values
 from .log import log
 from .patching import Hook, internal, wrap
+from .randomness import DRAWN
+from .slices import is_random
 
 _ops = internal("framework.ops")
 _TAKEN, _WEIGHTS = 1, 2
-_RANDOM = "_recorded_random"
 _DEPENDS = "_recorded_dependence"
 # For each pass that a tensor depends on, the number of the one element, or else _SEVERAL.
 _ELEMENTS, _SEVERAL = "_recorded_elements", -1
@@ -26,6 +27,7 @@ _CONVERTERS = {"numpy", "_numpy", "to_numpy", "numpy_text", "value_text", "<list
 
 class _Thread(threading.local):
     held = 0
+    held_results = 0
 
 
 _thread = _Thread()
@@ -45,7 +47,7 @@ def watch_ops() -> None:
 
 def follow(tensors: list[Any], pass_number: int) -> None:
     watch_ops()
-    _thread.held = 0
+    _thread.held = _thread.held_results = 0
     elements = {pass_number: next(log.numbers)}
     for tensor in tensors:
         setattr(tensor, _DEPENDS, _TAKEN)
@@ -89,51 +91,57 @@ def _after_op(
     depends = 0
     for _, dependence in operands:
         depends |= dependence
-    if taps.fired.is_set() and tf.compat.as_str(op_type).startswith("__inference"):
+    kind = tf.compat.as_str(op_type)
+    is_function = kind.startswith("__inference")
+    if taps.fired.is_set() and is_function:
         # The function took its elements itself.
         taps.fired.clear()
         depends |= _TAKEN
-    is_draw = "Random" in tf.compat.as_str(op_type)
-    if is_draw:
+    if is_random(kind):
         # Keras keeps its seeds in variables, which are no weights.
         depends &= ~_WEIGHTS
-    is_random = is_draw or any(hasattr(value, _RANDOM) for value, _ in operands)
-    if not (depends or is_random):
+    is_drawn = is_random(kind) or any(hasattr(value, DRAWN) for value, _ in operands)
+    if not (depends or is_drawn):
         return
     results = [tensor for tensor in outputs if isinstance(tensor, _ops.EagerTensor)]
-    elements = _elements_behind([value for value, dependence in operands if dependence == _TAKEN])
+    elements = _elements_behind([value for value, dependence in operands if dependence & _TAKEN])
     for tensor in results:
         setattr(tensor, _DEPENDS, depends)
         setattr(tensor, _ELEMENTS, elements)
-        if is_random:
-            setattr(tensor, _RANDOM, True)
+        if is_drawn:
+            setattr(tensor, DRAWN, True)
     if not log.is_listening or log.is_in_keras:
         return
-    if depends == _TAKEN:
-        _thread.held += len(results)
-        if _thread.held <= _MOST_HELD_IN_A_STEP:
-            _record("held", results)
-    elif _meets_weights(tf.compat.as_str(op_type), [dependence for _, dependence in operands]):
-        _record("input", [value for value, dependence in operands if dependence == _TAKEN])
+    for tensor in filter(has_values, results):
+        if depends == _TAKEN and _thread.held < _MOST_HELD_IN_A_STEP and not log.is_past_limit:
+            _thread.held += 1
+            log.value("held", _array(tensor), data=True, total=_is_total(tensor))
+        # A loss may go into a running total, and never be converted by itself.
+        elif depends == _TAKEN | _WEIGHTS and (is_function or _is_early_scalar(tensor)):
+            log.result(_array(tensor), held=True)
 
 
-def _meets_weights(op_type: str, operands: list[int]) -> bool:
-    """What a function does with its arguments before they reach the weights cannot be seen."""
-    is_op = not op_type.startswith("__") and "Backprop" not in op_type
-    return is_op and _WEIGHTS in operands and _TAKEN | _WEIGHTS not in operands
+def _is_early_scalar(tensor: Any) -> bool:
+    if tensor.shape.rank or not tensor.dtype.is_floating:
+        return False
+    _thread.held_results += 1
+    return _thread.held_results <= _MOST_HELD_IN_A_STEP
 
 
-def _record(role: str, tensors: list[Any]) -> None:
-    for tensor in filter(has_values, tensors):
-        with log.muted():
-            array = tensor._numpy()
-        log.value(role, array, data=True, total=_is_total(tensor), random=hasattr(tensor, _RANDOM))
+def _array(tensor: Any) -> Any:
+    with log.muted():
+        return tensor._numpy()
 
 
 def _convert(plain: Hook, tensor: Any) -> Any:
     array = plain(tensor)
+    if not (log.is_listening and has_values(tensor) and _is_asked_for()):
+        return array
     depends = _dependence(tensor)
-    if not depends & _WEIGHTS and log.is_listening and has_values(tensor) and _is_asked_for():
+    if depends & _WEIGHTS:
+        is_late = not depends & _TAKEN or _is_total(tensor)
+        log.result(array, held=is_late, late=is_late, data=True)
+    else:
         log.value("fetched", array, data=bool(depends), total=_is_total(tensor))
     return array
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+import functools
 import hashlib
 import os
 import re
+import zlib
 from typing import Any, Iterable, Iterator, Mapping
 
 import numpy as np
@@ -14,6 +16,7 @@ from .job import job
 
 LARGEST_WHOLE_ARRAY = 65536
 _SKETCH_SIZE = 8192
+_MODEL_SKETCH_SIZE = 31
 _LONGEST_WHOLE_STRING = 256
 _SPARSE_PARTS = ("indices", "values", "dense_shape")
 
@@ -54,17 +57,43 @@ def encode(value: Any) -> dict[str, Any]:
     if flat.size > LARGEST_WHOLE_ARRAY:
         if flat.dtype.kind in "biu":
             encoded["sha256"] = hashlib.sha256(flat.tobytes()).hexdigest()
-        flat, encoded["stride"] = _sketch(flat)
+        flat, encoded["stride"] = _thinned(flat)
     return {**encoded, "stored": flat.dtype.str, "data": base64.b64encode(flat.tobytes()).decode()}
 
 
-def _sketch(flat: Any) -> tuple[Any, int]:
+def _thinned(flat: Any) -> tuple[Any, int]:
     """Every nth value, then a weighted mean of each n values, so that no value or position is left out."""
     stride = (flat.size // _SKETCH_SIZE) | 1
     weights = np.linspace(0.5, 1.5, stride) / stride
     whole = flat.size // stride * stride
     means = [flat[:whole].reshape(-1, stride) @ weights, [flat[whole:] @ weights[: flat.size - whole]]]
     return np.concatenate([flat[::stride], *means]), stride
+
+
+def sketch(value: Any) -> str:
+    """A few random sums of the values. They are linear, and keep the length of a difference roughly."""
+    flat = np.asarray(value, object if isinstance(value, bytes) else None).reshape(-1)
+    if flat.dtype.kind in "OSU":
+        flat = np.array([zlib.crc32(_portable(bytes(item)).encode()) for item in flat])
+    elif flat.dtype.kind not in "biuf":
+        flat = np.abs(flat) if flat.dtype.kind == "c" else flat.astype(np.float32)
+    if flat.size > _MODEL_SKETCH_SIZE:
+        rows, rest = divmod(flat.size, _MODEL_SKETCH_SIZE)
+        factors = _factors(rows + 1)
+        sums = np.einsum("i,ij->j", factors[:rows], flat[: flat.size - rest].reshape(rows, -1))
+        sums[:rest] += factors[rows] * flat[flat.size - rest :].astype(float)
+        flat = sums
+    return base64.b64encode(flat.astype("<f8").tobytes()).decode()
+
+
+@functools.lru_cache(maxsize=None)
+def _factors(count: int) -> Any:
+    uniform = np.random.RandomState(0).uniform(-1, 1, count)
+    return uniform + np.copysign(0.5, uniform)
+
+
+def squeezed(shape: Iterable[int]) -> tuple[int, ...]:
+    return tuple(size for size in shape if size != 1)
 
 
 def _strings(flat: Any) -> dict[str, Any]:
@@ -82,7 +111,7 @@ def _portable(text: bytes) -> str:
             text = text.replace(os.fsencode(job.mirror), b"")
         text = without_projects(text, job.projects)
     if text.startswith(b"\n"):
-        text = _with_sorted_features(text)
+        text = with_sorted_features(text)
     if len(text) > _LONGEST_WHOLE_STRING:
         text = text[:_LONGEST_WHOLE_STRING] + b"...sha256:" + hashlib.sha256(text).hexdigest().encode()
     return text.decode("latin-1")
@@ -99,7 +128,7 @@ def without_projects(text: bytes, projects: Iterable[str]) -> bytes:
     return text
 
 
-def _with_sorted_features(text: bytes) -> bytes:
+def with_sorted_features(text: bytes) -> bytes:
     """Each release of protobuf writes an Example's features in another order. Other bytes do not change."""
     try:
         return b"".join(head + b"".join(map(b"".join, sorted(_fields(body)))) for head, body in _fields(text))

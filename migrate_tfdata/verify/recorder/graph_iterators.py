@@ -9,7 +9,7 @@ import tensorflow as tf
 
 from . import pipelines, places, queues, taps
 from .encoding import has_values, leaves
-from .log import Event
+from .log import Event, log
 from .patching import Hook, internal, when_imported, wrap
 
 _Iterator = internal("data.ops.iterator_ops").Iterator
@@ -28,6 +28,7 @@ handle_tensors: dict[Any, Any] = {}
 handles: dict[bytes, Any] = {}
 _initializers: dict[Any, tuple[Any, Any]] = {}
 _positions: dict[Any, _Position] = {}
+_asked: set[Any] = set()
 
 
 def install() -> None:
@@ -37,6 +38,17 @@ def install() -> None:
     # The shim rewrites a dataset on its way to these methods, so the original has to be seen first.
     when_imported("compat_shims.install", _watch_datasets)
     when_imported("compat_shims.bridges.iterators", _watch_bridge)
+    log.before_stop.append(_note_unread)
+
+
+def _note_unread() -> None:
+    """A pipeline counts once an op can take its elements."""
+    in_use = _asked.union(handle_tensors.values())
+    built = [pipelines.facts(dataset) for iterator, dataset in _initializers.values() if iterator in in_use]
+    read = {facts.get("site") for facts in built if facts.get("read")}
+    for facts in built:
+        if facts.get("site") not in read and facts.get("at"):
+            log.note("unread", at=facts["at"])
 
 
 def _watch_datasets(_: Any = None) -> None:
@@ -77,6 +89,7 @@ def _string_handle(plain: Hook, iterator: Any, *args: Any, **kwargs: Any) -> Any
 
 def _get_next(plain: Hook, iterator: Any, *args: Any, **kwargs: Any) -> Any:
     element = plain(iterator, *args, **kwargs)
+    _asked.add(iterator)
     # Copying to a device is a stage with an iterator inside.
     return element if places.called_through("prefetching_ops") else watch(iterator, element)
 

@@ -10,8 +10,9 @@ from typing import Any, Iterator
 
 import numpy as np
 
-from . import pipelines
+from . import pipelines, places
 from .encoding import leaves
+from .job import job
 from .log import Event, log
 from .patching import Hook, bound, when_imported, wrap
 
@@ -43,6 +44,8 @@ def _call(mode: str, module_name: str, plain: Hook, *args: Any, **kwargs: Any) -
     if log.keras_calls or not log.is_listening:
         return plain(*args, **kwargs)
     call = bound(plain, *args, **kwargs)
+    log.note("keras call", mode=mode, validates=_validates(call.arguments))
+    _unshuffle(call.arguments)
     generators = {}
     for name in "x", "generator", "y", "validation_data":
         given = call.arguments.get(name)
@@ -50,9 +53,9 @@ def _call(mode: str, module_name: str, plain: Hook, *args: Any, **kwargs: Any) -
             generator = generators["test" if name == "validation_data" else mode] = _Generator(given)
             call.arguments[name] = generator.batches()
         elif hasattr(given, "on_epoch_end"):
-            log.note("keras sequence")
+            log.note("keras sequence", trains=mode == "train" and name != "validation_data")
         elif not isinstance(given, list) or len(given) < 100:
-            _record_given(given)
+            _record_given(given, trains=mode == "train" and name != "validation_data")
     if generators:
         callback = importlib.import_module(module_name).Callback()
         for batch_mode, generator in generators.items():
@@ -65,6 +68,19 @@ def _call(mode: str, module_name: str, plain: Hook, *args: Any, **kwargs: Any) -
         log.keras_calls -= 1
 
 
+def _validates(arguments: dict[str, Any]) -> bool:
+    return arguments.get("validation_data") is not None or bool(arguments.get("validation_split"))
+
+
+def _unshuffle(arguments: dict[str, Any]) -> None:
+    """Each Keras shuffles arrays in its own way."""
+    given = arguments.get("x", arguments.get("generator"))
+    is_indexed = hasattr(given, "on_epoch_end") or hasattr(given, "iloc") or _arrays(given)
+    if job.follows_model and arguments.get("shuffle") and is_indexed:
+        arguments["shuffle"] = False
+        log.note("keras shuffle", at=places.here())
+
+
 def _arrays(batch: Any) -> list[tuple[str, Any]]:
     with log.muted():
         return [
@@ -74,9 +90,9 @@ def _arrays(batch: Any) -> list[tuple[str, Any]]:
         ]
 
 
-def _record_given(batch: Any) -> None:
+def _record_given(batch: Any, trains: bool = False) -> None:
     for _, array in _arrays(batch):
-        log.value("given", array)
+        log.value("given", array, trains=trains)
 
 
 class _Generator:

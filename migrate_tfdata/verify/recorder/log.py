@@ -8,10 +8,14 @@ import json
 import os
 import sys
 import threading
-from typing import Any, Dict, Iterable, Iterator, NoReturn
+import time
+from collections import Counter
+from typing import Any, Callable, Dict, Iterable, Iterator, NoReturn
+
+import numpy as np
 
 from . import places, versions
-from .encoding import encode
+from .encoding import encode, sketch
 from .job import job
 
 Event = Dict[str, Any]
@@ -19,6 +23,8 @@ Event = Dict[str, Any]
 # The comparison holds one step in memory, so a step has to be bounded.
 _MOST_VALUES_IN_A_STEP = 2000
 _MOST_BYTES_IN_A_STEP = 32 << 20
+# One line may build and read both the training and the validation pipeline, so each pass is looked at.
+_RECORDED_OF_EACH_PASS = 10
 
 
 class _Thread(threading.local):
@@ -34,13 +40,17 @@ class Log:
         self._lock = threading.RLock()
         self._noted: set[str] = set()
         self._file = self._process = -1
-        self._takes = self._step_values = self._step_bytes = self._step_runs = 0
-        self._last_run: int | None = None
+        self._step_values = self._step_bytes = 0
+        self._counts: Counter[Any] = Counter()
+        self._has_taken = self.is_past_limit = False
+        self._deadline = 0.0
+        self.before_stop: list[Callable[[], None]] = []
         self._readers: dict[int, threading.Thread] = {}
 
     def open(self) -> None:
         self._file = os.open(job.events, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND)
         self._process = os.getpid()
+        self._deadline = time.monotonic() + job.seconds
 
     @property
     def is_listening(self) -> bool:
@@ -74,17 +84,44 @@ class Log:
             self._thread.muted, self._thread.deferred = before
 
     def take(self, origin: Event, leaves: Iterable[tuple[str, Any]], **details: Any) -> None:
-        """A leaf is None where the program fed it, so that it could not be read."""
-        encoded = {path: None if value is None else encode(value) for path, value in leaves}
-        where = {"at": places.here(), "site": places.call_site(), "keras": bool(self.keras_calls)}
+        """A leaf is None where the program fed it, so that it could not be read, and past the limit."""
+        where = {"at": places.here(), "site": places.call_site(), "keras": bool(self.keras_calls), **details}
+        self._has_taken = True
+        self._counts[origin["pass"]] += 1
+        is_past = self._count((str(origin["pipeline"]), where["site"]))
+        is_past = is_past and self._counts[origin["pass"]] > min(job.limit, _RECORDED_OF_EACH_PASS)
+        self.is_past_limit = where["skipped"] = is_past
+        encoded = {path: None if value is None or is_past else encode(value) for path, value in leaves}
         if not details.get("traced") and self._thread.deferred is None:
             reader = threading.current_thread()
             if self._readers.setdefault(origin["pass"], reader) is not reader:
                 self.note("racing readers", at=origin["pipeline"])
-        self.write({"event": "take", **origin, **where, **details, "leaves": encoded})
+        self.write({"event": "take", **origin, **where, "leaves": encoded})
+
+    def count_step(self) -> None:
+        """Count a step of a model that reads no pipeline, against the limit of the line that runs it."""
+        if not self._has_taken:
+            self.is_past_limit = self._count(("step", places.call_site()))
+
+    def _count(self, reader: Any) -> bool:
+        """Return whether it is past the limit. The run goes on for a while, to reach what follows."""
+        self._counts[reader] += 1
+        is_past = self._counts[reader] > job.limit
+        if self._counts[reader] > job.most or (is_past and time.monotonic() > self._deadline):
+            self.note("cut", at=places.here(), count=self._counts[reader] - 1, before=places.next_work())
+            self.stop("limit")
+        return is_past
 
     def value(self, role: str, value: Any, **details: Any) -> None:
-        self.write({"event": "value", "role": role, "at": places.here(), **details, "value": encode(value)})
+        if not self.is_past_limit and self._step_values <= _MOST_VALUES_IN_A_STEP:
+            event = {"event": "value", "role": role, "at": places.here(), **details}
+            self.write({**event, "value": encode(value)})
+
+    def result(self, value: Any, **details: Any) -> None:
+        """Something that the model computed, such as a loss."""
+        if job.follows_model:
+            event = {"event": "result", "at": places.here(), "shape": np.shape(value), **details}
+            self.write({**event, "sketch": sketch(value)})
 
     def note(self, name: str, **details: Any) -> None:
         """A fact about the whole run, written once."""
@@ -104,6 +141,8 @@ class Log:
 
     def stop(self, reason: str, message: str = "") -> NoReturn:
         with self._lock:
+            for action in self.before_stop:
+                action()
             newer = versions.newer_module()
             if newer:
                 reason = "error"
@@ -116,15 +155,7 @@ class Log:
 
     def _admits(self, event: Event, size: int) -> bool:
         if event["event"] == "take":
-            # The takes of one run stay together.
-            if self._takes >= job.limit and (event.get("run") or -1) != self._last_run:
-                self.stop("limit")
-            self._takes, self._last_run = self._takes + 1, event.get("run")
-            self._step_values = self._step_bytes = self._step_runs = 0
-        elif event["event"] == "run":
-            self._step_runs += 1
-            if self._step_runs > job.limit and not self._takes:
-                self.stop("limit")
+            self._step_values = self._step_bytes = 0
         elif event["event"] == "value":
             if self._step_values > _MOST_VALUES_IN_A_STEP:
                 return False

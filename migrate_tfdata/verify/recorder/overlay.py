@@ -97,6 +97,7 @@ def _cover(folder: Path, layer: Path, needed: list[Path], options: str) -> None:
     upper, work = layer / "upper", layer / "work"
     upper.mkdir(parents=True)
     work.mkdir()
+    (layer / "lower").symlink_to(folder)
     # In a user namespace the kernel cannot copy another user's folder, such as /data/users.
     for path in needed:
         (upper / path).mkdir(parents=True, exist_ok=True)

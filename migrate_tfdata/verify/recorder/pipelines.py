@@ -43,7 +43,8 @@ def is_tracing() -> bool:
 def _on_new_dataset(plain: Hook, dataset: Any, *args: Any, **kwargs: Any) -> None:
     plain(dataset, *args, **kwargs)
     own = vars(dataset).setdefault(_FACTS, {})
-    own.update(at=places.here(), by_keras=log.is_in_keras and places.called_through("keras"))
+    own.update(at=places.here(), site=places.call_site())
+    own.update(by_keras=log.is_in_keras and places.called_through("keras"))
     if any(word in type(dataset).__name__ for word in ("FlatMap", "Interleave")):
         own["inner"] = _traced.dataset
     _traced.dataset = dataset if is_tracing() else None
@@ -80,10 +81,13 @@ def describe(dataset: Any) -> Event:
     """What the comparison needs to know of one pass over `dataset`."""
     stages = list(_stages(dataset))
     source = facts(next(stage for stage, after in reversed(stages) if "Inner" not in after))
-    shuffles = []
+    facts(dataset)["read"] = True
+    shuffles, cached_draws = [], 0
     for stage, after in stages:
         if _leaves_tf1_order(facts(stage), after):
             log.note("eager seeded shuffle", at=facts(stage)["at"], pipeline=source.get("at"))
+        if facts(stage).get("draws") and _is_cached(facts(stage), after):
+            cached_draws += facts(stage)["draws"]
         shuffle = facts(stage).get("shuffle")
         if shuffle:
             replays = _replays(shuffle, after)
@@ -95,6 +99,7 @@ def describe(dataset: Any) -> Event:
         "pipeline": source.get("at"),
         "shuffles": shuffles,
         "draws": sum(facts(stage).get("draws", 0) for stage, _ in stages),
+        "cached_draws": cached_draws,
         "repacked": _only_repacks(stages[0][0]),
         "seeded": any(facts(stage).get("seeded") for stage, _ in stages),
         "interleaves": any(facts(stage).get("interleaves") for stage, _ in stages),
@@ -119,6 +124,14 @@ def _replays(shuffle: dict[str, Any], after: tuple[str, ...]) -> bool:
     lasts = shuffle["eager"] and (cache < len(after) or not shuffle["reshuffles"])
     shuffle["passes"] += 1
     return bool(lasts and shuffle["passes"] > 1)
+
+
+def _is_cached(stage: dict[str, Any], after: tuple[str, ...]) -> bool:
+    """Whether a later epoch gets what this stage drew in the first. An initializer empties a cache."""
+    cache = min(_position(word, after) for word in ("Cache", "Snapshot"))
+    stage["passes"] = stage.get("passes", 0) + (cache < len(after))
+    is_repeated = any("Repeat" in name for name in after[cache:])
+    return is_repeated or bool(stage["eager"] and cache < len(after) and stage["passes"] > 1)
 
 
 def _leaves_tf1_order(stage: dict[str, Any], after: tuple[str, ...]) -> bool:

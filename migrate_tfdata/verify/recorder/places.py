@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import dis
 import functools
 import linecache
@@ -24,6 +25,8 @@ _LIBRARIES = (
     _INSTALLED / "migrate_tfdata",
     _INSTALLED / "compat_shims",
 )
+# Calls that wind a program up, and read no data.
+_CLOSING_CALLS = {"close", "flush", "format", "info", "join", "print", "request_stop", "save", "str", "time"}
 _FOR_ITER = dis.opmap["FOR_ITER"]
 
 
@@ -54,7 +57,41 @@ def _program_frames() -> Iterator[FrameType]:
 
 def here() -> list[Any] | None:
     frame = next(_program_frames(), None)
-    return [program_path(frame.f_code.co_filename), frame.f_lineno] if frame else None
+    return place(frame.f_code.co_filename, frame.f_lineno) if frame else None
+
+
+def place(filename: str, line: int) -> list[Any]:
+    if job.notebook and filename == job.target:
+        cell, line = job.cell_lines[line - 1]
+        return [f"{program_path(filename)}:cell {cell}", line]
+    return [program_path(filename), line]
+
+
+def next_work() -> list[Any] | None:
+    """The first call that the main thread would make after the loops that it is in."""
+    frame: FrameType | None = sys._current_frames().get(threading.main_thread().ident or 0)
+    while frame:
+        filename = frame.f_code.co_filename
+        if program_path(filename):
+            line = _call_after(ast.parse("".join(linecache.getlines(filename))), frame.f_lineno)
+            if line:
+                return place(filename, line)
+        frame = frame.f_back
+    return None
+
+
+def _call_after(tree: ast.AST, line: int) -> int | None:
+    def last_line(node: ast.AST) -> int:
+        return max(getattr(part, "lineno", 0) for part in ast.walk(node))
+
+    around = [node for node in ast.walk(tree) if isinstance(node, ast.stmt) and node.lineno <= line]
+    around = [node for node in around if line <= last_line(node)]
+    scope = next((node for node in reversed(around) if isinstance(node, ast.FunctionDef)), tree)
+    loops = [node for node in ast.walk(scope) if isinstance(node, (ast.For, ast.While)) and node in around]
+    end = max(map(last_line, loops or around[-1:]), default=line)
+    calls = (node for node in ast.walk(scope) if isinstance(node, ast.Call) and node.lineno > end)
+    names = ((call.lineno, getattr(call.func, "attr", getattr(call.func, "id", ""))) for call in calls)
+    return min((number for number, name in names if name not in _CLOSING_CALLS), default=None)
 
 
 def line_text() -> str:

@@ -21,6 +21,7 @@ from . import (
     functions,
     graph_iterators,
     keras_calls,
+    notebooks,
     overlay,
     pipelines,
     places,
@@ -31,6 +32,7 @@ from . import (
     samples,
     sessions,
     shim,
+    variables,
     versions,
 )
 from .job import job
@@ -46,6 +48,7 @@ def install() -> None:
     for hooks in pipelines, randomness, queues, graph_iterators, sessions, eager_iterators, eager_values:
         hooks.install()
     keras_calls.install()
+    variables.install()
     caches.install()
     wrap_exported([*randomness.hooks(), *record_readers.hooks()])
 
@@ -59,6 +62,7 @@ def run(request: dict[str, Any], lifeline: int) -> NoReturn:
         threading.Thread(target=_end_with_server, args=(lifeline,), daemon=True).start()
         _set_up_process()
         _run_program()
+        variables.look()
     except BaseException as error:
         traceback.print_exc()
         log.stop("error", _described(error))
@@ -89,11 +93,13 @@ def _set_up_process() -> None:
     stdout.reconfigure(encoding="utf-8")
     os.environ.clear()
     os.environ.update(job.environment, TMPDIR=job.scratch, PWD=job.working_directory)
+    os.environ.setdefault("MPLBACKEND", "agg")
     tempfile.tempdir = None
     os.chdir(job.working_directory)
     sys.argv = [job.target, *job.arguments]
     sys.path[:] = [_in_view(entry) for entry in sys.path]
-    sys.path.insert(0, job.working_directory if job.function else str(Path(job.target).parent))
+    is_imported = job.function or job.is_module
+    sys.path.insert(0, job.working_directory if is_imported else str(Path(job.target).parent))
     importlib.invalidate_caches()
     randomness.seed_python()
     eager_values.watch_ops()
@@ -115,6 +121,10 @@ def _run_program() -> None:
     try:
         if job.function:
             functions.drain()
+        elif job.notebook:
+            notebooks.run()
+        elif job.is_module:
+            runpy.run_module(job.target, run_name="__main__", alter_sys=True)
         else:
             runpy.run_path(job.target, run_name="__main__")
     except SystemExit as request:
@@ -127,7 +137,7 @@ def _run_program() -> None:
 
 def _described(error: BaseException) -> str:
     lines = [
-        f"{places.program_path(frame.filename)}:{frame.lineno}: "
+        "{}:{}: ".format(*places.place(frame.filename, frame.lineno or 1))
         for frame in traceback.extract_tb(error.__traceback__)
         if places.program_path(frame.filename)
     ]

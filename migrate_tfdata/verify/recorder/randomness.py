@@ -3,6 +3,10 @@
 An op without a seed of its own gets one fixed seed, and a shuffle without one the same order in every pass.
 What that hides (reshuffling, racing) is written down as a fact of the pipeline, and compared as such.
 
+Dropout drops the same units in every step, whichever library does it. Each unseeded generator of NumPy or
+`random` gets the next of a row of seeds.
+
+    format            that of the recording. Format 1 has neither of those two rules
     keep_graph_seed   a graph seed alone counts as a seed, since it decides which elements are taken
     skip_shuffles     shuffles do nothing, since the old side shuffles in queues, whose order no dataset has
     ignored_seeds     op seeds that fix no order on the old side
@@ -13,7 +17,9 @@ What that hides (reshuffling, racing) is written down as a fact of the pipeline,
 from __future__ import annotations
 
 import random
+import sys
 from collections import Counter
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -22,10 +28,13 @@ import tensorflow as tf
 from . import places, shim
 from .job import job
 from .log import log
-from .patching import Hook, bound, internal, wrap
+from .patching import Hook, bound, internal, when_imported, wrap
 from .pipelines import dataset_ops, facts
 
+# Marks an eager tensor that depends on a random op.
+DRAWN = "_recorded_draw"
 _PINNED = (20151109, 7)
+_KERAS_SEED = 9112015
 _RANDOM_OPS = ("random_uniform", "random_uniform_int", "random_standard_normal", "truncated_normal")
 _RANDOM_OP_INPUTS = ("shape", "minval", "maxval", "value", "logits", "num_samples")
 _RESIZE_OPS = ("resize_bilinear", "resize_nearest_neighbor", "resize_bicubic", "resize_area")
@@ -53,6 +62,7 @@ def install() -> None:
         wrap(internal("ops.gen_random_ops"), name, _own_stream)
     for name in _RESIZE_OPS:
         wrap(internal("ops.gen_image_ops"), name, _resize)
+    when_imported("keras.src.backend.tensorflow.random", lambda module: wrap(module, "dropout", _dropout))
 
 
 def hooks() -> list[tuple[Any, str, Hook]]:
@@ -62,7 +72,48 @@ def hooks() -> list[tuple[Any, str, Hook]]:
 def seed_python() -> None:
     random.seed(_PINNED[0])
     np.random.seed(_PINNED[0])
-    wrap(np.random, "default_rng", lambda plain, seed=None: plain(_PINNED[0] if seed is None else seed))
+    # Every generator of NumPy asks this module for its seed.
+    seeding: Any = sys.modules[np.random.SeedSequence.__module__]
+    seeding = sys.modules.get("numpy.random._bit_generator", seeding)
+    seeding.randbits = lambda _: _next_seed(sys._getframe(1))
+    wrap(random.Random, "seed", _seed_generator)
+    random.seed = vars(random)["_inst"].seed
+    if job.format > 1:
+        wrap(random, "randint", _seed_for_keras)
+        wrap(np.random, "randint", _seed_for_keras)
+
+
+def _next_seed(caller: FrameType) -> int:
+    """Libraries make generators too, and not the same ones on both sides."""
+    if job.format == 1 or not places.program_path(caller.f_code.co_filename):
+        return _PINNED[0]
+    _pinned["generators"] += 1
+    return _PINNED[0] + _pinned["generators"]
+
+
+def _seed_generator(plain: Hook, generator: Any, a: Any = None, version: int = 2) -> None:
+    if a is None:
+        a = _next_seed(next(frame for frame in places.frames() if frame.f_globals is not vars(random)))
+    plain(generator, a, version)
+
+
+def _seed_for_keras(plain: Hook, *args: Any, **kwargs: Any) -> Any:
+    """Keras seeds its layers from the program's generators, each release in its own way."""
+    module = str(next(places.frames()).f_globals.get("__name__"))
+    if "keras" in module and module.endswith(("backend", "seed_generator")):
+        return _KERAS_SEED
+    return plain(*args, **kwargs)
+
+
+def _dropout(plain: Hook, inputs: Any, rate: Any, noise_shape: Any = None, seed: Any = None) -> Any:
+    """Keras 3 has seeds of its own."""
+    if not job.follows_model or not 0 < rate < 1:
+        return plain(inputs, rate, noise_shape, seed)
+    if noise_shape is not None:
+        noise_shape = [
+            tf.shape(inputs)[axis] if size is None else size for axis, size in enumerate(noise_shape)
+        ]
+    return tf.nn.dropout(inputs, rate, noise_shape)
 
 
 def graph_seed() -> Any:
@@ -74,7 +125,7 @@ def graph_seed() -> Any:
 def is_left_to_chance(seed: Any) -> bool:
     if seed is None:
         return graph_seed() is None or not job.keep_graph_seed
-    return isinstance(seed, int) and seed in job.ignored_seeds
+    return isinstance(seed, int) and seed in (_KERAS_SEED, *job.ignored_seeds)
 
 
 def static_size(size: Any) -> int | None:
@@ -136,7 +187,7 @@ def _map(plain: Hook, *args: Any, **kwargs: Any) -> Any:
         call.arguments["deterministic"] = None
     before = _pinned["all"]
     mapped = plain(*call.args, **call.kwargs)
-    facts(mapped)["draws"] = _pinned["all"] - before
+    facts(mapped).update(draws=_pinned["all"] - before, eager=tf.executing_eagerly())
     facts(mapped)["racing"] = is_racing or facts(mapped).get("racing")
     return mapped
 
@@ -201,9 +252,14 @@ def _with_options(plain: Hook, dataset: Any, options: Any, *args: Any, **kwargs:
 
 def _own_stream(plain: Hook, *args: Any, **kwargs: Any) -> Any:
     """Eager calls with one seed share a stream, where each op of a graph has its own. So has a function."""
-    if not tf.executing_eagerly() or (kwargs.get("seed"), kwargs.get("seed2")) != _PINNED:
+    if (kwargs.get("seed"), kwargs.get("seed2")) != _PINNED:
         return plain(*args, **kwargs)
     given = bound(plain, *args, **kwargs).arguments
+    is_dropout = any("dropout" in frame.f_code.co_name for frame in places.library_frames())
+    if is_dropout and job.format > 1 and plain.__name__ == "random_uniform":
+        return tf.raw_ops.StatelessRandomUniform(shape=given["shape"], seed=_PINNED, dtype=given["dtype"])
+    if not tf.executing_eagerly():
+        return plain(*args, **kwargs)
     settings = {name: value for name, value in given.items() if name not in _RANDOM_OP_INPUTS}
     names = [name for name in given if name in _RANDOM_OP_INPUTS]
     inputs = [tf.convert_to_tensor(given[name]) for name in names]
@@ -218,7 +274,10 @@ def _own_stream(plain: Hook, *args: Any, **kwargs: Any) -> Any:
         _streams[key] = tf.function(
             lambda *values: plain(**dict(zip(names, values)), **settings), signature, autograph=False
         )
-    return _streams[key](*inputs)
+    with log.muted():
+        drawn = _streams[key](*inputs)
+    setattr(drawn, DRAWN, True)
+    return drawn
 
 
 def _resize(plain: Hook, *args: Any, **kwargs: Any) -> Any:

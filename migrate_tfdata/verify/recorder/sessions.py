@@ -10,9 +10,9 @@ from typing import Any, Callable
 import numpy as np
 import tensorflow as tf
 
-from . import graph_iterators, places, samples, taps
+from . import graph_iterators, places, samples, taps, variables
 from .encoding import has_values
-from .log import log
+from .log import Event, log
 from .patching import Hook, internal, wrap
 from .slices import Slice, Slicer, is_fetchable
 
@@ -64,6 +64,8 @@ def _do_run(
         _slices[key] = Slicer(fed, {}, graph_iterators.sources).slice(targets, fetches)
     found = _slices[key]
     extended = _extended(found, fetches, fed)
+    starts = variables.before_run(found)
+    feeds = {**feeds, **{tensor.experimental_ref(): value for tensor, value in starts.items()}}
     run = functools.partial(plain, session, handle, targets, extended, feeds, *rest)
     return _record(session, found, extended, fed, run)[: len(fetches)]
 
@@ -87,6 +89,7 @@ def _make_callable_from_options(plain: Hook, session: Any, options: Any) -> Any:
     call = plain(session, options)
 
     def run(*values: Any, **kwargs: Any) -> Any:
+        variables.before_run(found)
         once = functools.partial(call, *values, **kwargs)
         fed = dict(zip(fed_names, values))
         return (_record(session, found, extended, fed, once) if log.is_listening else once())[: len(fetches)]
@@ -119,6 +122,7 @@ def _record(
         with log.muted():
             results = run()
     except tf.errors.OutOfRangeError:
+        _origins(session, sources, fed, number)
         # The other sources may have given up an element, which is lost with the run.
         log.write({"event": "end", "lost": max(len(sources) - 1, 0)})
         raise
@@ -137,27 +141,40 @@ def _record(
                 tensor.op
             ]
     _record_takes(session, sources, values, fed, number)
+    is_training = variables.after_run(session, found, number)
     if not whole_element:
-        _record_values(session, found, values, fed)
+        _record_values(session, found, values, fed, {"run": number, "trains": is_training})
     return results
+
+
+def _origins(session: Any, sources: list[Any], fed: dict[str, Any], run: int) -> list[Event]:
+    session_number = vars(session).setdefault(_NUMBER, run)
+    handles = [handle for handle in map(_as_bytes, fed.values()) if handle in graph_iterators.handles]
+    return [graph_iterators.origin_of(source, session_number, handles) for source in sources]
 
 
 def _record_takes(
     session: Any, sources: list[Any], values: dict[str, Any], fed: dict[str, Any], run: int
 ) -> None:
-    session_number = vars(session).setdefault(_NUMBER, run)
-    handles = [handle for handle in map(_as_bytes, fed.values()) if handle in graph_iterators.handles]
-    for source in sources[:1] if whole_element else sources:
+    for source, origin in zip(
+        sources[:1] if whole_element else sources, _origins(session, sources, fed, run)
+    ):
         element = whole_element or graph_iterators.element_of(source)
-        origin = graph_iterators.origin_of(source, session_number, handles)
         whole = bool(whole_element) or graph_iterators.is_fetched_whole(source, _thread.fetches)
         log.take(origin, [(path, values.get(tensor.name)) for path, tensor in element], run=run, whole=whole)
 
 
-def _record_values(session: Any, found: Slice, values: dict[str, Any], fed: dict[str, Any]) -> None:
+def _record_values(
+    session: Any, found: Slice, values: dict[str, Any], fed: dict[str, Any], run: Event
+) -> None:
     is_housekeeping = places.called_through(*_HOUSEKEEPING)
-    # Keras batches and shuffles arrays in its own way. They are recorded as they are given to it.
-    if not found.values or (is_housekeeping and not found.sources):
+    if found.runs_model or run["trains"]:
+        log.count_step()
+    for tensor, has_data in () if is_housekeeping else found.results:
+        log.result(values[tensor.name], **run, data=has_data)
+    # Keras batches arrays in its own way, so they are recorded as they are given to it. Other arrays
+    # that are fed to a training step show in the variables.
+    if not found.values or (not found.sources and (is_housekeeping or run["trains"])):
         return
     if found.runs_model:
         log.write({"event": "run", "at": places.here()})
@@ -166,10 +183,11 @@ def _record_values(session: Any, found: Slice, values: dict[str, Any], fed: dict
             has_values(session.graph.as_graph_element(name))
             and _as_bytes(value) not in graph_iterators.handles
         ):
-            log.value("fed", value, graph=True)
+            log.value("fed", value, graph=True, run=run["run"])
     for tensor, role, details in found.values:
         if tensor.op not in graph_iterators.handle_tensors and not (is_housekeeping and role == "fetched"):
-            log.value(role, values[tensor.name] if tensor.name in values else fed[tensor.name], **details)
+            value = values[tensor.name] if tensor.name in values else fed[tensor.name]
+            log.value(role, value, **details, run=run["run"])
 
 
 def _as_bytes(value: Any) -> bytes:

@@ -9,9 +9,10 @@ import tensorflow as tf
 
 from . import queues
 from .encoding import has_values
+from .randomness import DRAWN
 
 # What a tensor depends on.
-_TAKEN, _FED, _WEIGHTS, _RANDOM, _BOOKKEEPING = 1, 2, 4, 8, 16
+_TAKEN, _FED, _WEIGHTS, _BOOKKEEPING = 1, 2, 4, 8
 _DATA = _TAKEN | _FED
 
 _GET_NEXT = ("IteratorGetNext", "IteratorGetNextSync")
@@ -20,6 +21,9 @@ _VARIABLES = ("Variable", "VariableV2", "VarHandleOp", "TemporaryVariable")
 _SHAPES = ("Shape", "ShapeN", "Size", "Rank", "ZerosLike", "OnesLike")
 # Their results depend on timing or on the process.
 _BOOKKEEPING_WORDS = ("Summary", "StringHandle", "QueueSize", "QueueIsClosed", "ReaderNum", "Timestamp")
+# An op with one of these in its type may change a variable. The last four run functions.
+_WRITING_WORDS = ("Assign", "Apply", "Scatter", "Call", "While", "If", "Case")
+_RANDOM_WORDS = ("Random", "TruncatedNormal", "Multinomial")
 
 
 @dataclass
@@ -28,6 +32,11 @@ class Slice:
     sources: list[Any] = field(default_factory=list)
     # The tensors to record, each with its role and what it depends on.
     values: list[tuple[Any, str, dict[str, bool]]] = field(default_factory=list)
+    # The fetched tensors that depend on variables, each with whether it depends on data too.
+    results: list[tuple[Any, bool]] = field(default_factory=list)
+    variables: list[Any] = field(default_factory=list)
+    writes: bool = False
+    restores: bool = False
     runs_model: bool = False
     fills_queue: bool = False
 
@@ -45,7 +54,10 @@ class Slicer:
         found = Slice(set(ops), [op for op in ops if self._is_source(op)])
         only_enqueues = not fetches and any(op.type.startswith("QueueEnqueue") for op in ops)
         found.fills_queue = only_enqueues or (len(last) == 1 and queues.is_filler(last[0]))
-        if found.fills_queue or any(op.type.startswith(("Save", "Restore")) for op in ops):
+        found.variables = [op for op in ops if op.type in _VARIABLES]
+        found.writes = any(word in kind for kind in {op.type for op in ops} for word in _WRITING_WORDS)
+        found.restores = any(op.type.startswith("Restore") for op in ops)
+        if found.fills_queue or found.restores or any(op.type.startswith("Save") for op in ops):
             return found
         self._propagate(ops)
         roles = [(tensor, "fetched") for tensor in fetches]
@@ -53,9 +65,13 @@ class Slicer:
         roles += self._model_inputs(ops)
         for tensor, role in roles:
             depends = self._of(tensor)
-            if has_values(tensor) and not depends & (_WEIGHTS | _BOOKKEEPING):
-                details = {"data": bool(depends & _TAKEN), "random": bool(depends & _RANDOM), "graph": True}
-                found.values.append((tensor, role, details))
+            if not has_values(tensor) or depends & _BOOKKEEPING:
+                continue
+            if not depends & _WEIGHTS:
+                found.values.append((tensor, role, {"data": bool(depends & _TAKEN), "graph": True}))
+            # What reads only variables races with the run's updates.
+            elif depends & _DATA or not found.writes:
+                found.results.append((tensor, bool(depends & _DATA)))
         found.runs_model = any(role in ("input", "target") for _, role, _ in found.values)
         return found
 
@@ -95,8 +111,6 @@ class Slicer:
             # A variant holds an object, such as the iterator behind a `graph_iterator`.
             return _BOOKKEEPING if op.get_attr("dtype") == tf.variant else _WEIGHTS
         depends = _BOOKKEEPING if any(word in op.type for word in _BOOKKEEPING_WORDS) else 0
-        if "Random" in op.type or op.type in ("TruncatedNormal", "Multinomial"):
-            depends |= _RANDOM
         for tensor in self._inputs(op):
             depends |= self._of(tensor)
         return depends
@@ -117,6 +131,18 @@ class Slicer:
 
     def _is_data(self, tensor: Any) -> bool:
         return tensor.name in self._fed or (tensor.op.type not in _SHAPES and is_fetchable(tensor.op))
+
+
+def is_random(op_type: str) -> bool:
+    return any(word in op_type for word in _RANDOM_WORDS)
+
+
+def is_drawn(value: Any) -> bool:
+    """Whether a value comes from a random op, and not by way of a variable."""
+    if not tf.is_tensor(value) or hasattr(value, "numpy"):
+        return hasattr(value, DRAWN)
+    ops = Slicer([], {}, ()).slice([], [value]).ops
+    return any(is_random(op.type) for op in ops) and not any(op.type in _VARIABLES for op in ops)
 
 
 def is_fetchable(op: Any) -> bool:

@@ -8,7 +8,7 @@ from migrate_tfdata.analysis.dialect import decide_dialects
 from migrate_tfdata.analysis.modules import Dialect, Modules, Syntax, reachable
 from migrate_tfdata.files.errors import SourceError
 from migrate_tfdata.files.project import find_projects
-from migrate_tfdata.files.source import Source, decode_source, is_notebook, read_source
+from migrate_tfdata.files.source import is_notebook
 from migrate_tfdata.verify.sides.programs import Program
 
 
@@ -21,18 +21,14 @@ class Dialects:
 
 
 def find_dialects(program: Program) -> Dialects:
-    def read(path: Path) -> Source:
-        content = program.earlier.get(path)
-        return read_source(path) if content is None else decode_source(path, content)
-
     (project,) = find_projects([program.file])
-    modules = Modules(project.root, read)
+    modules = Modules(project.root, program.source)
     files = {*project.files, *(path for path in program.earlier if path.suffix == ".py")}
     for path in sorted(files):
-        if program.earlier.get(path, b"") is not None and not is_notebook(path):
+        if program.earlier.get(path, b"") is not None and (path == program.file or not is_notebook(path)):
             # Running the program will report a file that does not parse, if it matters.
             with suppress(SourceError):
-                modules.add(path, Syntax(read(path)).summary())
+                modules.add(path, Syntax(program.source(path)).summary())
     decide_dialects(modules, None)
 
     entry = [module for module in modules if module.path == program.file]

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from migrate_tfdata.files.project import find_root
-from migrate_tfdata.files.source import is_notebook
+from migrate_tfdata.files.source import Source, decode_source, read_source
 from migrate_tfdata.files.store import Store, digest
 from migrate_tfdata.verify.errors import CannotCheckError
 
@@ -32,25 +32,33 @@ class Program:
     earlier: dict[Path, bytes | None] = field(default_factory=dict)
     earlier_links: dict[Path, str] = field(default_factory=dict)
 
+    def source(self, path: Path) -> Source:
+        content = self.earlier.get(path)
+        return read_source(path) if content is None else decode_source(path, content)
+
 
 def find_program(name: str, folder: Path) -> Program:
+    """`name` is a script, a notebook, `-m MODULE` or `MODULE:FUNCTION`."""
+    if name.startswith("-m "):
+        named = _module_file(name[3:], folder, "__main__.py")
+        return Program(name, named.resolve(), named, find_root(named.resolve()), name[3:])
     parts = None if os.path.isfile(folder / name) else _FUNCTION.fullmatch(name)  # noqa: PTH113
     target, function = parts.groups() if parts else (name, None)
     module = target if function and not target.endswith(".py") else None
-    named = _module_file(module, folder) if module else folder / target
+    named = _module_file(module, folder, "__init__.py") if module else folder / target
     file = Path(os.path.realpath(named))
     if not os.path.isfile(file):  # noqa: PTH113
-        raise CannotCheckError(f"{target} is not a file; name a script or MODULE:FUNCTION")
-    if is_notebook(file):
-        raise CannotCheckError(f"{target} is a notebook; export it as a script first")
+        raise CannotCheckError(
+            f"{target} is not a file; name a script, a notebook, -m MODULE or MODULE:FUNCTION"
+        )
     return Program(name, file, named, find_root(file), module, function)
 
 
-def _module_file(module: str, folder: Path) -> Path:
+def _module_file(module: str, folder: Path, in_package: str) -> Path:
     """Importing it would run it, so look where Python would."""
     for entry in ["", *os.environ.get("PYTHONPATH", "").split(os.pathsep)]:
         stem = Path(folder, entry, *module.split("."))
-        for file in stem / "__init__.py", Path(f"{stem}.py"):
+        for file in stem / in_package, Path(f"{stem}.py"):
             if os.path.isfile(file):  # noqa: PTH113
                 return file
     raise CannotCheckError(f"there is no module named {module!r} in the working directory or on PYTHONPATH")

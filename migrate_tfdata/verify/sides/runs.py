@@ -1,5 +1,6 @@
 """Run one side in a fresh view of the files, and return what it recorded."""
 
+import json
 import os
 import shutil
 import signal
@@ -7,31 +8,43 @@ import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+from migrate_tfdata.files.errors import SourceError
+from migrate_tfdata.files.notebook.source import Notebook
+from migrate_tfdata.files.source import is_notebook
 from migrate_tfdata.verify.confinement.denials import refused_paths
 from migrate_tfdata.verify.confinement.full_copy import FullCopy
 from migrate_tfdata.verify.confinement.methods import Method
 from migrate_tfdata.verify.confinement.mirror import Mirror
 from migrate_tfdata.verify.confinement.views import Overlay, View
 from migrate_tfdata.verify.confinement.workspace import remove_tree
-from migrate_tfdata.verify.errors import WriteDeniedError
+from migrate_tfdata.verify.errors import CannotCheckError, WriteDeniedError
 from migrate_tfdata.verify.recorder.job import Job
-from migrate_tfdata.verify.recording import Pinning, Recording
+from migrate_tfdata.verify.recording import PRINTED, Pinning, Recording
+from migrate_tfdata.verify.sides import outputs
 from migrate_tfdata.verify.sides.dialects import Dialects
 from migrate_tfdata.verify.sides.programs import Program
 from migrate_tfdata.verify.sides.workers import Worker
 
 _MOST_ATTEMPTS = 20
+# A pipeline that is past its limit may go on for this many times as long, so that what follows is reached.
+_RUN_ON_FACTOR = 25
 
 
 @dataclass(frozen=True)
 class Side:
-    """`dialects` is given where the TF1 modules have to run on the shims."""
+    """`dialects` is given where the TF1 modules have to run on the shims.
+
+    `partner` is the run whose variables this one's start from, and `nudge` how far from them.
+    """
 
     name: str
     program: Program
     worker: Worker
     dialects: Dialects | None = None
+    partner: Recording | None = None
+    nudge: float = 0
     # `recorder/randomness.py` explains these.
     skip_interleaving: bool = False
     streams_by_line: bool = False
@@ -85,14 +98,35 @@ class Runner:
             )
             denied = {path: real for path in refused if (real := self._view.denied(path))}
             if not denied:
-                return recording
+                return self._with_outputs(recording, job)
             if not self._view.allow(list(denied)):
                 break
         first = next(iter(denied.values()))
         raise WriteDeniedError(f"the {side.name} side was not allowed to change {first}; {self._view.remedy}")
 
+    def _with_outputs(self, recording: Recording, job: Job) -> Recording:
+        """What a run has written is lost when the next one begins. That of a run that was cut is not whole."""
+        found = {}
+        if recording.stop == "finished" and job.format > 1:
+            printed = Path(job.stdout).read_text("utf-8", "replace")
+            found[PRINTED] = outputs.text_parts(printed.replace(job.mirror, ""))
+            for path, file in sorted(self._view.written()):
+                if (
+                    outputs.is_data(path)
+                    and str(path) not in job.earlier
+                    and not path.is_relative_to(job.scratch)
+                ):
+                    is_near = path.is_relative_to(self.working_directory)
+                    name = path.relative_to(self.working_directory) if is_near else path
+                    found[str(name)] = outputs.file_parts(file, self.limit)
+        with Path(job.events).open("a") as events:
+            for path_text, parts in found.items():
+                print(json.dumps({"event": "output", "path": path_text, "parts": parts}), file=events)
+        return replace(recording, has_data=recording.has_data or len(found) > 1, starts=Path(job.starts))
+
     def _attempt(self, worker: Worker, job: Job) -> Recording:
         remove_tree(Path(job.scratch))
+        Path(job.starts).mkdir()
         for path in job.events, job.stdout, job.stderr:
             Path(path).write_bytes(b"")
         status = worker.run(job, self.timeout)
@@ -115,9 +149,12 @@ class Runner:
         is_overlay = self.method is Method.OVERLAY
         # Under an overlay, a file can be renamed from here into a project on the same top folder.
         scratch = f"{self.temporary}-scratch" if is_overlay else str(self.temporary / "scratch")
+        name, partner = self.temporary / str(uuid.uuid4()), side.partner
         return Job(
             target=program.module or str(view.inside(program.file)),
+            is_module=bool(program.module),
             function=program.function,
+            **self._notebook(program),
             arguments=list(map(view.argument, self.arguments)),
             environment=view.environment(),
             shared=str(self.temporary),
@@ -128,10 +165,18 @@ class Runner:
             projects=list(map(str, self._projects)),
             earlier=self._stage_earlier(program),
             scratch=scratch,
-            events=str(self.temporary / f"{uuid.uuid4()}.jsonl"),
+            events=f"{name}.jsonl",
             stdout=str(self.temporary / "stdout"),
             stderr=str(self.temporary / "stderr"),
             limit=self.limit,
+            most=self.limit * (_RUN_ON_FACTOR if pinning.format > 1 else 1),
+            seconds=self.timeout / 2,
+            follows_model=pinning.follows_model,
+            starts=str(name),
+            partner_starts=str(partner.starts) if partner else "",
+            partners=partner.noted("variable") if partner else [],
+            nudge=side.nudge,
+            format=pinning.format,
             all_on_shim=bool(dialects and not dialects.tf2),
             files_on_shim=[str(view.inside(path)) for path in on_shim],
             keep_graph_seed=pinning.keep_graph_seed,
@@ -142,6 +187,22 @@ class Runner:
             samples=str(self.samples) if self.samples else None,
             write_samples=self.samples is not None and side.name == "old",
         )
+
+    def _notebook(self, program: Program) -> dict[str, Any]:
+        try:
+            source = program.source(program.file) if is_notebook(program.file) else None
+        except SourceError as error:
+            raise CannotCheckError(f"cannot run {program.label}: {error.message}") from None
+        if not isinstance(source, Notebook):
+            return {}
+        places = (source.place(line) for line in range(1, source.text.count("\n") + 2))
+        return {
+            "notebook": self._view.content(program.file.with_suffix(".py"), source.text.encode()).decode(),
+            "cell_lines": [place[:2] if place else (1, 1) for place in places],
+            "magics": [
+                (magic.name, magic.arguments, "" if magic.runner else magic.text) for magic in source.magics
+            ],
+        }
 
     def _stage_earlier(self, program: Program) -> dict[str, str | None]:
         folder = self.temporary / "earlier"
