@@ -82,7 +82,7 @@ def load(path: Path, folder: Path, projects: Sequence[Path]) -> OldSide:
                     f"{path} has format {header['format']!r:.20} and this release reads up to {FORMAT}; "
                     "upgrade migrate-tfdata"
                 )
-            archive.extractall(folder, filter(_FILE.fullmatch, archive.namelist()))
+            archive.extractall(folder, [name for name in archive.namelist() if _FILE.fullmatch(name)])
         baseline, pinning = header["baseline"], header["pinning"]
         recording = Recording.read(lambda: zipfile.ZipFile(path).open(_EVENTS))  # noqa: SIM115
         return OldSide(

@@ -7,7 +7,7 @@ from migrate_tfdata.verify.compare.steps import place
 from migrate_tfdata.verify.compare.walk import Comparison
 from migrate_tfdata.verify.errors import CannotCheckError
 from migrate_tfdata.verify.outcome import Baseline, Difference
-from migrate_tfdata.verify.recording import Event, Recording
+from migrate_tfdata.verify.recording import Recording
 
 _NUMPY_ARITHMETIC = "arithmetic on fetched values, which NumPy 2 does differently"
 _MOST_DOUBTS_NAMED = 5
@@ -42,7 +42,7 @@ def not_reached(old: OldSide, new: Recording, comparison: Comparison) -> Iterato
             yield "the model's variables and results"
         yield from _unseen(old, new, comparison)
     elif model.is_rewritten:
-        yield "the model's training: Keras fits another model, with added biases, so only its data was compared"
+        yield "the training: Keras fits another model, with added biases, so only its data was compared"
     elif model.blurred:
         yield f"the course of {model.blurred[0].old}, which rounding alone changes"
 
@@ -52,8 +52,8 @@ def _unseen(old: OldSide, new: Recording, comparison: Comparison) -> Iterator[st
     for name, side in ("old", old.recording), ("new", new):
         for cut in (note for note in side.noted("cut") if note["before"]):
             yield (
-                f"what the {name} side does from {place(cut['before'])} on, since it was still in a loop after "
-                f"{cut['count']} steps; give the program fewer steps, or raise --limit or --timeout"
+                f"what the {name} side does from {place(cut['before'])} on, since it was still in a loop "
+                f"after {cut['count']} steps; give the program fewer steps, or raise --limit or --timeout"
             )
     for note in old.recording.noted("unread"):
         yield f"the pipeline at {place(note['at'])}, which the program never read; run it so that it does"
@@ -70,8 +70,8 @@ def require_full_view(old: OldSide, new: Recording, comparison: Comparison) -> N
     model = comparison.model
     if model and model.unpaired and not model.is_rewritten:
         raise CannotCheckError(
-            f"the variable {model.unpaired[0]} has no like on the other side, so the models cannot be compared; "
-            "give both the same variables, or compare the data alone with --partial"
+            f"the variable {model.unpaired[0]} has no like on the other side; "
+            "give both models the same variables, or compare the data alone with --partial"
         )
     if model and 2 * len(model.blurred) > len(model.courses):
         raise CannotCheckError(
@@ -87,8 +87,6 @@ def require_full_view(old: OldSide, new: Recording, comparison: Comparison) -> N
         )
     if old.pinning.keep_graph_seed and not old.is_real_tf1:
         raise CannotCheckError(f"{graph_seed(old)}; only --tf1-python shows which ones 1.15 took")
-    if shuffles := old.recording.noted("eager seeded shuffle"):
-        raise _eager_shuffle(shuffles[0])
     if model and (unseen := next(_unseen(old, new, comparison), None)):
         raise CannotCheckError(f"cannot see {unseen}, or accept that with --partial")
 
@@ -104,16 +102,6 @@ def require_sure_difference(old: OldSide, comparison: Comparison, difference: Di
             f"the old side's run at {place(failed['at'])} raises an error that the program catches, "
             "so what that run took cannot be seen"
         )
-    for note in old.recording.noted("eager seeded shuffle"):
-        if place(note["pipeline"]) == pipeline:
-            raise _eager_shuffle(note)
-
-
-def _eager_shuffle(note: Event) -> CannotCheckError:
-    return CannotCheckError(
-        f"the seeded shuffle at {place(note['at'])} is read for several epochs in eager mode, where "
-        "compat_shims gives it the order of TF2; only --tf1-python shows the order of 1.15"
-    )
 
 
 def graph_seed(old: OldSide) -> str:

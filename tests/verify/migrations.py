@@ -119,6 +119,27 @@ EAGER_MODEL = Pair(
     """,
 )
 
+TRACED_MODEL = Pair(
+    GRAPH_MODEL.old,
+    f"""
+    w = tf.Variable(tf.random.normal([2, 1]))
+    @tf.function
+    def step(x, y):
+        with tf.GradientTape() as tape:
+            loss = tf.reduce_mean(tf.square(tf.matmul(x / 10, w) - y))
+        w.assign_sub(0.01 * tape.gradient(loss, w))
+    for x, y in tf.data.Dataset.from_tensor_slices({_ROWS}).batch(2):
+        step(x, y)
+    """,
+)
+
+FED_ARRAYS_MODEL = f"""
+    x, y = tf.placeholder(tf.float32, [None, 2]), tf.placeholder(tf.float32, [None, 1])
+    {_MODEL}
+        for rows, targets in zip(*(np.split(array, 6) for array in {_ROWS})):
+            sess.run(train, {{x: rows, y: targets}})
+    """
+
 FED_MODEL = Pair(
     f"""
     batch = tf.data.Dataset.from_tensor_slices({_ROWS}).batch(2).make_one_shot_iterator().get_next()
@@ -172,7 +193,11 @@ TRACED_STEP = Pair(
 )
 
 TRACED_LOOP = Pair(
-    TRACED_STEP.old,
+    """
+    total = tf.reduce_sum(tf.data.Dataset.range(9).batch(3).make_one_shot_iterator().get_next())
+    with tf.Session() as sess:
+        print(sum(sess.run(total) for step in range(3)))
+    """,
     """
     @tf.function
     def add_up(dataset):

@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+from confining import CONFINING, only
 from pairs import Pair, drained, with_prelude, write_program
 
 from migrate_tfdata.verify.check import check
@@ -24,19 +25,6 @@ from migrate_tfdata.verify.text import describe
 LARGE = 2 << 20
 RANGE = "tf.data.Dataset.range(5)"
 COUNTED = drained("tf.data.Dataset.range(count)")
-CONFINING = [Method.OVERLAY, Method.SEATBELT if sys.platform == "darwin" else Method.LANDLOCK]
-
-
-def only(monkeypatch, *wanted):
-    if not all(method is Method.COPY or methods.works(method) for method in wanted):
-        pytest.skip(f"this system lacks one of {wanted}")
-    monkeypatch.setattr(methods, "works", lambda method: method in wanted)
-
-
-@pytest.fixture(params=[*CONFINING, Method.COPY], ids=lambda method: method.name)
-def method(request, monkeypatch):
-    only(monkeypatch, request.param)
-    return request.param
 
 
 @pytest.fixture

@@ -97,7 +97,7 @@ def test_recording_may_spell_out_the_path_of_the_project(tmp_path: Path) -> None
 @pytest.mark.parametrize(
     ("header", "events", "problem"),
     [
-        ({"format": 2}, "", "upgrade migrate-tfdata"),
+        ({"format": 3}, "", "upgrade migrate-tfdata"),
         ({"pinning": None}, "", "damaged"),
         ({}, '{"event": "take"}\n', "damaged"),
         ({}, "", "took no element"),

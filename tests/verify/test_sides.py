@@ -200,7 +200,7 @@ def test_old_side_that_never_repeats_is_not_blamed_on_the_migration(tmp_path: Pa
 def test_op_that_may_have_moved_to_numpy_is_not_checked(tmp_path: Path) -> None:
     old = drained(f"{RANGE}.batch(2)").old.replace("run(element)", "run(tf.reduce_sum(element))")
 
-    outcome = Pair(old, f"print([n.numpy().sum() for n in {RANGE}.batch(2)])").check(tmp_path)
+    outcome = Pair(old, f"print([n.numpy().max() for n in {RANGE}.batch(2)])").check(tmp_path)
 
     assert "has moved to NumPy" in str(outcome.problem)
 

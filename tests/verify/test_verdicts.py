@@ -12,6 +12,9 @@ from migrate_tfdata.verify.text import describe
 RANGE = "tf.data.Dataset.range(12)"
 PAIRS = f"{RANGE}.map(lambda n: (n, -n))"
 DRAW = "tf.random.uniform([])"
+NOISE = f"lambda n: (n, {DRAW})"
+SLICES = "tf.data.Dataset.from_tensor_slices"
+ORDER = "np.random.RandomState().permutation(9)"
 SPARSE_NUMBERS = f"{RANGE}.map(lambda n: tf.SparseTensor([[1]], [n], [3]))"
 LINES = """
     for name in "ab":
@@ -46,6 +49,10 @@ RIGHT = {name.lower(): pair for name, pair in vars(right).items() if isinstance(
     ).with_new(".batch(3)", ".batch(3).map(tf.reduce_sum)"),
     "two iterators zipped": right.TWO_ITERATORS.with_new("in zip(", "in tf.data.Dataset.zip("),
     "generator replaced by a dataset": Pair(right.KERAS_GENERATOR.old, right.KERAS_FIT.new),
+    "generators without a seed": drained(
+        f"{SLICES}(({ORDER}, np.random.default_rng().random(9), "
+        "[__import__('random').Random().random()] * 9))"
+    ),
     "enumerated": drained(RANGE, f"{RANGE}.enumerate()"),
     "reduced": Pair(drained(RANGE).old, f"print({RANGE}.reduce(np.int64(0), lambda a, b: a + b))"),
     "seed added to an open order": drained(f"{RANGE}.shuffle(5)", f"{RANGE}.shuffle(5, seed=1)"),
@@ -111,6 +118,18 @@ MISTAKES = {
         images(".batch(4)", ".batch(4).map(lambda a, b, c: (a, c, b))"),
         "changed places",
     ),
+    "augmentation frozen by a cache": (
+        drained(f"{RANGE}.cache().map({NOISE}).repeat(2)", f"{RANGE}.map({NOISE}).cache().repeat(2)"),
+        "freezes it",
+    ),
+    "one order for two generators": (
+        drained(f"{SLICES}(({ORDER}, {ORDER}))", f"{SLICES}(({ORDER},) * 2)"),
+        "other values",
+    ),
+    "small values lost": (
+        drained(f"{SLICES}([[1e3, 1e-7]] * 4).batch(4)", f"{SLICES}([[1e3, 0.]] * 4).batch(4)"),
+        "other values",
+    ),
     "tuple made a dict": (drained(PAIRS, f"{PAIRS}.map(lambda a, b: dict(a=a, b=b))"), "another structure"),
     "one draw made two": (
         drained(f"{RANGE}.map(lambda _: ({DRAW},) * 2)", f"{RANGE}.map(lambda _: ({DRAW}, {DRAW}))"),
@@ -149,7 +168,7 @@ MISTAKES = {
         "1 taken for 2 runs",
     ),
     "other scale before a graph model": (right.GRAPH_MODEL.with_new("x / 10", "x"), "model's input"),
-    "other scale before an eager model": (right.EAGER_MODEL.with_new("x / 10", "x / 11"), "model's input"),
+    "other scale before an eager model": (right.EAGER_MODEL.with_new("x / 10", "x / 11"), "after step 1"),
     "other fed value": (right.FED_MODEL.with_new("rows - 1", "rows + 1"), "a fed value"),
     "queue's last batch kept": (
         right.QUEUE.with_new(", drop_remainder=True", ""),
@@ -171,7 +190,7 @@ MISTAKES = {
     ),
     "arrays fed in another order": (
         Pair(FED_ARRAYS, FED_ARRAYS).with_new("(3, 2)", "(3, 2)[::-1]"),
-        "another order",
+        "model's input",
     ),
     "op lost before Keras": (right.KERAS_FIT.with_new("x / 10", "x"), "what the model is given"),
     "more Keras steps": (
@@ -220,10 +239,10 @@ def test_floats_have_a_tolerance(tolerance: float, verdict: Verdict, tmp_path: P
     )
 
 
-def test_tuple_that_may_be_unpacked_wrongly_is_named(tmp_path: Path) -> None:
+def test_tuple_that_may_be_unpacked_wrongly_is_not_checked(tmp_path: Path) -> None:
     outcome = Pair(drained(PAIRS).old, f"[(a.numpy(), b.numpy()) for b, a in {PAIRS}]").check(tmp_path)
 
-    assert "new.py:3 is unpacked rightly" in outcome.not_reached[0]
+    assert "new.py:3 is unpacked rightly" in str(outcome.problem)
 
 
 def with_graph_seed(pipeline: str) -> Pair:

@@ -33,7 +33,7 @@ class Array:
 
     @cached_property
     def scale(self) -> npt.NDArray[Any]:
-        """For each value, the size of the largest in its column, since columns may have units of their own."""
+        """For each value, the size of the largest in its column, since a column may have its own unit."""
         sizes = np.nan_to_num(np.abs(self.values).astype(float)).clip(max=1)
         has_columns = len(self.shape) > 1 and sizes.size == math.prod(self.shape) >= 4 * self.shape[-1] > 0
         table = sizes.reshape(-1, self.shape[-1] if has_columns else 1)

@@ -61,7 +61,7 @@ class ModelComparison:
         return (runs | self.results.confirmed_runs) - {None}
 
     def _pair(self) -> None:
-        """The recorder has proposed partners. Of two variables with one shape it may have taken the wrong one."""
+        """The recorder has proposed partners. Of two with one shape, it may have taken the wrong one."""
         proposed = {variable.note["partner"]: variable for variable in self._new.variables}
         spare, failed = list(self._new.variables), {}
         for old in self._old.variables:
@@ -96,7 +96,7 @@ class ModelComparison:
         return departure
 
     def _is_rewritten_in_keras(self) -> bool:
-        """Keras fits the same layers with biases added. That is another model, and all that it gets is seen."""
+        """Keras fits the same layers with biases added. That is another model, but its data is seen."""
         old, new = (side.recording.noted("keras call") for side in (self._old, self._new))
         are_biases = all(
             variable in self._new.variables and variable.note["variable"].endswith("bias")
@@ -107,13 +107,15 @@ class ModelComparison:
     def _first_difference(self) -> Difference | None:
         old, new = (side.recording.noted("keras shuffle") for side in (self._old, self._new))
         if bool(old) != bool(new):
-            seen = [
+            ours, theirs = [
                 Observation("fit shuffles its arrays", used_at=place(notes[0]["at"]))
                 if notes
                 else Observation("Keras shuffles nothing")
                 for notes in (old, new)
             ]
-            return Difference("the examples are mixed differently", *seen, cause="check the shuffle argument")
+            return Difference(
+                "the examples are mixed differently", ours, theirs, cause="check the shuffle argument"
+            )
         if self._departures:
             return min(self._departures, key=lambda departure: departure.taken).difference
         return self.results.difference

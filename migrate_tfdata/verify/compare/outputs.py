@@ -2,7 +2,7 @@
 
 from migrate_tfdata.verify.compare.arrays import Array, Tolerance
 from migrate_tfdata.verify.outcome import Difference, Observation
-from migrate_tfdata.verify.recording import PRINTED, Event, Recording
+from migrate_tfdata.verify.recording import Event, Recording
 
 
 def outputs(recording: Recording) -> dict[str, Event]:
@@ -18,17 +18,16 @@ def differing_outputs(old: Recording, new: Recording, tolerance: Tolerance) -> d
 
 
 def _compare(path: str, old: Event | None, new: Event | None, tolerance: Tolerance) -> Difference | None:
-    summary = "the programs print other text" if path == PRINTED else "a written file differs"
+    def difference(feature: str, ours: str, theirs: str) -> Difference:
+        return Difference("a written file differs", Observation(ours), Observation(theirs), feature)
+
     if old is None or new is None:
-        return Difference(
-            summary, *(Observation("written" if side else "not written") for side in (old, new)), path
-        )
+        return difference(path, *("written" if side else "not written" for side in (old, new)))
     for name in {**old, **new}:
         if name not in old or name not in new:
-            seen = (Observation("present" if name in side else "missing") for side in (old, new))
-            return Difference(summary, *seen, f"{path}: {name}")
-        if not tolerance.same(before := Array(old[name]), after := Array(new[name])):
-            return Difference(
-                summary, *map(Observation, tolerance.describe_both(before, after)), f"{path}: {name}"
+            return difference(
+                f"{path}: {name}", *("present" if name in side else "missing" for side in (old, new))
             )
+        if not tolerance.same(before := Array(old[name]), after := Array(new[name])):
+            return difference(f"{path}: {name}", *tolerance.describe_both(before, after))
     return None

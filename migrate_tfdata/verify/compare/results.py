@@ -106,5 +106,5 @@ def _difference(old: State, new: State) -> Difference:
         "a result of the model differs",
         old.observed(shown(old)),
         new.observed(shown(new)),
-        cause="the model gets other inputs or labels here, gets them in another order, or computes something else",
+        cause="the model gets other inputs or labels here, or computes something else from them",
     )

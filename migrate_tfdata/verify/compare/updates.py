@@ -31,7 +31,7 @@ class Departure:
 
 
 class Course:
-    """`nudged` is the new variable in a run that began a rounding error away. What that changes is allowed."""
+    """`nudged` is the new variable in a run that began a rounding error away, which may change as much."""
 
     def __init__(self, old: Variable, new: Variable, tolerance: float, nudged: Variable | None) -> None:
         self.old, self.new, self._tolerance = old, new, tolerance
@@ -91,13 +91,13 @@ class Course:
         factor = float(before @ after / (before @ before or 1))
         ours, theirs = self._left()
         if before.size > 2 and factor and length(after - factor * before) < 1e-4 * length(after):
-            cause = f"the update is {factor:.4g} times as large; check the learning rate and how the loss is reduced"
+            cause = f"the update is {factor:.4g} times as large; check the learning rate and the loss's scale"
         elif ours == theirs + 1:
             cause = "the new side leaves out a step"
         elif self.updates:
             cause = (
-                f"{counted(self.updates, 'update')} matched; check that each step gets its own batch, since a "
-                "tf.function keeps the tensors that it captured, and the optimizer's state and schedule"
+                f"{counted(self.updates, 'update')} matched; check that each step gets its own batch, since "
+                "a tf.function keeps the tensors that it captured, and the optimizer's state and schedule"
             )
         else:
             cause = "the model gets other inputs or labels, or its loss or optimizer differs"

@@ -110,7 +110,8 @@ class ValueComparison:
         if not _is_partial(old, new) and (other := self._in_place_of(value, spare, old, new, is_known)):
             return other
         self.count += is_known
-        if not value.has("data"):
+        # What a generator fetches for Keras counts as Keras is given it.
+        if not value.has("data") or old.having("given"):
             return None
         if not is_known and not (_is_partial(old, new) or new.has("keras")):
             self.awaited += [value] * (len(self.awaited) < _MOST_AWAITED)
@@ -152,7 +153,7 @@ class ValueComparison:
         )
 
     def _parts_read(self, step: Step) -> list[str]:
-        """A tuple that is unpacked the wrong way round looks like one whose parts are used in another order."""
+        """A tuple that is unpacked the wrong way round looks like one that is used in another order."""
         leaves = step.takes[0].leaves if len(step.takes) == 1 else {}
         parts = [(path, leaf) for path, leaf in leaves.items() if path[1:-1].isdigit()]
         fetched = (value.array for value in step.having("fetched"))
@@ -168,11 +169,9 @@ class ValueComparison:
             before, after = old.having(role), new.having(role)
             for value, other in zip(before, after, strict=True) if len(before) == len(after) else ():
                 is_alike = (value.array.dtype, value.array.shape) == (other.array.dtype, other.array.shape)
-                if is_alike and not (
-                    self.is_confirmed(value) or self._tolerance.same(value.array, other.array)
-                ):
-                    if role != "fetched" or self._unknown([other], old):
-                        return self._difference(value, other, old, new)
+                is_same = self.is_confirmed(value) or self._tolerance.same(value.array, other.array)
+                if is_alike and not is_same and (role != "fetched" or self._unknown([other], old)):
+                    return self._difference(value, other, old, new)
         return None
 
 

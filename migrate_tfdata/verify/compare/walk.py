@@ -114,7 +114,7 @@ class Comparison:
         return difference and replace(difference, cause=difference.cause or resize)
 
     def _is_undone_in_model(self, mismatch: Mismatch, old: Step) -> bool:
-        """An op has moved between the pipeline and a step that cannot be seen into, if the model ends alike."""
+        """If the model ends alike, an op has only moved between the pipeline and the step."""
         is_confirmed = mismatch.old.event.get("run") in (self._confirmed_runs or ())
         is_fetched = any(value.has("data") for value in old.having("fetched"))
         return is_confirmed and not is_fetched and not is_reordering(mismatch)

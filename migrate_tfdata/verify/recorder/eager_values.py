@@ -150,6 +150,7 @@ def _is_asked_for() -> bool:
     for frame in places.library_frames():
         name, module = frame.f_code.co_name, str(frame.f_globals.get("__name__"))
         is_protocol = name.startswith("__") and module.endswith("framework.ops")
-        if not (is_protocol or name in _CONVERTERS or module.startswith("numpy") or "nest" in module):
+        is_helper = module.startswith("numpy") or "nest" in module or module.endswith("ragged_tensor")
+        if not (is_protocol or is_helper or name in _CONVERTERS):
             return False
     return True

@@ -42,7 +42,7 @@ class Log:
         self._file = self._process = -1
         self._step_values = self._step_bytes = 0
         self._counts: Counter[Any] = Counter()
-        self._has_taken = self.is_past_limit = False
+        self.has_taken = self.is_past_limit = False
         self._deadline = 0.0
         self.before_stop: list[Callable[[], None]] = []
         self._readers: dict[int, threading.Thread] = {}
@@ -86,7 +86,7 @@ class Log:
     def take(self, origin: Event, leaves: Iterable[tuple[str, Any]], **details: Any) -> None:
         """A leaf is None where the program fed it, so that it could not be read, and past the limit."""
         where = {"at": places.here(), "site": places.call_site(), "keras": bool(self.keras_calls), **details}
-        self._has_taken = True
+        self.has_taken = True
         self._counts[origin["pass"]] += 1
         is_past = self._count((str(origin["pipeline"]), where["site"]))
         is_past = is_past and self._counts[origin["pass"]] > min(job.limit, _RECORDED_OF_EACH_PASS)
@@ -100,7 +100,7 @@ class Log:
 
     def count_step(self) -> None:
         """Count a step of a model that reads no pipeline, against the limit of the line that runs it."""
-        if not self._has_taken:
+        if not self.has_taken:
             self.is_past_limit = self._count(("step", places.call_site()))
 
     def _count(self, reader: Any) -> bool:

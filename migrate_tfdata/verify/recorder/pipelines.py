@@ -84,8 +84,6 @@ def describe(dataset: Any) -> Event:
     facts(dataset)["read"] = True
     shuffles, cached_draws = [], 0
     for stage, after in stages:
-        if _leaves_tf1_order(facts(stage), after):
-            log.note("eager seeded shuffle", at=facts(stage)["at"], pipeline=source.get("at"))
         if facts(stage).get("draws") and _is_cached(facts(stage), after):
             cached_draws += facts(stage)["draws"]
         shuffle = facts(stage).get("shuffle")
@@ -132,14 +130,6 @@ def _is_cached(stage: dict[str, Any], after: tuple[str, ...]) -> bool:
     stage["passes"] = stage.get("passes", 0) + (cache < len(after))
     is_repeated = any("Repeat" in name for name in after[cache:])
     return is_repeated or bool(stage["eager"] and cache < len(after) and stage["passes"] > 1)
-
-
-def _leaves_tf1_order(stage: dict[str, Any], after: tuple[str, ...]) -> bool:
-    """In eager mode, the shims give a seeded shuffle the order of 1.15 for one plain pass only."""
-    if "eager_tf1_passes" not in stage:
-        return False
-    stage["eager_tf1_passes"] += 1
-    return bool(stage["eager_tf1_passes"] > 1 or _position("Repeat", after) < len(after))
 
 
 def _selects(after: tuple[str, ...]) -> bool:

@@ -25,7 +25,7 @@ from typing import Any
 import numpy as np
 import tensorflow as tf
 
-from . import places, shim
+from . import places
 from .job import job
 from .log import log
 from .patching import Hook, bound, internal, when_imported, wrap
@@ -150,8 +150,6 @@ def _shuffle(plain: Hook, *args: Any, **kwargs: Any) -> Any:
     if not is_left_to_chance(given["seed"]):
         shuffled = plain(*args, **kwargs)
         facts(shuffled)["seeded"] = True
-        if given["reshuffle_each_iteration"] in (None, True) and shim.runs_eager_tf1():
-            facts(shuffled)["eager_tf1_passes"] = 0
         if isinstance(given["seed"], int):
             log.note("seeded shuffle", seed=given["seed"])
         return shuffled

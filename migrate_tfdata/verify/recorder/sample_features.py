@@ -14,6 +14,7 @@ _IMAGE_OPS = {"DecodeJpeg": "jpeg", "DecodeAndCropJpeg": "jpeg", "DecodeImage": 
 # The first step of `decode_image` in 1.15, which has no op of its own.
 _IMAGE_SCOPE = "decode_image"
 _PASSING = ("Identity", "Cast", "Squeeze", "ExpandDims", "Mul", "Sub", "Add", "AddV2", "RealDiv", "Switch")
+_PASSING_STRINGS = ("Reshape", "StaticRegexReplace", "RegexReplace")
 _IMAGE_NAME = re.compile(r"(image|img|encoded|jpe?g|png)(_raw|_data|_bytes)?$", re.IGNORECASE)
 
 
@@ -54,7 +55,7 @@ def _following(tensor: Any) -> Iterator[Any]:
     """The ops that use a tensor, also behind those that keep its values' number."""
     for op in tensor.consumers():
         yield op
-        if op.type in _PASSING or (op.type == "Reshape" and tensor.dtype == tf.string):
+        if op.type in _PASSING or (op.type in _PASSING_STRINGS and tensor.dtype == tf.string):
             for output in op.outputs:
                 yield from _following(output)
 

@@ -172,9 +172,9 @@ def _record_values(
         log.count_step()
     for tensor, has_data in () if is_housekeeping else found.results:
         log.result(values[tensor.name], **run, data=has_data)
-    # Keras batches arrays in its own way, so they are recorded as they are given to it. Other arrays
-    # that are fed to a training step show in the variables.
-    if not found.values or (not found.sources and (is_housekeeping or run["trains"])):
+    # Keras batches arrays in its own way, so they are recorded as they are given to it. Without elements
+    # there are no steps to hold what training is fed, and it shows in the variables.
+    if not found.values or (is_housekeeping and not found.sources) or (run["trains"] and not log.has_taken):
         return
     if found.runs_model:
         log.write({"event": "run", "at": places.here()})

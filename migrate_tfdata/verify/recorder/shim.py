@@ -8,18 +8,7 @@ import os
 import sys
 from typing import Any
 
-import tensorflow as tf
-
 from .job import job
-
-
-def runs_eager_tf1() -> bool:
-    """Whether the caller is TF1 code on the shims that has enabled eager execution."""
-    if not (job.all_on_shim or job.files_on_shim):
-        return False
-    from compat_shims.scopes.switches import in_graph_scope
-
-    return bool(tf.executing_eagerly() and in_graph_scope())
 
 
 def needs_shim(module_globals: dict[str, Any]) -> bool:

@@ -105,7 +105,7 @@ class Runner:
         raise WriteDeniedError(f"the {side.name} side was not allowed to change {first}; {self._view.remedy}")
 
     def _with_outputs(self, recording: Recording, job: Job) -> Recording:
-        """What a run has written is lost when the next one begins. That of a run that was cut is not whole."""
+        """What a run has written is lost when the next one begins. A run that was cut has not finished it."""
         found = {}
         if recording.stop == "finished" and job.format > 1:
             printed = Path(job.stdout).read_text("utf-8", "replace")
