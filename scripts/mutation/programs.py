@@ -21,12 +21,12 @@ def validation():
 """
 _GRAPH_MODEL = """\
 def model(x, y, is_training):
-    with tf.variable_scope("model", reuse=tf.AUTO_REUSE):
+    with tf.variable_scope("model", reuse=tf.AUTO_REUSE, initializer=tf.glorot_uniform_initializer({seed_value})):
         w1, b1 = tf.get_variable("w1", [{width}, 6]), tf.get_variable("b1", initializer=tf.zeros(6))
         w2, b2 = tf.get_variable("w2", [6, 3]), tf.get_variable("b2", initializer=tf.zeros(3))
     hidden = tf.nn.{activation}(tf.matmul({scaled}, w1) + b1)
     if is_training and {dropout}:
-        hidden = tf.nn.dropout(hidden, rate={dropout})
+        hidden = tf.nn.dropout(hidden, rate={dropout}, seed={seed_value})
     logits = tf.matmul(hidden, w2) + b2
     return tf.reduce_{reduction}(tf.nn.sparse_softmax_cross_entropy_with_logits(labels=y, logits=logits))
 def minimize(loss):
@@ -61,7 +61,7 @@ def model_fn(features, labels, mode):
         loss = model({x}, {y}, True)
         return tf.estimator.EstimatorSpec(mode, loss=loss, train_op=minimize(loss))
     return tf.estimator.EstimatorSpec(mode, loss=model({valid_x}, y, False))
-estimator = tf.estimator.Estimator(model_fn, config=tf.estimator.RunConfig(tf_random_seed={graph_seed}))
+estimator = tf.estimator.Estimator(model_fn)
 estimator.train(lambda: training().repeat({epochs}))
 print(estimator.evaluate(validation)["loss"])
 weights = [estimator.get_variable_value("model/" + name) for name in ("w1", "b1", "w2", "b2")]
@@ -153,7 +153,7 @@ _OPTIMIZERS = [
     ("MomentumOptimizer({rate}, 0.9)", "SGD({rate}, 0.9)"),
     ("AdamOptimizer({rate})", "Adam({rate}, epsilon=1e-8)"),
 ]
-_NOISE = ".map(lambda x, y: (x + tf.random.uniform(tf.shape(x), 0, {}), y))"
+_NOISE = ".map(lambda x, y: (x + tf.random.uniform(tf.shape(x), 0, {}, seed={{seed_value}}), y))"
 _SCALING = ".map(lambda x, y: (x / 40, y))"
 
 
@@ -171,8 +171,8 @@ class Case:
 
     def audited(self, mistake: dict[str, object] | None = None) -> str:
         """The new side with fixed seeds, printing its data and its last weights."""
-        seeding = "import keras; keras.utils.set_random_seed(1); tf.compat.v1.set_random_seed(1)"
-        slots = self.slots | (mistake or {}) | {"prelude": seeding, "graph_seed": 1}
+        seeding = "import keras; keras.utils.set_random_seed(1)"
+        slots = self.slots | (mistake or {}) | {"prelude": seeding, "seed_value": 1}
         audit = _GRAPH_AUDIT if self.style in ("graph", "estimator") else _AUDIT
         return _filled(STYLES[self.style] + audit, slots | {"repeats": 2 if self.style == "estimator" else 1})
 
@@ -188,12 +188,12 @@ def make_case(style: str, chance: random.Random) -> Case:
     slots = {
         **dict.fromkeys(["prelude", "source", "remainder", "batches", "validation", "trained"], ""),
         "seed": chance.randrange(1000),
-        "graph_seed": None,
+        "seed_value": None,
         "rows": chance.choice([27, 31, 39]),
         "width": chance.randint(2, 9),
         "batch": chance.choice([4, 5, 6]),
         "epochs": chance.choice([2, 3]),
-        "shuffle": chance.choice(["", ".shuffle(12)"]),
+        "shuffle": chance.choice(["", ".shuffle(12, {seed_value})"]),
         "augment": chance.choice(["", _NOISE.format(2)]),
         "scaling": _SCALING if scales_in_pipeline else "",
         "scaled": "x" if scales_in_pipeline else "x / 40",
@@ -221,10 +221,10 @@ def mistakes(case: Case, chance: random.Random) -> dict[str, dict[str, object]]:
     other, other_in_keras = chance.choice([pair for pair in _OPTIMIZERS if pair[0] != slots["optimizer"]])
     found: dict[str, dict[str, object]] = {
         "first example lost": {"source": ".skip(1)"},
-        "one class lost": {"source": ".filter(lambda x, y: y != 2)"},
+        "one class lost": {"source": ".filter(lambda x, y: tf.not_equal(y, 2))"},
         "shuffle added or lost": {"shuffle": "" if slots["shuffle"] else ".shuffle(12)"},
         "other shuffle buffer": {"shuffle": ".shuffle(3)"},
-        "no reshuffling": {"shuffle": ".shuffle(12, reshuffle_each_iteration=False)"},
+        "no reshuffling": {"shuffle": ".shuffle(12, {seed_value}, reshuffle_each_iteration=False)"},
         "noise added or lost": {"augment": "" if slots["augment"] else _NOISE.format(2)},
         "other noise": {"augment": _NOISE.format(2.2)},
         "cache added": {"batches": ".cache()"},

@@ -44,7 +44,10 @@ def install() -> None:
 def _note_unread() -> None:
     """A pipeline counts once an op can take its elements."""
     in_use = _asked.union(handle_tensors.values())
-    built = [pipelines.facts(dataset) for iterator, dataset in _initializers.values() if iterator in in_use]
+    pairs = [*_initializers.values(), *((reader, at.dataset) for reader, at in _positions.items())]
+    built = [
+        pipelines.facts(dataset) for reader, dataset in pairs if reader in in_use and dataset is not None
+    ]
     read = {facts.get("site") for facts in built if facts.get("read")}
     for facts in built:
         if facts.get("site") not in read and facts.get("at"):

@@ -146,7 +146,8 @@ def _storable(dtype: Any) -> Any:
 
 def look() -> None:
     """Record the eager variables. This is called wherever a step may have ended."""
-    if _eager and log.is_listening:
+    # A generator that Keras reads runs beside the training.
+    if _eager and log.is_listening and (log.is_in_keras or not log.keras_calls):
         with log.muted(), internal("eager.context").eager_mode():
             is_training = _write([(followed, _read(variable)) for variable, followed in _eager])
         if is_training:
