@@ -21,7 +21,8 @@ def validation():
 """
 _GRAPH_MODEL = """\
 def model(x, y, is_training):
-    with tf.variable_scope("model", reuse=tf.AUTO_REUSE, initializer=tf.glorot_uniform_initializer({seed_value})):
+    initializer = tf.glorot_uniform_initializer({seed_value})
+    with tf.variable_scope("model", reuse=tf.AUTO_REUSE, initializer=initializer):
         w1, b1 = tf.get_variable("w1", [{width}, 6]), tf.get_variable("b1", initializer=tf.zeros(6))
         w2, b2 = tf.get_variable("w2", [6, 3]), tf.get_variable("b2", initializer=tf.zeros(3))
     hidden = tf.nn.{activation}(tf.matmul({scaled}, w1) + b1)

@@ -31,7 +31,7 @@ class Pacing:
     def compare(self, old: Step, new: Step) -> Difference | None:
         before, now = self._before, self._use(old, new)
         self._before = now
-        if old.model_runs and new.model_runs and old.model_runs != new.model_runs:
+        if old.takes and old.model_runs and new.model_runs and old.model_runs != new.model_runs:
             texts = [f"{len(step.takes)} taken for {counted(step.model_runs, 'run')}" for step in (old, new)]
         elif before is None or now is None or new.takes[0].number == 1:
             return None

@@ -39,7 +39,7 @@ class ValueComparison:
         self.awaited = [value for value in self.awaited if not self._tolerance.among(value.array, new.known)]
         if difference := _flattened(old, new):
             return difference
-        if old.overflowed or new.overflowed:
+        if (old.overflowed or new.overflowed) and not self._is_trained_alike:
             self.doubts["some values of a step that has too many"] = None
         for value in old.having(*_SUMMARIES):
             if self._is_in(value, new.having(value.role)):
