@@ -185,6 +185,9 @@ class _Check:
                 self._require_repeatable(runner.run(old_side, old.pinning, keep_logs=False), old, comparison)
         if not (differences := _differences(comparison)):
             doubts.require_full_view(old, new, comparison)
+            if comparison.prints_other_numbers and old_side:
+                again = runner.run(old_side, old.pinning, keep_logs=False)
+                doubts.require_unsteady_output(old.recording, again)
             self.outcome = replace(self.outcome, verdict=Verdict.EQUIVALENT)
             return
         if old.pinning.keep_graph_seed:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 
 from migrate_tfdata.verify.archive import OldSide
+from migrate_tfdata.verify.compare.outputs import outputs
 from migrate_tfdata.verify.compare.steps import place
 from migrate_tfdata.verify.compare.walk import Comparison
 from migrate_tfdata.verify.errors import CannotCheckError
 from migrate_tfdata.verify.outcome import Baseline, Difference
-from migrate_tfdata.verify.recording import Recording
+from migrate_tfdata.verify.recording import PRINTED, Recording
 
 _NUMPY_ARITHMETIC = "arithmetic on fetched values, which NumPy 2 does differently"
 _MOST_DOUBTS_NAMED = 5
@@ -57,6 +58,9 @@ def _unseen(old: OldSide, new: Recording, comparison: Comparison) -> Iterator[st
             )
     for note in old.recording.noted("unread"):
         yield f"the pipeline at {place(note['at'])}, which the program never read; run it so that it does"
+    if new.noted("pinned") and not old.recording.noted("seeded again"):
+        for note in new.noted("seeded again"):
+            yield f"which draws repeat, since only the new side sets its seed again at {place(note['at'])}"
     for pipeline in comparison.uncompared:
         yield f"the pipeline at {pipeline}, which the new side reads only past the limit; raise --limit"
     for note in old.recording.noted("partial run"):
@@ -89,6 +93,15 @@ def require_full_view(old: OldSide, new: Recording, comparison: Comparison) -> N
         raise CannotCheckError(f"{graph_seed(old)}; only --tf1-python shows which ones 1.15 took")
     if model and (unseen := next(_unseen(old, new, comparison), None)):
         raise CannotCheckError(f"cannot see {unseen}, or accept that with --partial")
+
+
+def require_unsteady_output(old: Recording, again: Recording) -> None:
+    """Printed numbers that differ mean nothing if they hold the time, or the like."""
+    if outputs(old)[PRINTED] == outputs(again).get(PRINTED):
+        raise CannotCheckError(
+            "the sides fetch the same data and print other numbers, so their Python code may treat it "
+            "differently; compare what they print with --logs, or accept that with --partial"
+        )
 
 
 def require_sure_difference(old: OldSide, comparison: Comparison, difference: Difference) -> None:

@@ -119,6 +119,14 @@ def test_keras_model_with_added_biases_is_judged_by_its_data(tmp_path):
     assert "only its data was compared" in outcome.not_reached[0]
 
 
+def test_keras_model_with_added_biases_must_start_with_the_same_loss(tmp_path):
+    pair = WITHOUT_BIAS._replace(old=WITHOUT_BIAS.old.replace("run(train)", "run([train, loss])"))
+    scaled_twice = pair.with_new("Sequential([", "Sequential([keras.layers.Rescaling(0.1), ")
+
+    assert pair.check(tmp_path).verdict is Verdict.EQUIVALENT
+    assert scaled_twice.check(tmp_path).verdict is Verdict.NOT_CHECKED
+
+
 def test_result_that_the_new_side_never_shows_is_not_checked(tmp_path):
     hidden = VALIDATED.with_new("print(tf.function(lambda rows: rows / 10 @ w)(rows).numpy())", "pass")
 

@@ -122,6 +122,10 @@ MISTAKES = {
         drained(f"{RANGE}.cache().map({NOISE}).repeat(2)", f"{RANGE}.map({NOISE}).cache().repeat(2)"),
         "freezes it",
     ),
+    "added seed replays the order": (
+        drained(f"{RANGE}.shuffle(5).repeat(2)", f"(n for _ in range(2) for n in {RANGE}.shuffle(5, 1))"),
+        "repeats its order",
+    ),
     "one order for two generators": (
         drained(f"{SLICES}(({ORDER}, {ORDER}))", f"{SLICES}(({ORDER},) * 2)"),
         "other values",
@@ -243,6 +247,18 @@ def test_tuple_that_may_be_unpacked_wrongly_is_not_checked(tmp_path: Path) -> No
     outcome = Pair(drained(PAIRS).old, f"[(a.numpy(), b.numpy()) for b, a in {PAIRS}]").check(tmp_path)
 
     assert "new.py:3 is unpacked rightly" in str(outcome.problem)
+
+
+def test_mistake_in_numpy_that_shows_in_print_is_not_checked(tmp_path: Path) -> None:
+    new = f"for a, b in {PAIRS}.as_numpy_iterator():\n    print(b, a)"
+
+    assert "print other numbers" in str(Pair(drained(PAIRS).old, new).check(tmp_path).problem)
+
+
+def test_seed_that_is_set_in_each_epoch_is_not_checked(tmp_path: Path) -> None:
+    pair = images("    for images,", "    tf.random.set_seed(0)\n        for images,")
+
+    assert "sets its seed again at new.py:11" in str(pair.check(tmp_path).problem)
 
 
 def with_graph_seed(pipeline: str) -> Pair:

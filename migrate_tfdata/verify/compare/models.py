@@ -23,10 +23,10 @@ class ModelComparison:
         # The variables that are trained on one side and have no like on the other.
         self.unpaired: list[Variable] = []
         self._pair()
-        self.is_rewritten = self._is_rewritten_in_keras()
         self.is_same = not (self._departures or self.unpaired)
         drift = max((course.drift for course in self.courses), default=0)
         self.results = Results(self._old, self._new, max(tolerance, _DRIFT_FACTOR * drift), self._nudged)
+        self.is_rewritten = self._is_rewritten_in_keras()
         self.difference = None if self.unpaired else self._first_difference()
 
     @property
@@ -102,7 +102,9 @@ class ModelComparison:
             variable in self._new.variables and variable.note["variable"].endswith("bias")
             for variable in self.unpaired
         )
-        return bool(self.unpaired and are_biases and new and not old and self._old.taken)
+        # Biases start at zero, so the first loss is still the old one.
+        starts_alike = self.results.count or not any(state.event.get("trains") for state in self._old.results)
+        return bool(self.unpaired and are_biases and starts_alike and new and not old and self._old.taken)
 
     def _first_difference(self) -> Difference | None:
         old, new = (side.recording.noted("keras shuffle") for side in (self._old, self._new))

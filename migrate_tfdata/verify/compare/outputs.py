@@ -1,8 +1,12 @@
 """Compare the data files that the programs wrote, and what they printed."""
 
+import math
+
 from migrate_tfdata.verify.compare.arrays import Array, Tolerance
 from migrate_tfdata.verify.outcome import Difference, Observation
-from migrate_tfdata.verify.recording import Event, Recording
+from migrate_tfdata.verify.recording import PRINTED, Event, Recording
+
+_PRINTED_TOLERANCE = 1e-3
 
 
 def outputs(recording: Recording) -> dict[str, Event]:
@@ -15,6 +19,17 @@ def differing_outputs(old: Recording, new: Recording, tolerance: Tolerance) -> d
     ours, theirs = outputs(old), outputs(new)
     added = [path for path, parts in theirs.items() if "number of records" in parts and path not in ours]
     return {path: _compare(path, ours.get(path), theirs.get(path), tolerance) for path in [*ours, *added]}
+
+
+def prints_other_numbers(old: Recording, new: Recording) -> bool:
+    """Whether the new side prints as many numbers but other ones, or only some of the old side's."""
+    ours, theirs = (Array(outputs(side)[PRINTED]["numbers"]).values.tolist() for side in (old, new))
+    remaining = iter(ours)
+    is_among = all(
+        any(math.isclose(number, other, rel_tol=_PRINTED_TOLERANCE, abs_tol=1e-6) for other in remaining)
+        for number in theirs
+    )
+    return not is_among if len(ours) == len(theirs) else is_among and bool(theirs)
 
 
 def _compare(path: str, old: Event | None, new: Event | None, tolerance: Tolerance) -> Difference | None:

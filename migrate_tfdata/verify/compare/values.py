@@ -26,6 +26,7 @@ class ValueComparison:
         self._tolerance = tolerance
         self._confirmed_runs, self._is_trained_alike = confirmed_runs, is_trained_alike
         self.count = 0
+        self.has_fetched_data = False
         # What could not be compared, in words.
         self.doubts: dict[str, None] = {}
         # Fetched values that the new side has not computed so far.
@@ -41,6 +42,7 @@ class ValueComparison:
             return difference
         if (old.overflowed or new.overflowed) and not self._is_trained_alike:
             self.doubts["some values of a step that has too many"] = None
+        self.has_fetched_data |= any(value.has("data") for value in old.having("fetched"))
         for value in old.having(*_SUMMARIES):
             if self._is_in(value, new.having(value.role)):
                 self.count += 1

@@ -8,7 +8,7 @@ from migrate_tfdata.verify.compare.arrays import Tolerance
 from migrate_tfdata.verify.compare.elements import Mismatch, find_mismatch, is_reordering, pair_takes
 from migrate_tfdata.verify.compare.mixing import compare_mixing
 from migrate_tfdata.verify.compare.models import ModelComparison
-from migrate_tfdata.verify.compare.outputs import differing_outputs, outputs
+from migrate_tfdata.verify.compare.outputs import differing_outputs, outputs, prints_other_numbers
 from migrate_tfdata.verify.compare.pacing import Pacing
 from migrate_tfdata.verify.compare.steps import Step, Steps, place
 from migrate_tfdata.verify.compare.values import ValueComparison
@@ -50,6 +50,9 @@ class Comparison:
         self.files = differing_outputs(old, new, loose) if is_whole else {}
         is_printed = is_whole and outputs(old)[PRINTED]["words"]["strings"]
         self.has_same_output = not self.files.pop(PRINTED, None) and bool(is_printed or self.files)
+        # What the programs do with fetched values in NumPy shows nowhere else.
+        is_shown = bool(model and is_whole and self.values.has_fetched_data and not is_trained_alike)
+        self.prints_other_numbers = is_shown and not self.has_same_output and prints_other_numbers(old, new)
 
     @property
     def count(self) -> int:

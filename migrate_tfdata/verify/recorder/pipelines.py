@@ -25,6 +25,7 @@ class _Traced(threading.local):
 
 
 _traced = _Traced()
+_used_seeds: set[tuple[int, int]] = set()
 
 
 def install() -> None:
@@ -121,6 +122,10 @@ def _replays(shuffle: dict[str, Any], after: tuple[str, ...]) -> bool:
     # An eager dataset keeps its seed and its cache from pass to pass. An initializer resets both.
     lasts = shuffle["eager"] and (cache < len(after) or not shuffle["reshuffles"])
     shuffle["passes"] += 1
+    if shuffle["seed"] and (shuffle["passes"] == 1 or not shuffle["eager"]):
+        if shuffle["seed"] in _used_seeds:
+            return True
+        _used_seeds.add(shuffle["seed"])
     return bool(lasts and shuffle["passes"] > 1)
 
 

@@ -66,7 +66,11 @@ def install() -> None:
 
 
 def hooks() -> list[tuple[Any, str, Hook]]:
-    return [(internal("data.experimental.ops.shuffle_ops"), "shuffle_and_repeat", _shuffle_and_repeat)]
+    return [
+        (internal("data.experimental.ops.shuffle_ops"), "shuffle_and_repeat", _shuffle_and_repeat),
+        (internal("framework.random_seed"), "set_seed", _set_seed),
+        (internal("framework.random_seed"), "set_random_seed", _set_seed),
+    ]
 
 
 def seed_python() -> None:
@@ -144,6 +148,15 @@ def _get_seed(plain: Hook, op_seed: Any) -> Any:
     return _PINNED
 
 
+def _set_seed(plain: Hook, seed: Any) -> None:
+    """Setting a seed again starts the draws anew, which pinned ops would not show."""
+    setting = f"{plain.__name__} {places.call_site()} {seed}"
+    _pinned[setting] += 1
+    if _pinned[setting] > 1 and seed is not None and not places.called_through("compat_shims", "estimator"):
+        log.note("seeded again", at=places.here())
+    plain(seed)
+
+
 def _shuffle(plain: Hook, *args: Any, **kwargs: Any) -> Any:
     call = bound(plain, *args, **kwargs)
     given = dict(call.arguments)
@@ -164,6 +177,8 @@ def _shuffle(plain: Hook, *args: Any, **kwargs: Any) -> Any:
         "graph_seed": graph_seed() is not None,
         "eager": tf.executing_eagerly(),
         "passes": 0,
+        # A seed that only the new side has is taken away, yet it would have replayed the order.
+        "seed": None if job.skip_shuffles or given["seed"] is None else (places.call_site(), given["seed"]),
     }
     return shuffled
 
@@ -198,9 +213,11 @@ def _map_and_batch(
 
 
 def _filter(plain: Hook, *args: Any, **kwargs: Any) -> Any:
-    before = _pinned["by_graph_seed"]
+    before = _pinned.copy()
     filtered = plain(*args, **kwargs)
-    if _pinned["by_graph_seed"] != before:
+    if job.format > 1:
+        facts(filtered).update(draws=_pinned["all"] - before["all"], eager=tf.executing_eagerly())
+    if _pinned["by_graph_seed"] != before["by_graph_seed"]:
         log.note("graph seed selects", at=places.here())
     return filtered
 

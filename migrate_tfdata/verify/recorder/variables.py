@@ -163,6 +163,10 @@ def _then_look(plain: Hook, *args: Any, **kwargs: Any) -> Any:
     result = plain(*args, **kwargs)
     if tf.executing_eagerly():
         look()
+        if log.is_in_keras and isinstance(result, dict) and tf.is_tensor(result.get("loss")):
+            with log.muted():
+                loss = result["loss"].numpy()
+            log.result(loss, held=True)
     return result
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from migrate_tfdata.verify.recorder.encoding import encode, with_sorted_features
+from migrate_tfdata.verify.recorder.encoding import LARGEST_WHOLE_ARRAY, encode, with_sorted_features
 from migrate_tfdata.verify.recording import Event
 
 _LARGEST_TEXT = 16 << 20
@@ -21,6 +21,7 @@ _NO_DATA = re.compile(
     r"|(^|[/._-])(logs?|timeline)([._-][^/]*)?$"
 )
 _TOKEN = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+e[-+]\d+)|(-?\w+)")
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?(e[-+]?[0-9]+)?")
 # How a tensor or a NumPy value is shown says nothing about it.
 _WRAPPING = re.compile(r"tf\.Tensor|\bnp\.\w+|\barray\b|\bnumpy=|shape=\([^)]*\)|dtype=\w+|\bid=\d+")
 
@@ -59,6 +60,13 @@ def text_parts(text: str) -> Event:
         "words": encode(np.array([word or "#" for _, word in tokens], object)),
         "decimals": encode(np.array([float(number) for number, _ in tokens if number])),
     }
+
+
+def printed_parts(text: str) -> Event:
+    """Also its first numbers of any kind, which can be compared where the words differ."""
+    tokens = ("".join(token) for token in _TOKEN.findall(_WRAPPING.sub("", text[:_LARGEST_TEXT])))
+    numbers = [float(token) for token in tokens if _NUMBER.fullmatch(token)]
+    return {**text_parts(text), "numbers": encode(np.array(numbers[:LARGEST_WHOLE_ARRAY]))}
 
 
 def _record_parts(records: Iterator[bytes], limit: int) -> Event:

@@ -109,7 +109,7 @@ class Runner:
         found = {}
         if recording.stop == "finished" and job.format > 1:
             printed = Path(job.stdout).read_text("utf-8", "replace")
-            found[PRINTED] = outputs.text_parts(printed.replace(job.mirror, ""))
+            found[PRINTED] = outputs.printed_parts(printed.replace(job.mirror, ""))
             for path, file in sorted(self._view.written()):
                 if (
                     outputs.is_data(path)
