@@ -4,26 +4,35 @@ Each round runs both ways as fresh processes, so the ratio holds on a busy machi
 """
 
 import argparse
+import os
 import shutil
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 SAMPLES = Path(__file__).resolve().parent.parent / "samples"
 PROGRAMS = ("quickstart", "image_records", "text_buckets")
 
 
-def seconds(folder: Path, *command: str) -> float:
-    start = time.perf_counter()
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return time.perf_counter() - start
+def processor_time() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
 
 
-def measure(program: str, rounds: int, tf1_python: str | None) -> list[tuple[float, float]]:
+def measure(
+    program: str, rounds: int, tf1_python: str | None, clock: Callable[[], float]
+) -> list[tuple[float, float]]:
     """For each round, the time of the two plain runs and that of the check."""
+
+    def seconds(folder: Path, *command: str) -> float:
+        start = clock()
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+        return clock() - start
+
     tool = [sys.executable, "-m", "migrate_tfdata"]
     run_old = [tf1_python] if tf1_python else [sys.executable, "-m", "compat_shims"]
     options = ["--tf1-python", tf1_python] if tf1_python else []
@@ -46,9 +55,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--tf1-python", metavar="PATH", help="run the old side on real TensorFlow 1.15")
+    parser.add_argument("--cpu", action="store_true", help="measure CPU time, and not the time that passes")
     options = parser.parse_args()
+    clock = processor_time if options.cpu else time.perf_counter
     for program in PROGRAMS:
-        rounds = measure(program, options.rounds, options.tf1_python)
+        rounds = measure(program, options.rounds, options.tf1_python, clock)
         plain, checked = map(statistics.median, zip(*rounds, strict=True))
         ratios = sorted(check / both for both, check in rounds)
         print(

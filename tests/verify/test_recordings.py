@@ -4,6 +4,7 @@ import json
 import zipfile
 from pathlib import Path
 
+import migrations as right
 import pytest
 from pairs import Pair, drained, with_prelude
 
@@ -79,6 +80,17 @@ def test_recording_of_format_1_from_real_tf1_still_opens(tmp_path: Path) -> None
     assert (outcome.baseline.name, outcome.elements) == ("TensorFlow 1.15.5", 3)
     RECORDED.with_new("shuffle(6)", "shuffle(7)").write(tmp_path)
     assert check(Request("new.py", against=str(STORED), cwd=tmp_path)).verdict is Verdict.DIFFERENT
+
+
+def test_recording_of_a_model_by_release_0_1_0_is_compared_on_its_data(tmp_path: Path) -> None:
+    against = str(STORED.with_name("format_1_model.recording"))
+    right.EAGER_MODEL.write(tmp_path)
+
+    outcome = assert_equivalent("new.py", against=against, cwd=tmp_path)
+
+    assert (outcome.elements, outcome.not_reached) == (6, ("the model's variables and results",))
+    right.EAGER_MODEL.with_new("x / 10", "x / 11").write(tmp_path)
+    assert check(Request("new.py", against=against, cwd=tmp_path)).verdict is Verdict.DIFFERENT
 
 
 def test_recording_may_spell_out_the_path_of_the_project(tmp_path: Path) -> None:
