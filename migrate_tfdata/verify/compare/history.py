@@ -57,7 +57,8 @@ class History:
         variables = {note["number"]: Variable(note) for note in recording.noted("variable")}
         self.results: list[State] = []
         self.taken = 0
-        for event in recording.events("take", "weights", "result") if variables else ():
+        has_model = any(recording.events("weights", "result"))
+        for event in recording.events("take", "weights", "result") if has_model else ():
             if event["event"] == "take":
                 self.taken += 1
             elif event["event"] == "result":

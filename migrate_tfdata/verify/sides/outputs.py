@@ -26,8 +26,11 @@ _NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?(e[-+]?[0-9]+)?")
 _WRAPPING = re.compile(r"tf\.Tensor|\bnp\.\w+|\barray\b|\bnumpy=|shape=\([^)]*\)|dtype=\w+|\bid=\d+")
 
 
-def is_data(path: Path) -> bool:
-    return not _NO_DATA.search(path.as_posix())
+def is_data(path: Path, file: Path) -> bool:
+    """`file` holds what was written to `path`. Keras saves a model under any name."""
+    with file.open("rb") as stream:
+        is_keras_model = b"keras_version" in stream.read(1 << 16)
+    return not (is_keras_model or _NO_DATA.search(path.as_posix()))
 
 
 def file_parts(file: Path, limit: int) -> Event:

@@ -112,7 +112,7 @@ class Runner:
             found[PRINTED] = outputs.printed_parts(printed.replace(job.mirror, ""))
             for path, file in sorted(self._view.written()):
                 if (
-                    outputs.is_data(path)
+                    outputs.is_data(path, file)
                     and str(path) not in job.earlier
                     and not path.is_relative_to(job.scratch)
                 ):
