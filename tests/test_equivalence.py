@@ -29,11 +29,13 @@ from migrate_tfdata.verify import assert_equivalent
 SESSION_NAME = re.compile(r"\w*Session|(cached|test|get|get_default|set)_session")
 # `verify` must decline to judge these programs, each for its reason.
 NOT_CHECKED = {
-    "flows/eager_one_shot_iterator": "several epochs in eager mode",
+    "flows/monitored_end_skips_later_loop": "never read",
+    "meaning/op_whose_error_is_caught": "took no element",
+    "meaning/unused_imports_of_lost_modules": "took no element",
     "queues/batch_join_two_sources": "threads race",
     "silent/control_dependency_asserts": "an error that the program catches",
-    "silent/eager_loops_replay_shuffle": "several epochs in eager mode",
     "silent/ragged_array_literal": "the old side failed",
+    "silent/unread_call_does_not_decide_fusion": "never read",
 }
 
 

@@ -261,5 +261,8 @@ def mistakes(case: Case, chance: random.Random) -> dict[str, dict[str, object]]:
         "each batch trained on twice": {"extra_step": "step(x, y)"},
         "a run takes a batch away": {"extra_run": "next(drain(valid_data, loss), None)"},
     }
+    if case.style == "graph":
+        # Its initializer shuffles anew in any case. Only the seed of the audit would make this a change.
+        del found["no reshuffling"]
     right = case.new()
     return {name: mistake for name, mistake in found.items() if case.new(mistake) != right}

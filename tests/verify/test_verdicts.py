@@ -43,6 +43,18 @@ FED_ARRAYS = """
         for rows in np.arange(6).reshape(3, 2):
             sess.run(loss, {x: rows})
 """
+SHUFFLED_ARGUMENT = Pair(
+    drained(f"{RANGE}.shuffle(5).repeat(2)").old,
+    f"""
+    @tf.function
+    def show(dataset):
+        for number in dataset:
+            tf.print(number)
+    dataset = {RANGE}.shuffle(5)
+    show(dataset)
+    show(dataset)
+    """,
+)
 RIGHT = {name.lower(): pair for name, pair in vars(right).items() if isinstance(pair, Pair)} | {
     "op moved into the pipeline": right.TRACED_STEP.with_new(
         "tf.reduce_sum(next(iterator))", "next(iterator)"
@@ -53,6 +65,7 @@ RIGHT = {name.lower(): pair for name, pair in vars(right).items() if isinstance(
         f"{SLICES}(({ORDER}, np.random.default_rng().random(9), "
         "[__import__('random').Random().random()] * 9))"
     ),
+    "shuffled dataset passed to a function": SHUFFLED_ARGUMENT,
     "enumerated": drained(RANGE, f"{RANGE}.enumerate()"),
     "reduced": Pair(drained(RANGE).old, f"print({RANGE}.reduce(np.int64(0), lambda a, b: a + b))"),
     "seed added to an open order": drained(f"{RANGE}.shuffle(5)", f"{RANGE}.shuffle(5, seed=1)"),
@@ -126,6 +139,7 @@ MISTAKES = {
         drained(f"{RANGE}.shuffle(5).repeat(2)", f"(n for _ in range(2) for n in {RANGE}.shuffle(5, 1))"),
         "repeats its order",
     ),
+    "function replays its dataset": (SHUFFLED_ARGUMENT.with_new("(5)", "(5).cache()"), "repeats its order"),
     "one order for two generators": (
         drained(f"{SLICES}(({ORDER}, {ORDER}))", f"{SLICES}(({ORDER},) * 2)"),
         "other values",

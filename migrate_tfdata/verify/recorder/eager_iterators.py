@@ -134,9 +134,18 @@ def _for_statement(plain: Hook, iterable: Any, test: Any, body: Any, *args: Any,
     if not isinstance(iterable, pipelines.dataset_ops.DatasetV2):
         return plain(iterable, test, body, *args, **kwargs)
     samples.write_if_due()
-    origin = pipelines.new_pass(pipelines.describe(iterable))
+    is_in_loop = taps.is_in_loop()
+
+    def origin() -> Event:
+        """Each call of the function is another pass, and may be over another dataset."""
+        if origin not in pipelines.passes_of_call:
+            if is_in_loop:
+                # The passes of one call cannot be told apart, so this describes the second.
+                pipelines.describe(iterable)
+            pipelines.passes_of_call[origin] = pipelines.new_pass(pipelines.describe(iterable))
+        return pipelines.passes_of_call[origin]
 
     def tapped_body(element: Any, *state: Any) -> Any:
-        return body(taps.tapped(element, lambda: origin, hidden=True), *state)
+        return body(taps.tapped(element, origin, hidden=True), *state)
 
     return plain(iterable, test, tf.autograph.experimental.do_not_convert(tapped_body), *args, **kwargs)

@@ -25,11 +25,34 @@ class _Traced(threading.local):
 
 
 _traced = _Traced()
+# The datasets that the running `tf.function` was given, and the passes that its loops have begun.
+_arguments: list[Any] = []
+passes_of_call: dict[Any, Event] = {}
 _used_seeds: set[tuple[int, int]] = set()
 
 
 def install() -> None:
     wrap(dataset_ops.DatasetV2, "__init__", _on_new_dataset)
+    wrap(internal("eager.def_function").Function, "__call__", _on_call)
+
+
+def _on_call(plain: Hook, *args: Any, **kwargs: Any) -> Any:
+    if tf.executing_eagerly() and log.is_listening:
+        given = [*args, *kwargs.values()]
+        _arguments[:] = [part for part in given if isinstance(part, dataset_ops.DatasetV2)]
+        passes_of_call.clear()
+    return plain(*args, **kwargs)
+
+
+def _argument_behind(stage: Any) -> Any:
+    """Inside a function, a placeholder stands for a dataset that was passed to it."""
+    if type(stage).__name__ != "_VariantDataset" or hasattr(stage._variant_tensor, "numpy"):
+        return stage
+    op = stage._variant_tensor.op
+    placeholders = [tensor.op for tensor in getattr(op.graph, "inputs", ()) if tensor.dtype == tf.variant]
+    index = placeholders.index(op) if op in placeholders and len(_arguments) > 1 else 0
+    fitting = [other for other in _arguments[index : index + 1] if other.element_spec == stage.element_spec]
+    return fitting[0] if fitting else stage
 
 
 def facts(dataset: Any) -> dict[str, Any]:
@@ -62,7 +85,7 @@ def _stages(dataset: Any, after: tuple[str, ...] = ()) -> Iterator[tuple[Any, tu
     pending, seen = [(dataset, after)], set()
     while pending:
         stage, after = pending.pop()
-        stage = _unwrapped(stage)
+        stage = _unwrapped(stage if "Inner" in after else _argument_behind(stage))
         if id(stage) not in seen:
             seen.add(id(stage))
             yield stage, after

@@ -24,7 +24,7 @@ def tapped(element: Any, origin: Callable[..., Event], keys: Sequence[Any] = (),
     paths, key_count = [path for path, _ in named], len(keys)
     details.update(at=places.here(), site=places.call_site(), traced=True)
     # What a traced loop makes of each element never leaves it.
-    is_in_loop = details.setdefault("hidden", _is_in_loop())
+    is_hidden = details.setdefault("hidden", is_in_loop())
 
     def record(*values: Any) -> Any:
         found = origin(*values[:key_count])
@@ -33,7 +33,7 @@ def tapped(element: Any, origin: Callable[..., Event], keys: Sequence[Any] = (),
             log.take(
                 found,
                 zip(paths, values[key_count:]),
-                run=runs[-1] if runs and not is_in_loop else None,
+                run=runs[-1] if runs and not is_hidden else None,
                 **details,
             )
         return np.int32(0)
@@ -44,7 +44,7 @@ def tapped(element: Any, origin: Callable[..., Event], keys: Sequence[Any] = (),
         return tf.nest.map_structure(_after_tap, element, expand_composites=True)
 
 
-def _is_in_loop() -> bool:
+def is_in_loop() -> bool:
     graph = tf.compat.v1.get_default_graph()
     context = graph._get_control_flow_context()
     if context is not None and context.GetWhileContext() is not None:
