@@ -17,7 +17,7 @@ def graph_sources(module: Module) -> list[Module]:
     held = [
         home
         for _, read, dotted in imported_reads(module.syntax.scopes)
-        if not _only_starts_it(module, read)
+        if not _only_starts_it(module, read, dotted)
         for home in module.modules.load(module, dotted)[0]
     ]
     module.forget_syntax()
@@ -25,9 +25,10 @@ def graph_sources(module: Module) -> list[Module]:
     return _with_graphs(imported if module.summary.stars else _with_imports([*held, *module.loaded_by_name]))
 
 
-def _only_starts_it(module: Module, read: Read) -> bool:
+def _only_starts_it(module: Module, read: Read, dotted: str) -> bool:
     """As in `train.main()`, whose result is dropped. The call enters graph scope by itself."""
-    return read.call is not None and isinstance(module.syntax.parents[read.call], ast.Expr)
+    is_dropped = read.call is not None and isinstance(module.syntax.parents[read.call], ast.Expr)
+    return is_dropped and len(module.modules.load(module, dotted)[2]) == 1
 
 
 def _with_imports(modules: list[Module]) -> list[Module]:

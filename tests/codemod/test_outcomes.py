@@ -264,3 +264,16 @@ def test_a_loop_for_eager_mode_alone_is_no_trap(script):
     )
     summary = migrate_and_summarize(script)
     assert (summary.status, summary.outcome) == (0, "shimmed")
+
+
+@pytest.mark.parametrize(
+    ("call", "enters_scope"), [("model.main()", False), ("model.saver.save(None, 'a')", True)]
+)
+def test_a_script_enters_graph_scope_unless_it_only_starts_the_model(tmp_path, call, enters_scope):
+    model = (
+        "import tensorflow as tf\nstep = tf.Variable(0)\nsaver = tf.train.Saver()\ndef main():\n    pass\n"
+    )
+    (tmp_path / "model.py").write_text(model)
+    (tmp_path / "start.py").write_text(f"import model\n{call}\n")
+    assert migrate_and_summarize(tmp_path).status == 0
+    assert ("compat_shims.v1" in (tmp_path / "start.py").read_text()) == enters_scope
