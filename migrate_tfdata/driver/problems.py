@@ -47,12 +47,17 @@ class Problems:
                 self._routines.update(routine_at(module, line) for line, _ in uses)
 
     def add_open_todos(self, module: Module) -> None:
-        """Once a module is TF2 code, only its comments still tell what an earlier run found in it."""
-        if module.summary.has_todos and not (module.dialect.builds_graphs and not module.is_bridged):
-            known = {finding.message for finding in self.findings[module]}
-            for finding in self._open_todos(module):
-                if finding.message not in known:
-                    self.add(module, finding)
+        """Only its comments still tell what an earlier run found in code that it has changed since.
+
+        That is all of a module that is TF2 code now, and on the shim, what the standalone Keras did.
+        """
+        is_as_it_was = module.dialect.builds_graphs and not module.is_bridged
+        if not module.summary.has_todos or (is_as_it_was and not module.is_on_shim):
+            return
+        known = {finding.message for finding in self.findings[module]}
+        for finding in self._open_todos(module):
+            if finding.message not in known and not (is_as_it_was and "keras" not in finding.message.lower()):
+                self.add(module, finding)
 
     def _open_todos(self, module: Module) -> Iterator[Finding]:
         for _, message, statement in todos_in(self._read(module.path).text):

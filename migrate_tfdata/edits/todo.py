@@ -57,7 +57,7 @@ def todos_in(code: str) -> Iterator[Todo]:
     statements = sorted(statements_in(parse(code)), key=position)
     for first, line in enumerate(lines):
         if (
-            line.lstrip().startswith(_START)
+            f"{line.lstrip()} ".startswith(_START)
             and not line.lstrip().startswith(_NOT_OURS)
             and first - 1 not in in_strings
         ):

@@ -65,6 +65,7 @@ _PACKAGES = ("collections.", "numpy.", "scipy.", "time.")
 _HELPERS = (
     "compat_shims.scipy_misc.",
     *names("by_value. narrow_lists. numpy_removed. uneven_array. widen_scalar.", "compat_shims.data."),
+    "compat_shims.data.tf_record_iterator.",
 )
 _PRIVATE = "copy what it did into your own code"
 
@@ -78,7 +79,7 @@ class LostName(NamedTuple):
 
 
 def is_library_helper(dotted: str) -> bool:
-    """Whether this name of `compat_shims` stands in for NumPy or SciPy, and so says nothing of TensorFlow."""
+    """Whether this name of `compat_shims` builds no op, and so says nothing of TensorFlow."""
     return f"{dotted}.".startswith(_HELPERS)
 
 

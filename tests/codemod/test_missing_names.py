@@ -159,3 +159,25 @@ def test_a_script_that_only_calls_the_shim_holds_nothing_back(tmp_path):
     assert "M101" not in summary.codes
     assert "compat_shims" in (tmp_path / "train.py").read_text()
     assert (tmp_path / "play.py").read_text() == script
+
+
+def test_a_comment_whose_first_word_is_long_is_not_written_twice(tmp_path):
+    name = "tf.contrib.receptive_field.compute_receptive_field_from_graph_def"
+    nested = "def a():\n    def b():\n        def c():\n            " + name + "()\n"
+    (tmp_path / "main.py").write_text(f"import tensorflow as tf\n{nested}")
+    migrate_and_summarize(tmp_path)
+    first = read_sources(tmp_path)
+    assert migrate_and_summarize(tmp_path).status == 1
+    assert read_sources(tmp_path) == first
+
+
+def test_what_standalone_keras_did_is_reported_until_its_comment_goes(tmp_path):
+    script = tmp_path / "main.py"
+    script.write_text(
+        "import numpy as np\nfrom keras.layers import Dense\nfrom keras.models import Sequential\n"
+        "from keras.optimizers import SGD\nnp.random.seed(7)\nmodel = Sequential([Dense(1, input_dim=1)])\n"
+        "model.compile(SGD(lr=0.1), 'mse')\nmodel.fit(np.ones((2, 1)), np.ones(2))\n"
+    )
+    assert [migrate_and_summarize(tmp_path).status for _ in range(2)] == [1, 1]
+    script.write_text("".join(line for line in script.read_text().splitlines(True) if line[0] != "#"))
+    assert migrate_and_summarize(tmp_path).status == 0

@@ -38,6 +38,7 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.files.notebook import SHOW
 from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.fates import api_name
+from migrate_tfdata.symbols.libraries import is_library_helper
 
 _FILE_READERS = ("fixed_length_records", "keyed_lines", "keyed_records", "text_lines")
 _PURE_MODULES = ("collections.", "copy.", "itertools.", "json.dumps", "math.", "operator.", "os.path.", "re.")
@@ -88,7 +89,7 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         return datasets.read_file(machine, node, leaf.startswith("keyed") or "keyed" in arguments.keywords)
     if dotted == "compat_shims.graph_iterator":
         return machine.graph_state(node)
-    if dotted.startswith(_TENSORFLOW_LIBRARIES):
+    if dotted.startswith(_TENSORFLOW_LIBRARIES) and not is_library_helper(dotted):
         machine.note_op(node)
     if dotted == "builtins.open":
         note_file_use(machine, node, arguments)
