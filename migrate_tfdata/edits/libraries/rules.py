@@ -24,6 +24,7 @@ from migrate_tfdata.edits.libraries import (
 from migrate_tfdata.edits.libraries.context import Context
 from migrate_tfdata.edits.libraries.uses import Use, find_uses
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.symbols.libraries import is_library_helper
 
 _Rule = Callable[[Context], None]
 _SPELLING_RULES: dict[_Rule, Callable[[Module], bool]] = {
@@ -52,6 +53,7 @@ class LibraryRules:
         # A bridge hides the types of its elements, so a second look would guard against more than the first.
         migrated = filter(_is_migrated, program) if any(module.is_bridged for module in program) else ()
         settled = set(reachable(migrated, lambda module: module.imported))
+        settled.update(filter(_has_guards, program))
         self._followed = _code_round([module for module in old if module not in settled]) - settled
         starts = [module for module in program if module in self._followed]
         self._facts = follow_program(program, starts) if starts else ArrayFacts()
@@ -92,6 +94,13 @@ def _keep_promotions(context: Context, uses: dict[Promotion, set[Use]]) -> None:
 
 def _is_kept_already(operand: ast.expr | None) -> bool:
     return isinstance(operand, ast.Call) and ast.unparse(operand.func).startswith("by_value")
+
+
+def _has_guards(module: Module) -> bool:
+    """Whether an earlier run has been over its values. A second look would guard the guards."""
+    return any(
+        name.startswith("compat_shims.data.") and is_library_helper(name) for name in module.summary.imports
+    )
 
 
 def _is_migrated(module: Module) -> bool:
