@@ -23,7 +23,7 @@ _SUBCOMMANDS = {
     "explain": "migrate_tfdata.cli.explain_command",
     "inspect": "migrate_tfdata.inspect.command",
     "undo": "migrate_tfdata.cli.undo_command",
-    "verify": "migrate_tfdata.verify.command",
+    "verify": "migrate_tfdata.cli.verify_command",
 }
 
 

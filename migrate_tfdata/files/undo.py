@@ -21,6 +21,7 @@ from migrate_tfdata.files.lock import has_store, locked
 from migrate_tfdata.files.store import Entry, Record, Store, digest
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.report import console
+from migrate_tfdata.wording import counted
 
 
 @dataclass
@@ -60,7 +61,7 @@ def recover(roots: Iterable[Path], files: Collection[Path], *, writes: bool) -> 
                 )
             store.discard(record.folder)
             if restored:
-                console.tell(f"{cut_short}; put back {console.counted(len(restored), 'file')} first")
+                console.tell(f"{cut_short}; put back {counted(len(restored), 'file')} first")
         if writes:
             store.tidy()
 

@@ -12,7 +12,7 @@ from migrate_tfdata.inspect.checksums import crc_of_next, masked
 from migrate_tfdata.inspect.description import DamageError, Description, decoded, table
 from migrate_tfdata.inspect.messages import dtype_name, message, shape_code
 from migrate_tfdata.inspect.sorted_table import read_varint, table_items
-from migrate_tfdata.report.console import counted
+from migrate_tfdata.wording import counted
 
 _OBJECT_GRAPH = b"_CHECKPOINTABLE_OBJECT_GRAPH"
 # The keys of a partitioned tensor's slices start with this. The whole tensor has an entry too.

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from migrate_tfdata.report.console import harmless
+from migrate_tfdata.wording import harmless
 
 MAX_DAMAGE_LISTED = 20
 

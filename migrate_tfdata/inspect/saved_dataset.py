@@ -11,7 +11,7 @@ from migrate_tfdata.inspect.element_spec import spec_code
 from migrate_tfdata.inspect.messages import dtype_name, message
 from migrate_tfdata.inspect.records import RecordReader, detect_compression
 from migrate_tfdata.inspect.small_files import read_small
-from migrate_tfdata.report.console import counted
+from migrate_tfdata.wording import counted
 
 SPEC_FILE, METADATA_FILE = "dataset_spec.pb", "snapshot.metadata"
 # From this version, a shard is a TFRecord file with a record for each tensor of each element.

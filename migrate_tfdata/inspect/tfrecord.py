@@ -7,7 +7,7 @@ from migrate_tfdata.inspect.description import Description, decoded, table
 from migrate_tfdata.inspect.features import MAX_FEATURES, Survey, Tally
 from migrate_tfdata.inspect.parse_spec import parsing_code
 from migrate_tfdata.inspect.records import MAX_DECODED_BYTES, RecordReader, detect_compression
-from migrate_tfdata.report.console import counted
+from migrate_tfdata.wording import counted
 
 
 def describe_tfrecord(path: Path) -> Description | None:

@@ -14,16 +14,10 @@ from migrate_tfdata.files.errors import reason
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.report.run import Extent, FileStatus, Run
 from migrate_tfdata.result import Flow, Outcome
+from migrate_tfdata.wording import counted, harmless
 
 PROGRESS_DELAY_SECONDS = 1.0
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-
-
-def harmless(text: str) -> str:
-    """File names and quoted code must not move the cursor or forge a line of output."""
-    if text.isprintable():
-        return text
-    return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
 def shown(path: Path) -> str:
@@ -31,10 +25,6 @@ def shown(path: Path) -> str:
         return os.path.relpath(path)
     except ValueError:  # On another Windows drive.
         return str(path)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def tell(message: str) -> None:

@@ -65,7 +65,7 @@ RIGHT = {
     "validated": VALIDATED,
 }
 MISTAKES = {
-    "learning rate": (TRACED.with_new("0.01", "0.02"), "after step 1"),
+    "learning rate": (TRACED.with_new("0.01", "0.02"), "2 times as large"),
     "first batch for ever": (
         TRACED.with_new("def step(x, y)", "def step()").with_new("    step(x, y)", "    step()"),
         "keeps the tensors that it captured",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from migrate_tfdata.report.console import counted
+from migrate_tfdata.wording import counted
 
 if TYPE_CHECKING:
     from migrate_tfdata.verify.outcome import Difference, Observation, Outcome

@@ -6,12 +6,13 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from migrate_tfdata.findings import Code, Severity
-from migrate_tfdata.report.console import counted, harmless, suppressed_summary
+from migrate_tfdata.report.console import suppressed_summary
 from migrate_tfdata.report.formats.differences import coverage, difference_lines
 from migrate_tfdata.report.formats.markdown_text import block, code, prose
 from migrate_tfdata.report.model import MEANINGS, FileReport, PlacedFlow, Remark, Report
 from migrate_tfdata.report.run import FileStatus
 from migrate_tfdata.rules.page import page_of
+from migrate_tfdata.wording import counted, harmless
 
 if TYPE_CHECKING:
     from migrate_tfdata.verify.outcome import Outcome as Check

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from migrate_tfdata.report.console import harmless
+from migrate_tfdata.wording import harmless
 
 # Any other word could be markup, or become a link, a mention or an emoji, which no backslash prevents.
 _PLAIN_WORD = re.compile(r"""[("']*[^\W_]+(?:[-'’,][^\W_]+|\.\d+)*[)"',.;:?]*""")  # noqa: RUF001

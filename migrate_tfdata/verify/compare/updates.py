@@ -90,7 +90,7 @@ class Course:
         before, after = self._moves(1, 1)
         factor = float(before @ after / (before @ before or 1))
         ours, theirs = self._left()
-        if before.size > 2 and factor and length(after - factor * before) < 1e-4 * length(after):
+        if before.size > 1 and factor and length(after - factor * before) < 1e-4 * length(after):
             cause = f"the update is {factor:.4g} times as large; check the learning rate and the loss's scale"
         elif ours == theirs + 1:
             cause = "the new side leaves out a step"

@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from migrate_tfdata.report.console import counted, suppressed_summary
+from migrate_tfdata.report.console import suppressed_summary
 from migrate_tfdata.report.formats.differences import coverage, whereabouts
 from migrate_tfdata.report.formats.html.side_by_side import sections
 from migrate_tfdata.report.formats.html.text import prose, shown
@@ -19,6 +19,7 @@ from migrate_tfdata.report.model import MEANINGS, Report
 from migrate_tfdata.report.run import FileStatus
 from migrate_tfdata.result import Outcome
 from migrate_tfdata.rules.page import page_of
+from migrate_tfdata.wording import counted
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _Kind = TypeVar("_Kind", Outcome, FileStatus)

@@ -5,7 +5,7 @@ from html import escape
 
 from markupsafe import Markup
 
-from migrate_tfdata.report.console import harmless
+from migrate_tfdata.wording import harmless
 
 _QUOTED = re.compile(r"`([^`]+)`")
 
