@@ -74,6 +74,10 @@ MISTAKES = {
         TRACED.with_new("    step(x, y)", "    y[0] < 10 and step(x, y)"),
         "last steps are never trained on",
     ),
+    "rows reversed beside a moved op": (
+        TRACED.with_new("x / 10", "x").with_new("(2):", "(2).map(lambda x, y: (x[::-1] / 10, y[::-1])):"),
+        "same rows in another order",
+    ),
     "started from zeros": (TRACED.with_new("random.normal", "zeros"), "starts from other values"),
     "validation scaled twice": (VALIDATED.with_new("rows / 10", "rows / 100"), "a result of the model"),
     "Keras no longer shuffles": (FITTED.with_new("verbose", "shuffle=False, verbose"), "shuffle argument"),

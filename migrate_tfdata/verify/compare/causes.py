@@ -73,7 +73,7 @@ def of_mismatch(
     is_queue = "queue" in (old.event["kind"], new.event["kind"])
     if not is_queue and old.event["shuffles"] and new.event["shuffles"] and _sizes(old) != _sizes(new):
         return f"the shuffles' buffers have other sizes: {_sizes(old)} and {_sizes(new)}"
-    if is_reordering(mismatch):
+    if is_reordering(new, Step([old]), tolerance):
         return "the batch has the same rows in another order"
     return None
 

@@ -100,12 +100,11 @@ def is_swap(mismatch: Mismatch, tolerance: Tolerance) -> bool:
     )
 
 
-def is_reordering(mismatch: Mismatch) -> bool:
-    """Whether a batch has the same rows in another order."""
-    if mismatch.path is None:
-        return False
-    ours, theirs = (take.leaves[mismatch.path].sorted_rows() for take in (mismatch.old, mismatch.new))
-    return ours is not None and ours == theirs
+def is_reordering(take: Take, old: Step, tolerance: Tolerance) -> bool:
+    """Whether a part of the new side's batch has rows that the old side has too, in another order."""
+    unknown = [leaf for leaf in take.leaves.values() if not tolerance.among(leaf, old.known)]
+    known = [array.sorted_rows() for array in old.known]
+    return any(rows in known for leaf in unknown if (rows := leaf.sorted_rows()))
 
 
 def _is_repacked(ours: Take, theirs: Take, old: Step, new: Step, tolerance: Tolerance) -> bool:

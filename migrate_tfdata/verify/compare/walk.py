@@ -120,7 +120,7 @@ class Comparison:
         """If the model ends alike, an op has only moved between the pipeline and the step."""
         is_confirmed = mismatch.old.event.get("run") in (self._confirmed_runs or ())
         is_fetched = any(value.has("data") for value in old.having("fetched"))
-        return is_confirmed and not is_fetched and not is_reordering(mismatch)
+        return is_confirmed and not is_fetched and not is_reordering(mismatch.new, old, self._tolerance)
 
     def _skip_what_nobody_used(self, old: Step, new: Step) -> None:
         """Skip elements that the new side took and dropped, where the old side's loop had ended."""
