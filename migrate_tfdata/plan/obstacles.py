@@ -30,7 +30,7 @@ class Kind(Enum):
     KERAS = ("is Keras in graph mode", "use models and `tf.GradientTape` in its place")
     PRIVATE = ("is private to TensorFlow", "use the public name")
     STAR = ("brings in names that cannot be told apart", "import the names that are used")
-    LOOKUP = ("is searched for a name at run time", "write out the names that it may give")
+    LOOKUP = ("is used as a value, so the names taken from it are unknown", "write those names out")
     BRIDGE = ("is already bridged", "port the model to Keras or to eager code")
     ESTIMATOR = ("builds its input in a graph of its own", "train a Keras model or write a loop")
     GONE = ("is not in TensorFlow 2", "replace it")

@@ -144,7 +144,7 @@ def test_it_fits_a_narrow_screen(report_of):
 def test_source_text_stays_text(report_of):
     line = "\tx = tf.log(1.0), '</td></script><img src=x onerror=alert(1)>&amp;{{ 7 * 7 }}'  # \u202e"
     name = '"><img src=x>.py'
-    page = report_of({name: f"import tensorflow as tf\nif tf:\n{line}\n", f"m{name}": MANUAL + "import m"})
+    page = report_of({name: f"import tensorflow as tf\nif True:\n{line}\n", f"m{name}": MANUAL + "import m"})
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
     assert page.locator("td.old").last.text_content() == line.replace("\u202e", "\\u202e")
     assert shown_files(page) == [f"m{name}", name]
