@@ -16,8 +16,12 @@ DECIMAL = re.compile(r"(-?\d+\.\d*(?:e[-+]?\d+)?|-?\d+e[-+]\d+)")
 TOLERANCE = 1e-4
 
 
+def run_codemod(path: Path, *options: str) -> Result:
+    return CliRunner().invoke(rewrite, [str(path), *options], catch_exceptions=False, standalone_mode=False)
+
+
 def migrate(path: Path, *options: str) -> Result:
-    result = CliRunner().invoke(rewrite, [str(path), *options], catch_exceptions=False, standalone_mode=False)
+    result = run_codemod(path, *options)
     # For a user the shim is a safe way out. Here a failed output check is a bug.
     assert Code.FAILED_CHECK.value not in result.output, result.output
     return result

@@ -85,6 +85,18 @@ def test_a_renamed_function_may_have_a_namesake_in_the_module():
     assert objections(old, new) == []
 
 
+@pytest.mark.parametrize("name", ["batch", "data"])
+def test_an_attribute_may_be_named_like_a_part_of_tensorflow(name):
+    start = "import tensorflow as tf\nclass Rows:\n    def __init__(self):\n"
+    dataset = "tf.data.Dataset.range(4).batch(2)"
+    old = (
+        f"{start}        self.{name} = {dataset}.make_one_shot_iterator().get_next()\n"
+        f"print(tf.Session().run(Rows().{name}))\n"
+    )
+    new = f"{start}        self.rows = {dataset}\nprint(next(iter(Rows().rows)).numpy())\n"
+    assert objections(old, new) == []
+
+
 @pytest.mark.parametrize("program", find_programs()[::6], ids=lambda program: program.name)
 def test_no_line_of_the_author_can_be_dropped_from_a_right_output(program, tmp_path):
     """The codemod's own lines and copies are left out: the old text does not say how many there must be."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from forked import Run, ScriptRunner
 from generator import Program
-from migrating import migrate, read_sources, same_line
+from migrating import read_sources, run_codemod, same_line
 from record_originals import run_program
 
 from migrate_tfdata.findings import Code
@@ -48,14 +48,14 @@ def judge(program: Program, expected: str, runner: ScriptRunner, keep: Path, *fl
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name).resolve()
         write_files(program, folder)
-        first = migrate(folder, *flags)
+        first = run_codemod(folder, *flags)
         messages = first.output.replace(f"{folder}/", "")
         shutil.copytree(folder, keep, ignore=shutil.ignore_patterns(".*"))
         if first.return_value:
             verdict = Verdict.REPORTED if first.return_value == 1 else Verdict.INTERNAL_ERROR
             return Judgement(verdict, _first_finding(messages, r"[EMT]\d+"), messages)
         migrated = read_sources(folder)
-        second = migrate(folder, *flags)
+        second = run_codemod(folder, *flags)
         is_settled = second.return_value == 0 and read_sources(folder) == migrated
         if not is_settled:
             messages += "\nThe second run:\n" + second.output.replace(f"{folder}/", "")

@@ -36,3 +36,4 @@ def test_a_seed_gives_the_same_distinct_python_37_programs() -> None:
     for program in programs:
         for text in program.files.values():
             ast.parse(text, feature_version=(3, 7))
+    assert "N209" not in judgement.messages

@@ -103,7 +103,9 @@ class Duties:
     def _must_store(self, step: Step, target: ast.expr, has_operations: bool) -> bool:
         plumbing, rewrite = self._plumbing, self._rewrite
         if plumbing.keeps_ops_in_place(step) and plumbing.holds_graph_value(step, target):
-            return not step.words & plumbing_names.DATASET_METHODS
+            # A dataset that a function returns may go straight into a bridge.
+            is_handed_on = has_operations and rewrite.is_left_over(step, target)
+            return not (is_handed_on or step.words & plumbing_names.DATASET_METHODS)
         if plumbing.is_configured_by(step, target):
             return False
         if _is_dropped_option(target):

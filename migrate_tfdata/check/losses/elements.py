@@ -28,7 +28,8 @@ _FETCHING = GIVE_PLAIN_VALUES | {
 
 def _reads(side: Side, step: Step, code: list[ast.AST]) -> set[Variable | None]:
     nodes = (node for part in code for node in ast.walk(part) if isinstance(node, (ast.Name, ast.Attribute)))
-    return {side.variables.of(step, node) for node in nodes if isinstance(node.ctx, ast.Load)}
+    read = (node for node in nodes if isinstance(node.ctx, ast.Load) and node not in side.library_attributes)
+    return {side.variables.of(step, node) for node in read}
 
 
 def runs_that_take(old: Side, plumbing: Plumbing) -> set[ast.Call]:

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 
 from compat_shims.provided import tf1_names
+from migrate_tfdata.check.losses.plumbing_names import DATASET_METHODS
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
 from migrate_tfdata.check.steps import Step, steps_of
 from migrate_tfdata.check.values import Variables
@@ -52,12 +53,21 @@ class Side:
         return dotted.rpartition(".")[2] if is_tensorflow else ""
 
     @cached_property
+    def library_attributes(self) -> set[ast.AST]:
+        """As `data` in `tf.data` and `batch` in `rows.batch(2)`, which say nothing of `self.data`."""
+        calls = (node for step in self.steps for node in step.nodes if isinstance(node, ast.Call))
+        stages = {call.func for call in calls if last_name(call.func) in DATASET_METHODS}
+        named = {inner for node in self.outside_names for inner in ast.walk(node)}
+        return {node for node in stages | named if isinstance(node, ast.Attribute)}
+
+    @cached_property
     def reads(self) -> set[_Mention]:
         found = set()
         for step in self.steps:
             for node in step.nodes:
                 if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-                    found.add((Path(), "", node.attr))
+                    if node not in self.library_attributes:
+                        found.add((Path(), "", node.attr))
                 elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
                     found.add((step.path, step.routine, node.id))
                     found.add((step.path, self.variables.named(step, node.id).routine, node.id))
