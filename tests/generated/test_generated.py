@@ -26,6 +26,7 @@ def test_success_is_never_reported_for_other_data(
         # Pytest shows this when the test fails.
         print(f"--- {path}\n{path.read_text()}")
     assert not judgement.verdict.is_failure, f"{judgement.reason}\n{judgement.messages}"
+    assert "N209" not in judgement.messages
 
 
 def test_a_seed_gives_the_same_distinct_python_37_programs() -> None:
@@ -36,4 +37,3 @@ def test_a_seed_gives_the_same_distinct_python_37_programs() -> None:
     for program in programs:
         for text in program.files.values():
             ast.parse(text, feature_version=(3, 7))
-    assert "N209" not in judgement.messages
