@@ -9,6 +9,9 @@ from pathlib import Path
 from migrate_tfdata.analysis.dialect import decide_dialects
 from migrate_tfdata.analysis.modules import Dialect, Module, Modules, Syntax, reachable
 from migrate_tfdata.analysis.summary import Summary
+from migrate_tfdata.analysis.survey.parsers import modules_round_parsers
+from migrate_tfdata.analysis.survey.programs import programs_to_analyse
+from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.driver.attempts import Proposal
 from migrate_tfdata.driver.checking import checked_proposals
 from migrate_tfdata.driver.outcomes import add_rewritten, add_unwritten
@@ -17,9 +20,6 @@ from migrate_tfdata.files.project import Project
 from migrate_tfdata.files.source import SourceError
 from migrate_tfdata.findings import Code, Finding, Severity
 from migrate_tfdata.options import Options
-from migrate_tfdata.plan.parsers import modules_round_parsers
-from migrate_tfdata.plan.programs import programs_to_analyse
-from migrate_tfdata.plan.sites import may_need_changes
 from migrate_tfdata.result import Change, Result
 from migrate_tfdata.workers import in_background
 

@@ -6,6 +6,7 @@ from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.summary import Position
+from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.driver.stages import dataset_stages, queue_stages
 from migrate_tfdata.driver.subject import Subject
@@ -16,7 +17,6 @@ from migrate_tfdata.edits.shim.steps import plan_shim_edits
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.bridges import Bridges, plan_bridges
 from migrate_tfdata.plan.graphs import Cause
-from migrate_tfdata.plan.sites import may_need_changes
 from migrate_tfdata.result import Stages
 
 

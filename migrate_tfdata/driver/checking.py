@@ -4,16 +4,16 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from migrate_tfdata.analysis.modules import Module, reachable
+from migrate_tfdata.analysis.survey.missing import missing_names
 from migrate_tfdata.check.flaw import Flaw, Loss, MissingName
 from migrate_tfdata.check.program import OutputCheck
 from migrate_tfdata.check.version import Location
 from migrate_tfdata.driver.attempts import Proposal
 from migrate_tfdata.driver.propose import propose
-from migrate_tfdata.edits.emit.lines import line_map
-from migrate_tfdata.edits.star_imports import with_tensorflow_after_stars
+from migrate_tfdata.edits.lines import line_map
+from migrate_tfdata.emit.star_imports import with_tensorflow_after_stars
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.graphs import Cause
-from migrate_tfdata.plan.missing import missing_names
 
 _PLEASE_REPORT = "this is a bug in migrate-tfdata, so please report it"
 

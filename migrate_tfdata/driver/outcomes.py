@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.survey.sites import bridged_sites, estimator_inputs, flow_sites
 from migrate_tfdata.driver.attempts import Proposal
 from migrate_tfdata.driver.problems import Problems
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.plan.sites import bridged_sites, estimator_inputs, flow_sites
 from migrate_tfdata.result import Flow, Outcome, Result, Stages
 
 

@@ -8,11 +8,11 @@ from functools import lru_cache
 from migrate_tfdata.analysis.focus import Routine, routine_at
 from migrate_tfdata.analysis.modules import Module, Modules
 from migrate_tfdata.analysis.scopes import blocks_of
-from migrate_tfdata.edits.emit.lines import line_map
-from migrate_tfdata.edits.todo import MARKER, todos_in, with_todos, without_todos
+from migrate_tfdata.analysis.survey.missing import missing_names
+from migrate_tfdata.analysis.survey.reach import routines_of_flow
+from migrate_tfdata.edits.lines import line_map
+from migrate_tfdata.emit.todo import MARKER, todos_in, with_todos, without_todos
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.plan.missing import missing_names
-from migrate_tfdata.plan.reach import routines_of_flow
 
 # These stay until the code changes, so each gets a comment. The rest of the program is still migrated.
 NEEDS_EDITING = (Code.REMOVED_NAME, Code.DATA_WOULD_DIFFER)

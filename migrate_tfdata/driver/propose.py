@@ -6,6 +6,7 @@ from functools import partial
 
 from migrate_tfdata.analysis.interpreter.machine import TooComplexError
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.driver.attempts import Proposal, highest_outcomes, unfollowed
 from migrate_tfdata.driver.subject import Subject
 from migrate_tfdata.driver.translation import (
@@ -17,7 +18,6 @@ from migrate_tfdata.driver.translation import (
 )
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.graphs import Cause
-from migrate_tfdata.plan.sites import may_need_changes
 from migrate_tfdata.workers import in_background
 
 _UNCHECKED = (

@@ -14,20 +14,20 @@ from migrate_tfdata.analysis.focus import Focus, routine_of
 from migrate_tfdata.analysis.interpreter.machine import TooComplexError
 from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Module, Modules
+from migrate_tfdata.analysis.survey.focus import with_callers
+from migrate_tfdata.analysis.survey.parsers import importers_of, parsing_routines
 from migrate_tfdata.driver.checking import ProgramCheck
+from migrate_tfdata.edits.alignment import realign
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.alignment import realign
-from migrate_tfdata.edits.emit.chains import break_long_chains
-from migrate_tfdata.edits.emit.lines import line_map
+from migrate_tfdata.edits.lines import line_map
 from migrate_tfdata.edits.rewrite import translated_text
-from migrate_tfdata.edits.speed.errors import SKIPS_BAD_RECORDS, may_catch_parse_errors
-from migrate_tfdata.edits.speed.moves import Move, provable_moves
-from migrate_tfdata.edits.speed.reorder import can_be_written, reorder
-from migrate_tfdata.edits.speed.sharing import compatible
+from migrate_tfdata.emit.chains import break_long_chains
 from migrate_tfdata.files.source import Source
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.plan.focus import with_callers
-from migrate_tfdata.plan.parsers import importers_of, parsing_routines
+from migrate_tfdata.rules.speed.errors import SKIPS_BAD_RECORDS, may_catch_parse_errors
+from migrate_tfdata.rules.speed.moves import Move, provable_moves
+from migrate_tfdata.rules.speed.reorder import can_be_written, reorder
+from migrate_tfdata.rules.speed.sharing import compatible
 
 _DONE = "parsing a batch at once is several times faster"
 _ADVICE = (

@@ -6,11 +6,11 @@ from functools import cached_property
 from migrate_tfdata.analysis.focus import Focus
 from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.survey.focus import focus_on_data
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.edits.libraries.rules import LibraryRules
 from migrate_tfdata.plan.causes import known_causes, users_of_graphs
-from migrate_tfdata.plan.focus import focus_on_data
 from migrate_tfdata.plan.graphs import Cause, graph_neighbours, spread_causes
+from migrate_tfdata.rules.libraries.rules import LibraryRules
 
 
 class Subject:

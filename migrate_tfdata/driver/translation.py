@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.survey.focus import focus_on_data
+from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
+from migrate_tfdata.analysis.survey.sites import flow_sites
 from migrate_tfdata.driver.attempts import Proposal, highest_outcomes
 from migrate_tfdata.driver.stages import dataset_stages, queue_stages
 from migrate_tfdata.driver.subject import Subject
-from migrate_tfdata.edits.emit.lines import line_map
+from migrate_tfdata.edits.lines import line_map
 from migrate_tfdata.edits.lowering.lower import GENERAL_REMEDIES
 from migrate_tfdata.edits.refusal import REWRITE_THE_LINE, RefusalError
 from migrate_tfdata.edits.to_datasets.consumers import has_data_consumers
 from migrate_tfdata.edits.to_datasets.steps import translate
-from migrate_tfdata.plan.focus import focus_on_data
 from migrate_tfdata.plan.graphs import Cause
-from migrate_tfdata.plan.obstacles import Kind, obstacles_in
-from migrate_tfdata.plan.sites import flow_sites
 from migrate_tfdata.result import Stages
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import Fate, keras_path, verdict

@@ -11,8 +11,8 @@ from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.summary import alias_of
 from migrate_tfdata.analysis.values import Value
-from migrate_tfdata.edits.emit.layout import indentation_of
-from migrate_tfdata.edits.emit.spans import Edit, Text
+from migrate_tfdata.edits.layout import indentation_of
+from migrate_tfdata.edits.spans import Edit, Text
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.symbols.fates import SHIM, ApiName, api_name
 

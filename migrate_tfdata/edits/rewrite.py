@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator, Mapping
 
+from migrate_tfdata.analysis.hazards.search import find_hazards
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import passes_of
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.edits.behaviour.seeds import keep_seeds
-from migrate_tfdata.edits.behaviour.steps import keep_behaviour
 from migrate_tfdata.edits.draft import HELPERS_MODULE, Draft
-from migrate_tfdata.edits.emit.chains import break_long_chains
-from migrate_tfdata.edits.emit.imports import add_imports, tidy_imports
-from migrate_tfdata.edits.emit.layout import comments
-from migrate_tfdata.edits.emit.leftovers import Leftovers
+from migrate_tfdata.edits.layout import comments
 from migrate_tfdata.edits.lowering.context import Lowering
 from migrate_tfdata.edits.lowering.lower import lower
 from migrate_tfdata.edits.refusal import TURN_IT_ON, RefusalError
-from migrate_tfdata.edits.traps.steps import check_traps
+from migrate_tfdata.emit.chains import break_long_chains
+from migrate_tfdata.emit.imports import add_imports, tidy_imports
+from migrate_tfdata.emit.leftovers import Leftovers
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.plan.hazards.search import find_hazards
+from migrate_tfdata.rules.behaviour.seeds import keep_seeds
+from migrate_tfdata.rules.behaviour.steps import keep_behaviour
+from migrate_tfdata.rules.traps.steps import check_traps
 
 
 def plan_native_edits(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterator[RefusalError]:
@@ -90,9 +90,9 @@ def _edited(draft: Draft) -> str:
     # libcst takes longer to import than the rest of a small run, and most files only need names changed.
     from libcst import ParserSyntaxError
 
-    from migrate_tfdata.edits.emit.restructure import restructure
-    from migrate_tfdata.edits.emit.tree import Tree
     from migrate_tfdata.edits.raising.steps import raise_module
+    from migrate_tfdata.emit.restructure import restructure
+    from migrate_tfdata.emit.tree import Tree
 
     try:
         tree = Tree(code)

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 
 from migrate_tfdata.analysis.modules import Module, reachable
+from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
+from migrate_tfdata.analysis.survey.sites import flow_sites, may_need_changes
 from migrate_tfdata.plan.graphs import Cause, Causes
-from migrate_tfdata.plan.obstacles import Kind, obstacles_in
-from migrate_tfdata.plan.sites import flow_sites, may_need_changes
 from migrate_tfdata.symbols import curated
 
 _BRIDGEABLE = (Kind.MODEL, Kind.BRIDGE, Kind.PRIVATE, Kind.GONE)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from migrate_tfdata.analysis.keras import model_sources
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
+from migrate_tfdata.analysis.survey.sites import flow_sites
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import (
     DataIterator,
@@ -15,7 +16,6 @@ from migrate_tfdata.analysis.values import (
     built_in,
     leaves,
 )
-from migrate_tfdata.plan.sites import flow_sites
 from migrate_tfdata.symbols.fates import is_op
 
 

@@ -178,7 +178,7 @@ STAYS_COMPAT = names(
     sparse.merge sparse.reduce_max_sparse sparse.reduce_sum_sparse strings.split"""
 )
 
-# Gone from TF2, but a rule in edits/names writes what they did.
+# Gone from TF2, but a rule in rules/names writes what they did.
 REBUILT = (
     names("to_bfloat16 to_complex128 to_complex64 to_double to_float to_int32 to_int64")
     | names("TRAIN EVAL PREDICT", "estimator.ModeKeys.")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from migrating import migrate_and_summarize
 
-from migrate_tfdata.edits.behaviour.splits.op_counts import COUNTED_CALLS, COUNTED_METHODS
+from migrate_tfdata.rules.behaviour.splits.op_counts import COUNTED_CALLS, COUNTED_METHODS
 
 HEADER = """\
 import numpy as np

@@ -6,12 +6,12 @@ from migrate_tfdata.analysis.passes import readers_of
 from migrate_tfdata.analysis.scopes import FUNCTIONS
 from migrate_tfdata.analysis.trace import Frame, Site
 from migrate_tfdata.analysis.values import Atom, Initializer, IteratorKind, leaves
-from migrate_tfdata.edits.emit.spans import Span
 from migrate_tfdata.edits.lowering.context import Lowering, iterators_in, pulled_tensors, quoted, refuse
 from migrate_tfdata.edits.lowering.cursors import Cursors, first_statement
 from migrate_tfdata.edits.lowering.ports import Port, Via, entry_of, is_mappable, returns_of
 from migrate_tfdata.edits.lowering.streams import function_code, mapped_code
 from migrate_tfdata.edits.raising.markers import START
+from migrate_tfdata.edits.spans import Span
 
 _NOT_MAPPABLE = "the returned tensors are not computed from one element of one dataset alone"
 

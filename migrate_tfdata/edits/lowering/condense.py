@@ -2,7 +2,7 @@
 
 import ast
 
-from migrate_tfdata.edits.emit.spans import Text, enclosed, items_of, parses
+from migrate_tfdata.edits.spans import Text, enclosed, items_of, parses
 
 
 def condensed(lines: list[str], result: str) -> tuple[list[str], str]:

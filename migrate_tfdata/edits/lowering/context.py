@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from migrate_tfdata.analysis.hazards.unseen_changes import lent_to_libraries
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FUNCTIONS, Scope, contains, end_position
 from migrate_tfdata.analysis.trace import Definition, Frame, Run, Trace, Variable
@@ -32,12 +33,11 @@ from migrate_tfdata.analysis.values import (
     leaves,
 )
 from migrate_tfdata.edits.draft import Draft, unused_name
-from migrate_tfdata.edits.emit.layout import shifted
-from migrate_tfdata.edits.emit.spans import Edit, Part, Place, parses
+from migrate_tfdata.edits.layout import shifted
 from migrate_tfdata.edits.lowering.draws import settle_single_draws
 from migrate_tfdata.edits.lowering.kept_feeds import KeptFeeds
 from migrate_tfdata.edits.refusal import REWRITE_THE_LINE, RefusalError
-from migrate_tfdata.plan.hazards.unseen_changes import lent_to_libraries
+from migrate_tfdata.edits.spans import Edit, Part, Place, parses
 
 PLUMBING = (DataIterator, Handle, Plumbing, Session)
 Insertion = tuple[tuple[int, int], str]

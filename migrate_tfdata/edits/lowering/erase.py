@@ -19,10 +19,10 @@ from migrate_tfdata.analysis.values import (
     leaves,
     only,
 )
-from migrate_tfdata.edits.emit.spans import Span
 from migrate_tfdata.edits.lowering.context import Lowering, quoted, refuse
 from migrate_tfdata.edits.lowering.cursors import Cursors
 from migrate_tfdata.edits.lowering.specs import lower_static_read
+from migrate_tfdata.edits.spans import Span
 
 
 class Eraser:

@@ -10,7 +10,7 @@ from migrate_tfdata.analysis.values import (
     Source,
     sources_of,
 )
-from migrate_tfdata.edits.emit.layout import indented
+from migrate_tfdata.edits.layout import indented
 from migrate_tfdata.edits.lowering.context import Lowering, refuse
 
 

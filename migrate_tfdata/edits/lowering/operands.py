@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from migrate_tfdata.analysis.hazards.unseen_changes import is_rebound_out_of_sight
 from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE, Frame, Loop, Site, Variable
 from migrate_tfdata.analysis.values import (
@@ -22,10 +23,9 @@ from migrate_tfdata.analysis.values import (
     leaves,
     only,
 )
-from migrate_tfdata.edits.emit.spans import Edit, enclosed
 from migrate_tfdata.edits.lowering.context import Lowering, quoted, refuse
 from migrate_tfdata.edits.lowering.reach import spell_object, spell_variable
-from migrate_tfdata.plan.hazards.unseen_changes import is_rebound_out_of_sight
+from migrate_tfdata.edits.spans import Edit, enclosed
 
 
 @dataclass

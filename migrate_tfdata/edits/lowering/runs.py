@@ -29,7 +29,6 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.edits.draft import PullFacts
-from migrate_tfdata.edits.emit.spans import enclosed, items_of
 from migrate_tfdata.edits.lowering.condense import as_one_expression, assignment, condensed
 from migrate_tfdata.edits.lowering.context import Lowering, quoted, refuse
 from migrate_tfdata.edits.lowering.cursors import Cursors
@@ -39,6 +38,7 @@ from migrate_tfdata.edits.lowering.ports import Port
 from migrate_tfdata.edits.lowering.slices import Slice
 from migrate_tfdata.edits.lowering.streams import function_code, parameter_names, placeholders_of
 from migrate_tfdata.edits.raising.markers import PULL, pull_marker
+from migrate_tfdata.edits.spans import enclosed, items_of
 from migrate_tfdata.files.notebook import SHOW
 
 _PULL_ALONE = re.compile(rf"[\w.]+\.{PULL}\w+\(\)")

@@ -8,9 +8,9 @@ from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import Site, Variable
 from migrate_tfdata.analysis.values import Dataset, Placeholder, atoms
 from migrate_tfdata.edits.draft import unused_name
-from migrate_tfdata.edits.emit.spans import Text
 from migrate_tfdata.edits.lowering.context import Lowering
 from migrate_tfdata.edits.lowering.kept_feeds import placeholder_name
+from migrate_tfdata.edits.spans import Text
 
 
 class SliceNames:

@@ -20,12 +20,12 @@ from migrate_tfdata.analysis.values import (
     only,
     sources_of,
 )
-from migrate_tfdata.edits.emit.spans import Edit, enclosed
 from migrate_tfdata.edits.lowering.context import Lowering, iterators_in, pulled_tensors, quoted, refuse
 from migrate_tfdata.edits.lowering.nesting import Nesting, Step
 from migrate_tfdata.edits.lowering.operands import Move, move_operand, sees_the_same
 from migrate_tfdata.edits.lowering.ports import Port, Ports, Via, returns_of
 from migrate_tfdata.edits.lowering.slice_names import SliceNames
+from migrate_tfdata.edits.spans import Edit, enclosed
 
 _FOREVER = 1 << 62
 ElementCode = Callable[[DataIterator, Port | None], str]

@@ -2,6 +2,7 @@
 
 import ast
 
+from migrate_tfdata.analysis.hazards.unfetched import op_that_may_go_unrun
 from migrate_tfdata.analysis.passes import readers_of
 from migrate_tfdata.analysis.trace import Frame, Site
 from migrate_tfdata.analysis.values import (
@@ -13,17 +14,16 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     in_order,
 )
-from migrate_tfdata.edits.emit.alignment import realign
-from migrate_tfdata.edits.emit.layout import indented
-from migrate_tfdata.edits.emit.spans import Edit, enclosed, items_of
+from migrate_tfdata.edits.alignment import realign
+from migrate_tfdata.edits.layout import indented
 from migrate_tfdata.edits.lowering.condense import as_one_expression, assignment, condensed
 from migrate_tfdata.edits.lowering.context import Lowering, quoted, refuse
 from migrate_tfdata.edits.lowering.feeds import converted
 from migrate_tfdata.edits.lowering.kept_feeds import numbered, placeholder_name
 from migrate_tfdata.edits.lowering.ports import Port, Ports
 from migrate_tfdata.edits.lowering.slices import Slice
-from migrate_tfdata.edits.speed.vectorize import vectorized
-from migrate_tfdata.plan.hazards.unfetched import op_that_may_go_unrun
+from migrate_tfdata.edits.spans import Edit, enclosed, items_of
+from migrate_tfdata.rules.speed.vectorize import vectorized
 
 _ELEMENT = "__element__"
 _PARSED_AT_ONCE = 128

@@ -4,8 +4,6 @@ import ast
 import operator
 
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.spans import Text, enclosed
-from migrate_tfdata.edits.emit.tree import Statement, parse_statements
 from migrate_tfdata.edits.raising.ends import end_handler
 from migrate_tfdata.edits.raising.liveness import (
     inside,
@@ -15,6 +13,8 @@ from migrate_tfdata.edits.raising.liveness import (
     scope_of,
     writes,
 )
+from migrate_tfdata.edits.spans import Text, enclosed
+from migrate_tfdata.emit.tree import Statement, parse_statements
 
 _COMPARISONS = {
     ast.Lt: (">=", operator.lt),

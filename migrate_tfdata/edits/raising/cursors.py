@@ -5,8 +5,6 @@ import re
 from dataclasses import dataclass
 
 from migrate_tfdata.edits.draft import Draft, PullFacts
-from migrate_tfdata.edits.emit.spans import Edit, Text, enclosed, items_of
-from migrate_tfdata.edits.emit.tree import Statement
 from migrate_tfdata.edits.raising.liveness import (
     DEFINITIONS,
     LOOPS,
@@ -20,6 +18,8 @@ from migrate_tfdata.edits.raising.liveness import (
     writes,
 )
 from migrate_tfdata.edits.raising.markers import cursor_of, marker_of, pulls_in, starts_in
+from migrate_tfdata.edits.spans import Edit, Text, enclosed, items_of
+from migrate_tfdata.emit.tree import Statement
 
 _LONGEST_HEADER = 88
 

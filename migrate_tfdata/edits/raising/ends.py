@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from migrate_tfdata.edits.draft import ANY_CALL, Draft
-from migrate_tfdata.edits.emit.tree import Statement
 from migrate_tfdata.edits.raising.liveness import inside, reads
 from migrate_tfdata.edits.raising.markers import pulls_in
+from migrate_tfdata.emit.tree import Statement
 
 
 class Catch(Enum):

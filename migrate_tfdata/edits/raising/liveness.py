@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS
-from migrate_tfdata.edits.emit.tree import Statement
+from migrate_tfdata.emit.tree import Statement
 
 DEFINITIONS = ("FunctionDef", "ClassDef")
 LOOPS = ("For", "While")

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, end_position, position
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.restructure import drop_empty_clauses
-from migrate_tfdata.edits.emit.tree import Statement, comment_lines, new_clause, parse_statements
 from migrate_tfdata.edits.raising.conditions import condition_of, holds_at_first, negated, replace_flag
 from migrate_tfdata.edits.raising.cursors import RaisedLoop, only_start
 from migrate_tfdata.edits.raising.ends import Catch, calls_any, end_handler, may_meet_the_end, uses_the_error
@@ -22,6 +20,8 @@ from migrate_tfdata.edits.raising.liveness import (
     writes,
 )
 from migrate_tfdata.edits.raising.markers import cursor_of, marker_of, pulls_in
+from migrate_tfdata.emit.restructure import drop_empty_clauses
+from migrate_tfdata.emit.tree import Statement, comment_lines, new_clause, parse_statements
 
 _CLOCKS = (
     "time.time",

@@ -3,12 +3,12 @@
 import ast
 
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.tree import Statement, parse_statements
 from migrate_tfdata.edits.raising.cursors import finish_loop, remove_unread_starts, spell_markers, started
 from migrate_tfdata.edits.raising.ends import Catch, end_handler, may_meet_the_end
 from migrate_tfdata.edits.raising.liveness import is_seen_elsewhere
 from migrate_tfdata.edits.raising.loops import raise_loops
 from migrate_tfdata.edits.raising.markers import pulls_in
+from migrate_tfdata.emit.tree import Statement, parse_statements
 
 
 def raise_module(draft: Draft, root: Statement) -> None:

@@ -9,11 +9,11 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import DataIterator, IteratorKind, Placeholder
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.spans import Part, operand
 from migrate_tfdata.edits.lowering.context import Lowering, refuse
 from migrate_tfdata.edits.lowering.kept_feeds import placeholder_in
 from migrate_tfdata.edits.lowering.ports import Ports
 from migrate_tfdata.edits.lowering.streams import builder_code
+from migrate_tfdata.edits.spans import Part, operand
 from migrate_tfdata.findings import Code
 from migrate_tfdata.plan.bridges import Source, structure_owner, structure_source
 

@@ -10,8 +10,8 @@ from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope
 from migrate_tfdata.analysis.trace import Frame, Trace
 from migrate_tfdata.analysis.values import Static, Tensor, atoms
 from migrate_tfdata.edits.draft import Draft, unused_name
-from migrate_tfdata.edits.emit.layout import indented, shifted
-from migrate_tfdata.edits.emit.spans import Span, parses
+from migrate_tfdata.edits.layout import indented, shifted
+from migrate_tfdata.edits.spans import Span, parses
 from migrate_tfdata.plan.bridges import Bridges
 from migrate_tfdata.plan.pipeline_code import Place, is_graph_code
 from migrate_tfdata.symbols.fates import api_name

@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import GraphSeed, Trace
 from migrate_tfdata.analysis.values import atoms
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.layout import indented
+from migrate_tfdata.edits.layout import indented
 from migrate_tfdata.edits.refusal import RefusalError
 
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Mapping
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass
+from migrate_tfdata.analysis.survey.obstacles import obstacles_in
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import IteratorKind
-from migrate_tfdata.edits.behaviour.steps import keep_behaviour
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
-from migrate_tfdata.edits.shim.imports import import_the_shim
 from migrate_tfdata.edits.shim.iterators import GraphIterators
 from migrate_tfdata.edits.shim.scopes import EagerScopes
 from migrate_tfdata.edits.shim.seeds import seed_eager_code
-from migrate_tfdata.edits.traps.loop_in_session import loop_in_session
 from migrate_tfdata.plan.bridges import Bridges
-from migrate_tfdata.plan.obstacles import obstacles_in
+from migrate_tfdata.rules.behaviour.steps import keep_behaviour
+from migrate_tfdata.rules.shim_imports import import_the_shim
+from migrate_tfdata.rules.traps.loop_in_session import loop_in_session
 
 
 def plan_shim_edits(trace: Trace, bridges: Bridges, drafts: Mapping[Module, Draft]) -> Iterator[RefusalError]:

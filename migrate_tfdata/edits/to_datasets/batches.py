@@ -17,7 +17,7 @@ from migrate_tfdata.analysis.values import (
     only,
     sources_of,
 )
-from migrate_tfdata.edits.emit.spans import Part
+from migrate_tfdata.edits.spans import Part
 from migrate_tfdata.edits.to_datasets.calls import UNKNOWN_VALUE, Call, as_tensor
 from migrate_tfdata.edits.to_datasets.choices import Choice
 

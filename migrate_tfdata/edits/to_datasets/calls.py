@@ -16,9 +16,9 @@ from migrate_tfdata.analysis.values import (
     only,
 )
 from migrate_tfdata.edits.draft import Draft, unused_name
-from migrate_tfdata.edits.emit.layout import shifted
-from migrate_tfdata.edits.emit.spans import Part, operand, parses
+from migrate_tfdata.edits.layout import shifted
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.edits.spans import Part, operand, parses
 from migrate_tfdata.findings import Code
 
 UNKNOWN_VALUE = object()

@@ -4,8 +4,8 @@ import ast
 from dataclasses import dataclass
 
 from migrate_tfdata.edits.draft import Draft, unused_name
-from migrate_tfdata.edits.emit.layout import shifted
-from migrate_tfdata.edits.emit.spans import Part
+from migrate_tfdata.edits.layout import shifted
+from migrate_tfdata.edits.spans import Part
 from migrate_tfdata.edits.to_datasets.calls import Call
 
 

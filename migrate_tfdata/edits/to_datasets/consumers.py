@@ -22,9 +22,9 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.spans import Part, Span, operand
 from migrate_tfdata.edits.lowering.context import refuse
 from migrate_tfdata.edits.lowering.ports import returns_of
+from migrate_tfdata.edits.spans import Part, Span, operand
 from migrate_tfdata.findings import Code
 
 

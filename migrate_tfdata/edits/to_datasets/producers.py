@@ -5,7 +5,7 @@ import ast
 from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import Tensor, atoms
-from migrate_tfdata.edits.emit.spans import Part, operand
+from migrate_tfdata.edits.spans import Part, operand
 from migrate_tfdata.edits.to_datasets.calls import UNKNOWN_VALUE, Call, as_tensor
 
 _CONVERSIONS = (".array", ".cast", ".constant", ".convert_to_tensor")

@@ -4,6 +4,7 @@ import ast
 from collections import Counter
 from collections.abc import Collection, Mapping
 
+from migrate_tfdata.analysis.hazards.bad_records import survived_bad_records
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import contains, position
 from migrate_tfdata.analysis.summary import imported_reads
@@ -25,16 +26,15 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.emit.spans import Part
 from migrate_tfdata.edits.lowering.context import quoted, refuse
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.edits.spans import Part
 from migrate_tfdata.edits.to_datasets.batches import batches
 from migrate_tfdata.edits.to_datasets.by_products import check_by_products
 from migrate_tfdata.edits.to_datasets.calls import Call
 from migrate_tfdata.edits.to_datasets.choices import find_choices
 from migrate_tfdata.edits.to_datasets.producers import produced
 from migrate_tfdata.edits.to_datasets.readers import records
-from migrate_tfdata.plan.hazards.bad_records import survived_bad_records
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import Fate, api_name, verdict
 from migrate_tfdata.symbols.ops import PYTHON_CALLS, RANDOM

@@ -2,7 +2,7 @@
 
 import ast
 
-from migrate_tfdata.edits.emit.spans import Part
+from migrate_tfdata.edits.spans import Part
 from migrate_tfdata.edits.to_datasets.calls import Call
 
 

@@ -10,7 +10,7 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Frame, Trace
 from migrate_tfdata.analysis.values import Dequeue, External, Instance, Tensor, atoms, only
 from migrate_tfdata.edits.draft import Draft, unused_name
-from migrate_tfdata.edits.emit.spans import Span
+from migrate_tfdata.edits.spans import Span
 
 Use = tuple[Frame, ast.AST]
 

@@ -6,7 +6,6 @@ from migrate_tfdata.analysis.focus import Focus
 from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.edits.behaviour.steps import collect_values
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.lowering.moving import lower_streams
 from migrate_tfdata.edits.rewrite import explained_edits, switched_off, translated_text
@@ -14,6 +13,7 @@ from migrate_tfdata.edits.to_datasets.consumers import Consumers
 from migrate_tfdata.edits.to_datasets.queues import translate_queues
 from migrate_tfdata.edits.to_datasets.record_objects import return_records_as_dicts
 from migrate_tfdata.findings import Finding
+from migrate_tfdata.rules.behaviour.steps import collect_values
 
 
 def translate(

@@ -1,0 +1,17 @@
+"""The hazards that are found in a whole trace, before any edit is planned."""
+
+from collections.abc import Iterator
+
+from migrate_tfdata.analysis.hazards.early_errors import early_errors
+from migrate_tfdata.analysis.hazards.feeds import hidden_sizes, refused_feeds
+from migrate_tfdata.analysis.hazards.hazard import Hazard
+from migrate_tfdata.analysis.hazards.identity import tensors_as_cache_keys
+from migrate_tfdata.analysis.hazards.unseen_changes import flows_swapped_from_afar
+from migrate_tfdata.analysis.trace import Trace
+
+_SEARCHES = (early_errors, refused_feeds, hidden_sizes, tensors_as_cache_keys, flows_swapped_from_afar)
+
+
+def find_hazards(trace: Trace) -> Iterator[Hazard]:
+    for search in _SEARCHES:
+        yield from search(trace)

@@ -1,0 +1,57 @@
+"""`from module import *` also brings that module's `tf`, which may now be another package."""
+
+import ast
+import re
+from collections.abc import Callable
+
+from migrate_tfdata.analysis.modules import Module, reachable
+from migrate_tfdata.analysis.scopes import bound_name
+from migrate_tfdata.edits.spans import Span, Text
+from migrate_tfdata.emit.leftovers import without
+from migrate_tfdata.files.source import parse
+from migrate_tfdata.symbols.fates import SHIM
+
+_PACKAGES = ("tensorflow", SHIM)
+
+
+def with_tensorflow_after_stars(module: Module, text_of: Callable[[Module], str]) -> str:
+    """The module's text, with its own import of TensorFlow below any star import that would undo it."""
+    text = Text(text_of(module))
+    tree = parse(text.text)
+    for index, statement in enumerate(tree.body):
+        match statement:
+            case ast.Import(names=[alias]) if alias.name in _PACKAGES:
+                stars = [star for star in tree.body[index:] if _rebinds(module, star, alias, text_of)]
+                if stars:
+                    return _imported_again(text, tree, statement, stars[-1])
+    return text.text
+
+
+def _rebinds(module: Module, star: ast.stmt, alias: ast.alias, text_of: Callable[[Module], str]) -> bool:
+    if not (isinstance(star, ast.ImportFrom) and star.names[0].name == "*"):
+        return False
+    other = re.escape(next(package for package in _PACKAGES if package != alias.name))
+    first = _starred(module, "." * star.level + (star.module or ""))
+    sources = reachable(
+        first, lambda one: (found for name in one.summary.stars for found in _starred(one, name))
+    )
+    return any(
+        re.search(rf"(?m)^\s*import {other} as {bound_name(alias)}\b", text_of(one)) for one in sources
+    )
+
+
+def _starred(module: Module, package: str) -> list[Module]:
+    return module.modules.load(module, package if package.endswith(".") else f"{package}.")[0][-1:]
+
+
+def _imported_again(text: Text, tree: ast.Module, statement: ast.Import, star: ast.stmt) -> str:
+    between = tree.body[tree.body.index(statement) : tree.body.index(star)]
+    following = tree.body[tree.body.index(star) :]
+    if any(text[later] == text[statement] for later in following):
+        return text.text
+    end = text.line_span(1, star.end_lineno or star.lineno).end
+    line = f"{text[statement]}  # After the star import, which binds this name too.\n"
+    edits = [text.edit(Span(end, end), line if text.text[:end].endswith("\n") else f"\n{line}")]
+    if all(isinstance(one, (ast.Import, ast.ImportFrom)) for one in between):
+        edits.append(without(text, tree, statement))
+    return text.render(edits)
