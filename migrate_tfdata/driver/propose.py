@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from migrate_tfdata.analysis.interpreter.machine import TooComplexError
+from migrate_tfdata.analysis.machine import TooComplexError
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.driver.attempts import Proposal, highest_outcomes, unfollowed

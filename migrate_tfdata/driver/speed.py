@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from migrate_tfdata.analysis.dialect import decide_dialects
 from migrate_tfdata.analysis.focus import Focus, routine_of
-from migrate_tfdata.analysis.interpreter.machine import TooComplexError
 from migrate_tfdata.analysis.interpreter.program import interpret
+from migrate_tfdata.analysis.machine import TooComplexError
 from migrate_tfdata.analysis.modules import Module, Modules
 from migrate_tfdata.analysis.survey.focus import with_callers
 from migrate_tfdata.analysis.survey.parsers import importers_of, parsing_routines

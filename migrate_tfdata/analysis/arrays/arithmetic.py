@@ -11,7 +11,7 @@ from migrate_tfdata.analysis.arrays.types import (
     new_value,
     type_of,
 )
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.values import (
     NUMBER,
     SOME_AXES,

@@ -13,7 +13,7 @@ from migrate_tfdata.analysis.arrays.types import (
     with_one_axis_less,
     with_one_more_axis,
 )
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.values import (
     NONE,
     NUMBER,

@@ -3,9 +3,8 @@
 import ast
 
 from migrate_tfdata.analysis.arrays import functions
-from migrate_tfdata.analysis.arrays.types import type_of, view
-from migrate_tfdata.analysis.interpreter.machine import Machine
-from migrate_tfdata.analysis.tensorflow.tensors import rank_after_index
+from migrate_tfdata.analysis.arrays.types import rank_after_index, type_of, view
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.values import (
     NUMBER,
     UNKNOWN,

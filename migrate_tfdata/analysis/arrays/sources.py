@@ -4,7 +4,7 @@ import ast
 
 from migrate_tfdata.analysis.arrays import functions
 from migrate_tfdata.analysis.arrays.types import ArrayType, new_value
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.values import (
     SOME_AXES,
     WIDE,

@@ -3,8 +3,9 @@
 import ast
 from typing import NamedTuple
 
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.values import (
+    NONE,
     NUMBER,
     SOME_AXES,
     WIDE,
@@ -20,6 +21,8 @@ from migrate_tfdata.analysis.values import (
     Static,
     Value,
     atoms,
+    join,
+    numpy_values,
     only,
 )
 from migrate_tfdata.symbols.dtypes import dtype_spelled
@@ -139,3 +142,21 @@ def _converted_type(atom: Atom, known: dict[Container, ArrayType]) -> ArrayType:
         return ArrayType(WIDE, 1)
     is_size = isinstance(atom, Static) and atom.kind == "dimension"
     return ArrayType(WIDE, 0) if atom in NUMBER or is_size else ArrayType()
+
+
+def rank_after_index(rank: int | None, key: Value) -> int | None:
+    several = only(key, Container)
+    parts = list(several.items.values()) if several and several.kind == "tuple" else [key]
+    slices = [part for part in parts if any(atom.kind == "slice" for atom in atoms(part, Container))]
+    integers = [part for part in parts if all(map(_is_integer, part))]
+    is_basic = len(slices) + len(integers) + parts.count((Const(...),)) == len(parts)
+    if is_basic and rank and rank >= len(slices) + len(integers):
+        return rank - len(integers)
+    takes_several = any(atoms(part, Container) or part == NONE for part in parts)
+    return SOME_AXES if takes_several or any(one.rank for one in numpy_values(join(*parts))) else None
+
+
+def _is_integer(atom: Atom) -> bool:
+    if isinstance(atom, (Fetched, Array)):
+        return atom.rank == 0
+    return atom in NUMBER or (isinstance(atom, Const) and isinstance(atom.value, int))

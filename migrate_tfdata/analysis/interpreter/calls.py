@@ -5,7 +5,7 @@ import ast
 from migrate_tfdata.analysis.arrays import members as array_members
 from migrate_tfdata.analysis.arrays import sources
 from migrate_tfdata.analysis.interpreter import containers, library, objects, shortcuts
-from migrate_tfdata.analysis.interpreter.machine import Exits, Machine
+from migrate_tfdata.analysis.machine import Exits, Machine
 from migrate_tfdata.analysis.scopes import parameters
 from migrate_tfdata.analysis.tensorflow import api
 from migrate_tfdata.analysis.trace import Frame

@@ -3,7 +3,7 @@
 import ast
 
 from migrate_tfdata.analysis.arrays import members as array_members
-from migrate_tfdata.analysis.interpreter.machine import DEFAULT_SESSION, Machine
+from migrate_tfdata.analysis.machine import DEFAULT_SESSION, Machine
 from migrate_tfdata.analysis.tensorflow import tensors, windows
 from migrate_tfdata.analysis.values import (
     NONE,

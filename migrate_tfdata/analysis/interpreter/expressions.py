@@ -10,7 +10,7 @@ from migrate_tfdata.analysis.arrays import arithmetic
 from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.integers import written_integer
 from migrate_tfdata.analysis.interpreter import containers, objects, printing
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
 from migrate_tfdata.analysis.tensorflow import tensors
 from migrate_tfdata.analysis.tensorflow.moving import STREAM

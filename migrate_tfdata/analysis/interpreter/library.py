@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from migrate_tfdata.analysis.arrays import arithmetic, functions, sources
 from migrate_tfdata.analysis.interpreter import containers, objects, printing
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import datasets, moving, tensors
 from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE
 from migrate_tfdata.analysis.values import (

@@ -5,9 +5,9 @@ from itertools import chain
 
 from migrate_tfdata.analysis.arrays import members as array_members
 from migrate_tfdata.analysis.arrays import sources
-from migrate_tfdata.analysis.interpreter.machine import Machine
-from migrate_tfdata.analysis.interpreter.state import Binding
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow import api, sessions, windows
 from migrate_tfdata.analysis.trace import Definition, Variable
 from migrate_tfdata.analysis.values import (

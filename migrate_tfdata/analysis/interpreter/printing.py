@@ -2,7 +2,7 @@
 
 import ast
 
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.values import (
     TEXT,
     Container,

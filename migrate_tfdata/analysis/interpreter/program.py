@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 
 from migrate_tfdata.analysis.focus import Focus, Routine
 from migrate_tfdata.analysis.interpreter import calls, expressions, objects, statements
-from migrate_tfdata.analysis.interpreter.machine import Machine, TooComplexError
+from migrate_tfdata.analysis.machine import Machine, TooComplexError
 from migrate_tfdata.analysis.modules import Module, Modules
 from migrate_tfdata.analysis.trace import Frame, Trace
 from migrate_tfdata.analysis.values import (

@@ -4,7 +4,7 @@ import ast
 from itertools import takewhile
 
 from migrate_tfdata.analysis.interpreter import library
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.tensorflow.tensors import derived
 from migrate_tfdata.analysis.trace import Frame

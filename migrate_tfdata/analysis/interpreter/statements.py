@@ -6,9 +6,9 @@ from typing import Any
 
 from migrate_tfdata.analysis.interpreter import containers, objects
 from migrate_tfdata.analysis.interpreter.expressions import assign, combine, make_function
-from migrate_tfdata.analysis.interpreter.machine import Exits, Machine
-from migrate_tfdata.analysis.interpreter.state import Binding, Changes
+from migrate_tfdata.analysis.machine import Exits, Machine
 from migrate_tfdata.analysis.scopes import bound_name
+from migrate_tfdata.analysis.state import Binding, Changes
 from migrate_tfdata.analysis.summary import imported_name, loaded_name
 from migrate_tfdata.analysis.tensorflow import sessions
 from migrate_tfdata.analysis.trace import Frame

@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Sequence
 
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import (
     datasets,
     iterators,

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import operations, windows
 from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors
 from migrate_tfdata.analysis.tensorflow.result_types import constant_type

@@ -4,8 +4,8 @@ import ast
 from dataclasses import replace
 from itertools import count
 
-from migrate_tfdata.analysis.interpreter.machine import Machine
-from migrate_tfdata.analysis.interpreter.state import Binding
+from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow.datasets import element_of_types, unknown_dataset
 from migrate_tfdata.analysis.tensorflow.moving import MOVING
 from migrate_tfdata.analysis.tensorflow.operations import DEFAULT_GRAPH, as_tensor, map_tensors

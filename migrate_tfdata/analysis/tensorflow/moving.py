@@ -6,7 +6,7 @@ Only the iterators that are written as `dataset.__moving__()` are followed. Thei
 
 import ast
 
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow.datasets import as_element
 from migrate_tfdata.analysis.values import (
     Arguments,

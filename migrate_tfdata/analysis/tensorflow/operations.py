@@ -4,8 +4,8 @@ import ast
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from migrate_tfdata.analysis.interpreter.machine import Machine
-from migrate_tfdata.analysis.interpreter.state import Binding
+from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow.result_types import constant_type, length, result_type
 from migrate_tfdata.analysis.tensorflow.tensors import all_dense, common_type, derived, dtype_named
 from migrate_tfdata.analysis.trace import GraphSeed, Run, Seeding

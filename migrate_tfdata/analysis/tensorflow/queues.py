@@ -4,8 +4,7 @@ import ast
 from collections.abc import Sequence
 from dataclasses import replace
 
-from migrate_tfdata.analysis.interpreter.containers import members
-from migrate_tfdata.analysis.interpreter.machine import Machine
+from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors
 from migrate_tfdata.analysis.values import (
     Argument,
@@ -42,7 +41,9 @@ def call(
     if name == "train.slice_input_producer":
         return _outputs(machine, node, name, named, arguments.first(), is_batch=False)
     if name in curated.BATCHERS:
-        given = members(machine, node, arguments.first()) if name.endswith("_join") else arguments.first()
+        given = arguments.first()
+        if name.endswith("_join"):
+            given = join(*(atom.members() if isinstance(atom, Container) else (atom,) for atom in given))
         return _outputs(machine, node, name, named, given, is_batch=True)
     if name in curated.MATCHERS:
         # Its variable stands apart from the rest of the graph's state, since a translation removes it.

@@ -3,8 +3,8 @@
 import ast
 from collections.abc import Hashable, Sequence
 
-from migrate_tfdata.analysis.interpreter.machine import DEFAULT_SESSION, Machine
-from migrate_tfdata.analysis.interpreter.state import Binding
+from migrate_tfdata.analysis.machine import DEFAULT_SESSION, Machine
+from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow.operations import DEFAULT_GRAPH, map_tensors
 from migrate_tfdata.analysis.tensorflow.tensors import dtype_named
 from migrate_tfdata.analysis.trace import Run, Start

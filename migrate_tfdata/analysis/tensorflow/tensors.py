@@ -4,21 +4,18 @@ import ast
 import re
 from dataclasses import replace
 
-from migrate_tfdata.analysis.arrays.types import broadcast_rank, converted_type
-from migrate_tfdata.analysis.interpreter.machine import Machine
-from migrate_tfdata.analysis.interpreter.state import Binding
+from migrate_tfdata.analysis.arrays.types import broadcast_rank, converted_type, rank_after_index
+from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.values import (
     NONE,
-    NUMBER,
     SOME_AXES,
     UNKNOWN,
     Arguments,
-    Array,
     Atom,
     Const,
     Container,
     External,
-    Fetched,
     Form,
     Opaque,
     Pull,
@@ -30,7 +27,6 @@ from migrate_tfdata.analysis.values import (
     certain_sources,
     join,
     leaves,
-    numpy_values,
     only,
     sources_of,
 )
@@ -81,24 +77,6 @@ def operator_result(operator: ast.AST, operands: list[Value]) -> Value:
     if rank is None and any(atom.rank for atom in given):
         rank = SOME_AXES
     return (derived(operands, Form.DENSE if all_dense(given) else Form.UNKNOWN, dtype, rank),)
-
-
-def rank_after_index(rank: int | None, key: Value) -> int | None:
-    several = only(key, Container)
-    parts = list(several.items.values()) if several and several.kind == "tuple" else [key]
-    slices = [part for part in parts if any(atom.kind == "slice" for atom in atoms(part, Container))]
-    integers = [part for part in parts if all(map(_is_integer, part))]
-    is_basic = len(slices) + len(integers) + parts.count((Const(...),)) == len(parts)
-    if is_basic and rank and rank >= len(slices) + len(integers):
-        return rank - len(integers)
-    takes_several = any(atoms(part, Container) or part == NONE for part in parts)
-    return SOME_AXES if takes_several or any(one.rank for one in numpy_values(join(*parts))) else None
-
-
-def _is_integer(atom: Atom) -> bool:
-    if isinstance(atom, (Fetched, Array)):
-        return atom.rank == 0
-    return atom in NUMBER or (isinstance(atom, Const) and isinstance(atom.value, int))
 
 
 def item(owner: Tensor, key: Value) -> Value:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from migrate_tfdata.analysis.arrays.facts import ArrayFacts
+from migrate_tfdata.analysis.array_facts import ArrayFacts
 from migrate_tfdata.analysis.integers import written_integer
 from migrate_tfdata.analysis.summary import imported_reads
 from migrate_tfdata.analysis.values import WIDE, Const, Fetched, NumPyValue, Value, only

@@ -7,8 +7,12 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from migrate_tfdata.analysis.arrays.types import converted_type, dtype_given, with_one_axis_less
-from migrate_tfdata.analysis.tensorflow.tensors import rank_after_index
+from migrate_tfdata.analysis.arrays.types import (
+    converted_type,
+    dtype_given,
+    rank_after_index,
+    with_one_axis_less,
+)
 from migrate_tfdata.analysis.values import (
     WIDE,
     Const,

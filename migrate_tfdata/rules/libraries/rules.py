@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Callable
 
-from migrate_tfdata.analysis.arrays.facts import ArrayFacts, follow_module, follow_program, routines_at_risk
+from migrate_tfdata.analysis.array_facts import ArrayFacts, follow_module, follow_program, routines_at_risk
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.values import Promotion
 from migrate_tfdata.edits.draft import Draft

@@ -8,7 +8,7 @@ A scalar is widened only where the narrow result would show.
 import ast
 import re
 
-from migrate_tfdata.analysis.arrays.facts import decodes_small_integers
+from migrate_tfdata.analysis.array_facts import decodes_small_integers
 from migrate_tfdata.analysis.values import (
     WIDE,
     Array,

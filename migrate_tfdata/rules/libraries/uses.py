@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from enum import Enum, auto
 
-from migrate_tfdata.analysis.arrays.facts import ArrayFacts
+from migrate_tfdata.analysis.array_facts import ArrayFacts
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.values import (
     Const,

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from migrate_tfdata.analysis.arrays.unit_axes import has_unit_size, may_add_unit_axis
 from migrate_tfdata.analysis.focus import Focus, Routine, routine_at
-from migrate_tfdata.analysis.interpreter.machine import TooComplexError
 from migrate_tfdata.analysis.interpreter.program import interpret
+from migrate_tfdata.analysis.machine import TooComplexError
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.trace import Frame, Trace
 from migrate_tfdata.analysis.values import UNKNOWN, Instance, Promotion, Value, join, leaves, numpy_values

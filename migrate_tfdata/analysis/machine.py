@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import TypeVar, cast
 
 from migrate_tfdata.analysis.focus import Focus
-from migrate_tfdata.analysis.interpreter.state import Binding, Changes, State
 from migrate_tfdata.analysis.modules import Module, Modules
 from migrate_tfdata.analysis.scopes import Scope
+from migrate_tfdata.analysis.state import Binding, Changes, State
 from migrate_tfdata.analysis.trace import Definition, Frame, Loop, Site, Trace, Variable
 from migrate_tfdata.analysis.values import (
     NUMBER,
