@@ -72,6 +72,15 @@ class Code(Enum):
 
 
 @dataclass(frozen=True)
+class Location:
+    """Counted as in a `Finding`, before a notebook's lines are placed in cells."""
+
+    path: Path
+    line: int
+    column: int
+
+
+@dataclass(frozen=True)
 class Finding:
     """Lines and columns count from 1, in the file as it was before the run."""
 
@@ -82,3 +91,5 @@ class Finding:
     message: str
     cell: int | None = None
     """In a notebook, the cell that `line` counts in. Cells of every kind count, from 1."""
+    cause: Location | None = None
+    """The other place that the message names as the cause. Reports link to it."""

@@ -12,6 +12,7 @@ class Outcome(Enum):
     """Best first."""
 
     NATIVE = "native"
+    LOOPED = "looped"
     BRIDGED = "bridged"
     SHIMMED = "shimmed"
     MANUAL = "manual"

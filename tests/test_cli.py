@@ -74,7 +74,7 @@ def test_a_run_reports_counts_that_add_up_and_can_be_undone(run):
     assert out.startswith(b"s/c.py:1:2: M101 kept\ns/d.py:1:1: E002 this is Python 2 code")
     assert err == (
         "4 files: 1 rewritten, 1 unchanged, 1 needs a person (1 partly rewritten), 1 failed\n"
-        "3 flows: 2 native, 0 bridged, 0 shimmed, 1 manual\n"
+        "3 flows: 2 native, 0 looped, 0 bridged, 0 shimmed, 1 manual\n"
     )
     assert [Path(name).read_bytes() for name in files] == [b"new", b"same", b"new, manual", b"print old"]
     assert run("undo") == (0, b"", "2 files: 2 restored, 0 not restored\n")

@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.survey.sites import bridged_sites, estimator_inputs, flow_sites
 from migrate_tfdata.driver.attempts import Proposal
 from migrate_tfdata.driver.problems import Problems
-from migrate_tfdata.findings import Code, Finding
+from migrate_tfdata.findings import Code, Finding, Location
 from migrate_tfdata.result import Flow, Outcome, Result, Stages
 
 
@@ -31,16 +31,14 @@ def add_rewritten(
     )
     for line, column in shimmed or [(proposal.cause.line, proposal.cause.column - 1)] * is_model_only:
         cause = proposal.refused.get((line, column), proposal.cause)
-        where = (
-            ""
-            if (cause.module, cause.line) == (module, line)
-            else f" ({_where(module, cause.module, cause.line)})"
-        )
+        is_elsewhere = (cause.module, cause.line) != (module, line)
+        where = f" ({_where(module, cause.module, cause.line)})" if is_elsewhere else ""
+        origin = Location(cause.module.path, cause.line, cause.column) if is_elsewhere else None
         message = (
             f"this {'flow' if shimmed else 'file'} runs on compat_shims, since {cause.reason}{where}; "
             f"another run lifts it once you {cause.remedy}"
         )
-        result.findings.append(Finding(module.path, line, column + 1, Code.SHIMMED, message))
+        result.findings.append(Finding(module.path, line, column + 1, Code.SHIMMED, message, cause=origin))
     result.findings += _saver_notes(module) if proposal.bridged else ()
 
 
@@ -59,16 +57,18 @@ def add_unwritten(
 ) -> None:
     home = module.modules.by_path[cause.path]
     because = f"because of {_where(module, home, cause.line)} ({cause.message.partition(';')[0]})"
+    origin = Location(cause.path, cause.line, cause.column)
     sites = [*flow_sites(module), *estimator_inputs(module)]
     result.flows += [_flow(module, site, Outcome.MANUAL) for site in sites]
     for line, column in sites:
         if not any(finding.line == line for finding in own):
             message = f"this flow stays as it was, {because}"
-            result.findings.append(Finding(module.path, line, column + 1, Code.FLOW_KEPT, message))
+            result.findings.append(
+                Finding(module.path, line, column + 1, Code.FLOW_KEPT, message, cause=origin)
+            )
     if needs_changes and not own and not sites:
-        result.findings.append(
-            Finding(module.path, 1, 1, Code.FILE_KEPT, f"this file stays as it was, {because}")
-        )
+        message = f"this file stays as it was, {because}"
+        result.findings.append(Finding(module.path, 1, 1, Code.FILE_KEPT, message, cause=origin))
 
 
 def _flow(module: Module, site: tuple[int, int], outcome: Outcome) -> Flow:

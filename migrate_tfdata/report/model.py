@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 MEANINGS = {
     Outcome.NATIVE: "Plain TensorFlow 2, with no session and no graph.",
+    Outcome.LOOPED: (
+        "A TF2 pipeline and an eager loop that calls named steps. A TF1 graph still runs behind them."
+    ),
     Outcome.BRIDGED: "An eager pipeline feeds the old graph model.",
     Outcome.SHIMMED: "The TF1 code as it was, running on compat_shims.",
     Outcome.MANUAL: "Not migrated, until a person deals with the cause.",

@@ -58,7 +58,7 @@ def shown_files(page):
 def test_it_opens_with_the_chart_and_what_needs_a_person(report_of):
     page = report_of(EACH_OUTCOME | {"native2.py": EACH_OUTCOME["native.py"]})
     expect(page.locator("h1")).to_have_text("1 file needs a person")
-    chart = page.get_by_role("img", name="Flows: 2 native, 1 bridged, 1 shimmed, 1 manual")
+    chart = page.get_by_role("img", name="Flows: 2 native, 0 looped, 1 bridged, 1 shimmed, 1 manual")
     expect(chart).to_be_in_viewport()
     native, manual = (chart.locator(kind).bounding_box()["width"] for kind in (".native", ".manual"))
     assert native == pytest.approx(2 * manual, rel=0.02)

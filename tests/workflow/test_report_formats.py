@@ -27,7 +27,7 @@ def test_json_has_each_outcome_with_its_stages_edits_and_diff(command):
     report = json.loads(read("reports/r.json"))
     assert {name: read(name) for name in EACH_OUTCOME} == EACH_OUTCOME
     assert (report["exit_status"], report["pending"]) == (done.status, True)
-    assert report["summary"]["flows"] == {"native": 1, "bridged": 1, "shimmed": 1, "manual": 1}
+    assert report["summary"]["flows"] == {"native": 1, "looped": 0, "bridged": 1, "shimmed": 1, "manual": 1}
     assert report["summary"]["files"] == {"rewritten": 3, "unchanged": 1, "needs_person": 1, "failed": 0}
     native = next(file for file in report["files"] if file["path"] == "native.py")
     assert native["flows"][0]["stages"] == {
@@ -225,7 +225,7 @@ def test_a_flow_whose_files_were_not_written_is_manual(command):
     write({"a.py": NATIVE, "b.py": "import a\n" + RENAMED, "c.py": NATIVE})
     Path("b.py").chmod(0o444)
     done = command(".", "--report", "r.json")
-    assert "2 flows: 1 native, 0 bridged, 0 shimmed, 1 manual" in done.err
+    assert "2 flows: 1 native, 0 looped, 0 bridged, 0 shimmed, 1 manual" in done.err
     unwritten = json.loads(read("r.json"))["files"][0]
     assert [(flow["outcome"], flow["stages"]["after"]) for flow in unwritten["flows"]] == [("manual", [])]
     assert [finding["code"] for finding in unwritten["findings"]] == ["E003"]
