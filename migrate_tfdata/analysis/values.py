@@ -66,6 +66,10 @@ class Opaque(Atom):
     changed_at: int = 0
     node: ast.AST | None = None
     """The expression that made it."""
+    relatives: list[Opaque] = field(default_factory=list, repr=False, kw_only=True)
+    """A whole object and what stands for its parts, if they are told apart. They change together."""
+    filled: Container | None = field(default=None, repr=False, kw_only=True)
+    """What stands for it once the program has stored something of TensorFlow's in it."""
 
 
 UNKNOWN: Value = (Opaque(),)
