@@ -3,6 +3,7 @@
     v1          the TF1 API; importing it puts the importing module in graph scope
     scopes/     which threads and functions are in graph scope
     bridges/    data that crosses between eager code and graphs
+    steps/      a graph model that an eager loop calls step by step
     namespace/  how TF1 names and imports resolve
     legacy/     what 1.15.5 had or did that `tf.compat.v1` does not
     contrib/    the families of `tf.contrib` that no package has
@@ -17,21 +18,38 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from compat_shims.bridges.feeding import Inputs, batches
     from compat_shims.bridges.input_functions import as_dataset
     from compat_shims.bridges.iterators import graph_iterator
     from compat_shims.namespace.modules import tf1
     from compat_shims.scopes.decorators import eager, graph
+    from compat_shims.steps.feeders import Feeder
+    from compat_shims.steps.groups import Inputs, inputs
+    from compat_shims.steps.model import Model
+    from compat_shims.steps.passes import batches
 
-__all__ = ["Inputs", "as_dataset", "batches", "eager", "graph", "graph_iterator", "tf1"]
+__all__ = [
+    "Feeder",
+    "Inputs",
+    "Model",
+    "as_dataset",
+    "batches",
+    "eager",
+    "graph",
+    "graph_iterator",
+    "inputs",
+    "tf1",
+]
 
 _HOMES = {
-    "Inputs": "bridges.feeding",
+    "Feeder": "steps.feeders",
+    "Inputs": "steps.groups",
+    "Model": "steps.model",
     "as_dataset": "bridges.input_functions",
-    "batches": "bridges.feeding",
+    "batches": "steps.passes",
     "eager": "scopes.decorators",
     "graph": "scopes.decorators",
     "graph_iterator": "bridges.iterators",
+    "inputs": "steps.groups",
     "tf1": "namespace.modules",
 }
 

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import tensorflow as tf
+from tensorflow.core.protobuf import config_pb2
 
 WORKING_VERSIONS = "2.16 to 2.22"
 
@@ -43,9 +44,17 @@ _context = _module("eager.context", "ContextSwitch context eager_mode global_see
 _ops = _module("framework.ops", "_default_graph_stack EagerTensor")
 _random_seed = _module("framework.random_seed", "_graph_to_seed_dict")
 _rnn = _module("ops.rnn", "_should_cache")
+_session = _module("client.session", "_FetchMapper _REGISTERED_EXPANSIONS tf_session")
+_session_api = _having(
+    _session.tf_session,
+    "pywrap_tf_session",
+    "TF_DeleteBuffer TF_NewBufferFromString TF_SessionMakeCallable TF_SessionRunCallable",
+)
+_structure = _module("data.util.structure", "from_compatible_tensor_list to_tensor_list")
 _tf2 = _module("tf2", "_pywrap_tf2")
 _graphs = _having(_ops._default_graph_stack, "the graph stack", "stack _global_default_graph")
 _sessions = _module("framework.stack", "_default_session_stack")._default_session_stack
+EagerTensor = _ops.EagerTensor
 lookup = _module(
     "ops.lookup_ops",
     """DenseHashTable FastHashSpec HasherSpec IdTableWithHashBuckets InitializableLookupTableBase
@@ -59,7 +68,8 @@ _DatasetV1Adapter = _module("data.ops.dataset_ops", "DatasetV1Adapter").DatasetV
 _having(_context.context(), "Context", "_thread_local_data context_switches _seed")
 _having(_ops.EagerTensor, "EagerTensor", "_numpy")
 _having(_tf2._pywrap_tf2, "_pywrap_tf2", "enable is_enabled")
-_having(tf.Graph, "Graph", "num_operations")
+_having(tf.Graph, "Graph", "num_operations _get_control_flow_context")
+_having(tf.compat.v1.Session, "Session", "_do_call _extend_graph _make_callable_from_options")
 
 # The module or class, and its attribute, behind each behaviour that TensorFlow 2 changed.
 FLAGS: dict[str, tuple[Any, str]] = {
@@ -190,6 +200,55 @@ def as_v1_dataset(dataset: tf.data.Dataset) -> Any:
 def array_view(tensor: tf.Tensor) -> Any:
     """Return the value of an eager tensor without copying it."""
     return tensor._numpy()
+
+
+def mode_of_thread() -> Any:
+    """Return the object whose `is_eager` decides whether this thread's ops run at once."""
+    return _context.context()._thread_local_data
+
+
+def element_from(element_spec: Any, tensors: list[tf.Tensor]) -> Any:
+    """Return the element that an iterator op has encoded as a flat list."""
+    return _structure.from_compatible_tensor_list(element_spec, tensors)
+
+
+def is_conditional(place: tf.Graph | tf.Operation) -> bool:
+    """Tell whether an op, or the next op of a graph, is in a TF1 `cond` or `while_loop`."""
+    return place._get_control_flow_context() is not None
+
+
+def fetch_mapper(graph: tf.Graph, fetches: Any) -> Any:
+    """Return a session's reading of fetches: their `unique_fetches()`, and `build_results(values)`."""
+    with graph.as_default():
+        return _session._FetchMapper.for_fetch(fetches)
+
+
+def feed_expansion(key: Any) -> tuple[Callable[..., Any], Callable[..., Any]]:
+    """Return two functions for a feed key: one pairs its dense parts with a value's, and one lists them."""
+    return next(
+        (pair, parts) for kind, _, pair, parts in _session._REGISTERED_EXPANSIONS if isinstance(key, kind)
+    )
+
+
+def is_closed(session: Any) -> bool:
+    return bool(session._closed)
+
+
+def make_callable(session: Any, feeds: list[str], fetches: list[str], targets: list[str]) -> int:
+    """Return the handle of a run that the session has prepared. It does not keep the session alive."""
+    options = config_pb2.CallableOptions(feed=feeds, fetch=fetches, target=targets)
+    session._extend_graph()
+    buffer = _session_api.TF_NewBufferFromString(options.SerializeToString())
+    try:
+        return int(session._do_call(_session_api.TF_SessionMakeCallable, session._session, buffer))
+    finally:
+        _session_api.TF_DeleteBuffer(buffer)
+
+
+def run_callable(session: Any, handle: int, arrays: list[Any]) -> list[Any]:
+    results: list[Any]
+    results = session._do_call(_session_api.TF_SessionRunCallable, session._session, handle, arrays, None)
+    return results
 
 
 def feature_columns() -> Any:

@@ -4,6 +4,7 @@ None of them needs a session or a graph, and each says when a program can do wit
 """
 
 # ruff: noqa: F403
+from compat_shims.data.feeds import *
 from compat_shims.data.fetches import *
 from compat_shims.data.numpy1 import *
 from compat_shims.data.operations import *
@@ -11,3 +12,4 @@ from compat_shims.data.readers import *
 from compat_shims.data.shuffles import *
 from compat_shims.data.stages import *
 from compat_shims.data.tables import *
+from compat_shims.data.tracing import *

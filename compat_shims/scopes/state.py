@@ -9,6 +9,7 @@ import contextlib
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from typing import Any
 
 import tensorflow as tf
 
@@ -97,6 +98,11 @@ def _undo(entry: Entry) -> None:
         scopes.parked_graph_side.activate()
         scopes.parked_graph_side = entry.outer_stacks
     _announce(entry)
+
+
+def session_stacks() -> list[list[Any]]:
+    """Return the default sessions of the current scope, and those of the eager code round it."""
+    return [stacks.sessions for stacks in (Stacks.current(), thread.scopes.parked_eager_side) if stacks]
 
 
 def _announce(entry: Entry) -> None:

@@ -1,6 +1,7 @@
 """Make TensorFlow's process-wide behaviour flags depend on the scope of the thread that reads them."""
 
 import threading
+from collections.abc import Callable
 from types import ModuleType
 from typing import Any
 
@@ -65,3 +66,14 @@ def set_graph_scope(value: bool) -> None:
                 switch.plug_in()
             elif not _threads_in_graph_scope:
                 switch.unplug()
+
+
+def call_eagerly(function: Callable[[], Any]) -> Any:
+    """Call a function that only runs ops as eager TF2 code. This is much quicker than entering a scope."""
+    mode = internals.mode_of_thread()
+    before = mode.is_eager, _thread.in_graph_scope
+    mode.is_eager, _thread.in_graph_scope = True, False
+    try:
+        return function()
+    finally:
+        mode.is_eager, _thread.in_graph_scope = before

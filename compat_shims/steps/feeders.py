@@ -1,0 +1,102 @@
+"""What stands for a TF1 iterator in the graph of a `Model`."""
+
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import tensorflow as tf
+
+from compat_shims import usage
+from compat_shims.bridges.pipelines import Pipeline, Structure, check_structure, read_source
+from compat_shims.scopes.decorators import Scope
+from compat_shims.steps.groups import InputGroup
+from compat_shims.steps.passes import Position
+
+STARTS = ("compat_shims_feeder_starts",)
+
+
+class Feeder(Structure):
+    """Eager data for input groups. A run that depends on one takes an element, as it did from an iterator.
+
+    - `Feeder(dataset)` starts by itself in each model, and `initializer` starts another pass.
+    - `Feeder(build, *tensors)` calls `build` with the eager values of the tensors at each start.
+      With no tensors it starts by itself. `element_spec` saves the extra call that finds the structure.
+    - `Feeder(element_spec)` reads whatever `make_initializer` gives it.
+
+    Use `inputs` and a loop over the dataset instead wherever it is plain which step takes which batch.
+    """
+
+    def __init__(self, source: Any, *arguments: Any, element_spec: Any = None) -> None:
+        usage.record("Feeder", sys._getframe(1))
+        with Scope(graph_scope=True):
+            element_spec, self.pipeline = read_source(source, arguments, element_spec)
+            super().__init__(element_spec)
+            self._graph = tf.compat.v1.get_default_graph()
+            self._initializer = self._initializer_for(self.pipeline, None) if self.pipeline else None
+
+    @property
+    def initializer(self) -> tf.Operation:
+        """An op that starts a pass."""
+        if self._initializer is None:
+            raise ValueError("This Feeder has no dataset of its own. Use make_initializer.")
+        return self._initializer
+
+    def make_initializer(self, dataset: Any, *arguments: Any, name: str | None = None) -> tf.Operation:
+        """Return an op that starts a pass over a dataset, or over `dataset(*arguments)` built anew."""
+        with Scope(graph_scope=True), self._graph.as_default():
+            pipeline = Pipeline(dataset, arguments)
+            if isinstance(dataset, tf.data.Dataset):
+                check_structure(self.element_spec, pipeline.element_spec())
+            return self._initializer_for(pipeline, name)
+
+    def inputs(self, name: str | None = None) -> Any:
+        """Return the tensors of a new input group, as `get_next()` did."""
+        with Scope(graph_scope=True), self._graph.as_default():
+            return InputGroup(self.element_spec, self, name).tensors
+
+    def _initializer_for(self, pipeline: Pipeline, name: str | None) -> tf.Operation:
+        op = tf.no_op(name or "start_pass")
+        self._graph.add_to_collection(STARTS, Start(op, self, pipeline))
+        return op
+
+
+class Start(NamedTuple):
+    """An initializer. Its op does nothing: a model that finds it in a run starts the pass."""
+
+    op: tf.Operation
+    feeder: Feeder
+    pipeline: Pipeline
+
+
+class Positions:
+    """Where one model is in each `Feeder`."""
+
+    def __init__(self) -> None:
+        self._positions: dict[Feeder, Position] = {}
+        self._lock = threading.RLock()
+
+    def start(self, start: Start, values: Sequence[Any]) -> None:
+        """Start a pass, given the fetched values of the pipeline's tensors."""
+        with Scope(graph_scope=False):
+            pairs = zip(values, start.pipeline.tensors, strict=True)
+            dataset = start.pipeline.build(
+                [tf.constant(value, tensor.dtype.base_dtype) for value, tensor in pairs]
+            )
+        with self._lock:
+            position = self._positions.get(start.feeder) or Position(start.feeder.element_spec)
+            position.start(dataset)
+            self._positions[start.feeder] = position
+
+    def take(self, feeder: Feeder) -> Any:
+        return (self._positions.get(feeder) or self._first_position(feeder)).take()
+
+    def _first_position(self, feeder: Feeder) -> Position:
+        """Starting any earlier, before the initializer has had its chance, would use up a shuffle's order."""
+        with self._lock:
+            if feeder not in self._positions:
+                position = Position(feeder.element_spec)
+                if feeder.pipeline and not feeder.pipeline.tensors:
+                    position.start(feeder.pipeline.build([]))
+                self._positions[feeder] = position
+            return self._positions[feeder]
