@@ -3,8 +3,10 @@
 import gc
 import traceback
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 from pathlib import Path
+from typing import NamedTuple
 
 from migrate_tfdata.analysis.dialect import decide_dialects
 from migrate_tfdata.analysis.modules import Dialect, Module, Modules, Syntax, reachable
@@ -12,6 +14,7 @@ from migrate_tfdata.analysis.summary import Summary
 from migrate_tfdata.analysis.survey.parsers import modules_round_parsers
 from migrate_tfdata.analysis.survey.programs import programs_to_analyse
 from migrate_tfdata.analysis.survey.sites import may_need_changes
+from migrate_tfdata.check.outline import Outline, outline_of
 from migrate_tfdata.driver.attempts import Proposal
 from migrate_tfdata.driver.checking import checked_proposals
 from migrate_tfdata.driver.outcomes import add_rewritten, add_unwritten
@@ -40,9 +43,9 @@ def migrate(project: Project, options: Options, advance: Callable[[], None]) -> 
 
 def _migrate(project: Project, options: Options, advance: Callable[[], None]) -> Result:
     result = Result()
-    modules = _read_modules(project, options, result, advance)
+    modules, outlines = _read_modules(project, options, result, advance)
     decide_dialects(modules, Dialect[options.assume.upper()] if options.assume else None)
-    run = _Run(modules, [module for module in modules if module.path in project.targets])
+    run = _Run(modules, [module for module in modules if module.path in project.targets], outlines)
     programs = list(programs_to_analyse(modules, run.targets))
     for program in sorted(programs, key=len):
         # What the last program left is garbage by now. The largest comes last, so it is never searched.
@@ -69,8 +72,8 @@ def _joined(programs: list[list[Module]], together: set[Module]) -> list[list[Mo
 
 
 class _Run:
-    def __init__(self, modules: Modules, targets: list[Module]) -> None:
-        self.modules, self.targets = modules, dict.fromkeys(targets)
+    def __init__(self, modules: Modules, targets: list[Module], outlines: dict[Path, Outline]) -> None:
+        self.modules, self.targets, self.outlines = modules, dict.fromkeys(targets), outlines
         self.problems = Problems(modules)
         self.proposals: dict[Module, Proposal] = {}
         self.changed: set[Module] = set()
@@ -179,21 +182,38 @@ class _Run:
         return Change(source, self.problems.with_comments(module, source.text, text))
 
 
-def _read_modules(project: Project, options: Options, result: Result, advance: Callable[[], None]) -> Modules:
-    modules = Modules(project.root, project.read, options)
-    summary_of = partial(_summary, project)
-    with in_background(summary_of, project.files, options.jobs) as summaries:
-        for path, summary in zip(project.files, summaries or map(summary_of, project.files), strict=True):
-            if isinstance(summary, Summary):
-                modules.add(path, summary)
+def _read_modules(
+    project: Project, options: Options, result: Result, advance: Callable[[], None]
+) -> tuple[Modules, dict[Path, Outline]]:
+    modules, outlines = Modules(project.root, project.read, options), {}
+    read = partial(_read, project)
+    with in_background(read, project.files, options.jobs) as readings:
+        for path, reading in zip(project.files, readings or map(read, project.files), strict=True):
+            if isinstance(reading, _Reading):
+                modules.add(path, reading.summary)
+                if reading.outline:
+                    outlines[path] = reading.outline
             elif path in project.targets:
-                result.findings.append(summary)
+                result.findings.append(reading)
             advance()
-    return modules
+    return modules, outlines
 
 
-def _summary(project: Project, path: Path) -> Summary | Finding:
+class _Reading(NamedTuple):
+    """All that is wanted of a file's tree before the rest of its program is known."""
+
+    summary: Summary
+    outline: Outline | None
+
+
+def _read(project: Project, path: Path) -> _Reading | Finding:
     try:
-        return Syntax(project.read(path)).summary()
+        syntax = Syntax(project.read(path))
     except SourceError as error:
         return error.finding(path)
+    outline = None
+    # The check makes any other outline that it needs, and reports code that is nested too deeply.
+    if path in project.targets and "tensorflow" in syntax.source.text:
+        with suppress(RecursionError):
+            outline = outline_of(syntax.tree)
+    return _Reading(syntax.summary(), outline)

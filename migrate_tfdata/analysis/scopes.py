@@ -6,6 +6,8 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from migrate_tfdata.trees import children
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef
@@ -113,7 +115,7 @@ def find_scopes(tree: ast.Module) -> Scopes:
             else:
                 if kind in _BINDS_OR_DECLARES:
                     _note_statement(node, scope, scopes)
-                _push_children(node, stack)
+                stack += children(node)
     _move_declared_bindings(scopes)
     return scopes
 
@@ -123,17 +125,6 @@ _BINDS_OR_DECLARES = {
     *(ast.Assign, ast.AugAssign, ast.NamedExpr, ast.Import, ast.ImportFrom, ast.Global, ast.Nonlocal),
     *(ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.MatchMapping, ast.Yield, ast.YieldFrom),
 }
-_LEAF_FIELDS = {"ctx", "op", "ops", "type_comment"}
-
-
-def _push_children(node: ast.AST, stack: list[ast.AST]) -> None:
-    for name in node._fields:
-        if name not in _LEAF_FIELDS:
-            child = getattr(node, name, None)
-            if type(child) is list:
-                stack += [item for item in child if isinstance(item, ast.AST)]
-            elif isinstance(child, ast.AST):
-                stack.append(child)
 
 
 def _visit_chain(

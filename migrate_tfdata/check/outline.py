@@ -1,9 +1,15 @@
 """What is kept of a module to link it, since the trees of a large program would fill the memory."""
 
 import ast
+import builtins
+import re
 from typing import NamedTuple
 
-from migrate_tfdata.check.scopes import FUNCTIONS, Binding, Reference, Scopes, parameter_names
+from migrate_tfdata.check.scopes import FUNCTIONS, Binding, Import, Reference, Scopes, parameter_names
+
+SHIM = "compat_shims.v1"
+ALWAYS_BOUND = frozenset([*dir(builtins), "__class__", "__file__", "__path__"])
+_IMPORT_OF_TENSORFLOW = re.compile(r"^ *import (tensorflow(?:\.compat\.v1)?) as \w+ *(?:#.*)?$", re.MULTILINE)
 
 
 class Use(NamedTuple):
@@ -21,30 +27,60 @@ class Outline(NamedTuple):
     keywords: dict[str, frozenset[str]]
     """The parameters of its functions, but for those that take any keyword."""
     uses: dict[Use, int]
-    """Each with its first line."""
+    """Each with its first line. Uses of builtins and of the module's own definitions are left out."""
     unbound_locals: dict[str, int]
+    imports: list[Import]
+    swapped: str | None = None
+    """The module whose import now loads the shim."""
 
 
-def outline_of(scopes: Scopes) -> Outline:
+def outline_of(tree: ast.Module) -> Outline:
+    scopes = Scopes(tree)
     bindings = scopes.module.bindings
     uses = {
-        Use(Reference(dotted, is_import=True)): line for dotted, line, probes in scopes.imports if not probes
+        Use(Reference(one.dotted, is_import=True)): one.line for one in scopes.imports if not one.is_probing
     }
     unbound_locals: dict[str, int] = {}
+    defined_at = _times_of_definitions(bindings)
     for read in scopes.reads:
         if read.context.is_probing:
             continue
-        if reference := scopes.reference(read):
-            keywords = (
-                frozenset(one.arg for one in read.call.keywords if one.arg) if read.call else frozenset()
-            )
+        reference = scopes.reference(read)
+        if reference is None:
+            if scopes.is_unbound_local(read):
+                unbound_locals.setdefault(read.name, read.node.lineno)
+        elif reference.is_import or defined_at.get(reference.name, reference.time) >= reference.time:
+            given = read.call.keywords if read.call else ()
+            keywords = frozenset([one.arg for one in given if one.arg])
             uses.setdefault(Use(reference, keywords, read.node in scopes.aliased), read.node.lineno)
-        elif scopes.is_unbound_local(read):
-            unbound_locals.setdefault(read.name, read.node.lineno)
-    functions = (node for node in scopes.tree.body if isinstance(node, FUNCTIONS) and not node.args.kwarg)
+    functions = (node for node in tree.body if isinstance(node, FUNCTIONS) and not node.args.kwarg)
     parameters = {node.name: frozenset(parameter_names(node.args)) for node in functions}
-    public = _listed_in_all(scopes.tree) if len(bindings.get("__all__", ())) == 1 else None
-    return Outline(bindings, public, parameters, uses, unbound_locals)
+    public = _listed_in_all(tree) if len(bindings.get("__all__", ())) == 1 else None
+    return Outline(bindings, public, parameters, uses, unbound_locals, scopes.imports)
+
+
+def outline_after_swap(outline: Outline, old: str, new: str) -> Outline | None:
+    """The outline of the new text, if it differs from the old one only by importing the shim.
+
+    That is all that happens to most files of a large program, which then need not be parsed again.
+    """
+    found = _IMPORT_OF_TENSORFLOW.search(old)
+    if found is None or new != old[: found.start(1)] + SHIM + old[found.end(1) :]:
+        return None
+    module, line = found[1], old.count("\n", 0, found.start()) + 1
+    lines = [one.line for one in outline.imports if module in (one.dotted, one.bound_to)]
+    return outline._replace(swapped=module) if lines == [line] else None
+
+
+def _times_of_definitions(bindings: dict[str, list[Binding]]) -> dict[str, int]:
+    """When each name is first bound, of those that never stand for an import."""
+    if "*" in bindings:
+        return {}
+    times = dict.fromkeys(ALWAYS_BOUND.difference(bindings), -1)
+    for name, made in bindings.items():
+        if not any(binding.alias_of for binding in made):
+            times[name] = min(binding.time for binding in made)
+    return times
 
 
 def _listed_in_all(tree: ast.Module) -> frozenset[str] | None:

@@ -13,33 +13,47 @@ from migrate_tfdata.check.losses.comments import lost_comments
 from migrate_tfdata.check.losses.lines import keeps_every_line
 from migrate_tfdata.check.losses.rewrite import Rewrite
 from migrate_tfdata.check.losses.statements import lost_statements
-from migrate_tfdata.check.outline import Outline, outline_of
-from migrate_tfdata.check.scopes import Scopes
+from migrate_tfdata.check.outline import Outline, outline_after_swap, outline_of
 from migrate_tfdata.check.version import Locate, Version
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.workers import in_background
 
 
 class OutputCheck:
-    def __init__(self, old_texts: Mapping[Path, str], locate: Locate, jobs: int = 1) -> None:
-        self._outlines: dict[str, Outline] = {}
+    def __init__(
+        self,
+        old_texts: Mapping[Path, str],
+        locate: Locate,
+        jobs: int = 1,
+        outlines: Mapping[Path, Outline] | None = None,
+    ) -> None:
+        """`outlines` are those of the old texts that someone has had to parse already."""
+        known = outlines or {}
+        self._outlines = {text: known[path] for path, text in old_texts.items() if path in known}
         self._old, self._jobs = Version(old_texts, locate, self._outlines), jobs
 
     def flaws(self, changes: Mapping[Path, str], judged: Collection[Path]) -> list[Flaw]:
         """`judged` are the modules that must link. The others only tell what their names are."""
         old = self._old
         new = Version({**old.texts, **changes}, old.locate, self._outlines)
+        changed = [path for path, text in new.texts.items() if text != old.texts[path]]
+        edited = [path for path in changed if not self._only_swaps_import(old.texts[path], changes[path])]
         self._outline_in_parallel([new.texts[path] for path in judged])
-        return list(dict.fromkeys(_flaws(old, new, judged)))
+        return list(dict.fromkeys(_flaws(old, new, edited, judged)))
+
+    def _only_swaps_import(self, old: str, new: str) -> bool:
+        if old in self._outlines and (outline := outline_after_swap(self._outlines[old], old, new)):
+            self._outlines[new] = outline
+            return True
+        return False
 
     def _outline_in_parallel(self, texts: list[str]) -> None:
         wanted = [text for text in texts if text not in self._outlines]
-        with in_background(lambda text: outline_of(Scopes(parse(text))), wanted, self._jobs) as outlines:
+        with in_background(lambda text: outline_of(parse(text)), wanted, self._jobs) as outlines:
             self._outlines.update(zip(wanted, outlines or (), strict=False))
 
 
-def _flaws(old: Version, new: Version, judged: Collection[Path]) -> Iterator[Flaw]:
-    changed = [path for path, text in new.texts.items() if text != old.texts[path]]
+def _flaws(old: Version, new: Version, changed: list[Path], judged: Collection[Path]) -> Iterator[Flaw]:
     rewritten = [path for path in changed if not keeps_every_line(old.texts[path], new.texts[path])]
     yield from lost_statements(Rewrite(old, new, rewritten))
     for path in changed:

@@ -8,6 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from migrate_tfdata.trees import children, walk
+
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 LATER = sys.maxsize
 """The time of a read in a function, when the scopes round it have bound all their names."""
@@ -80,6 +82,7 @@ class Read(NamedTuple):
 
 class Import(NamedTuple):
     dotted: str
+    bound_to: str
     line: int
     is_probing: bool
 
@@ -150,7 +153,7 @@ class Scopes:
         branch = Context(context.scope, False, context.is_probing or _probes(node))
         if isinstance(node, ast.ExceptHandler) and node.name:
             self._bind(node.name, branch)
-        for child in ast.iter_child_nodes(node):
+        for child in children(node):
             if isinstance(child, ast.stmt):
                 self._block([child], branch)
             elif isinstance(child, (ast.ExceptHandler, ast.match_case)):
@@ -183,7 +186,7 @@ class Scopes:
     def _import(self, node: ast.Import | ast.ImportFrom, context: Context) -> None:
         for alias in node.names:
             name, loaded, bound_to = import_of(node, alias)
-            self.imports.append(Import(loaded, node.lineno, context.is_probing))
+            self.imports.append(Import(loaded, bound_to, node.lineno, context.is_probing))
             self._bind(name, context, Reference(bound_to, is_import=True))
 
     def _bind(self, name: str, context: Context, alias_of: Reference | None = None) -> None:
@@ -217,13 +220,13 @@ class Scopes:
                 self._comprehension(node, context)
             else:
                 self._bind_within_statement(node, context)
-                stack += ast.iter_child_nodes(node)
+                stack += children(node)
 
     def _comprehension(self, node: ast.expr, context: Context) -> None:
-        children = list(ast.iter_child_nodes(node))
-        first = next(child for child in children if isinstance(child, ast.comprehension))
+        parts = children(node)
+        first = next(child for child in parts if isinstance(child, ast.comprehension))
         self._expressions([first.iter], context)
-        inside = [first.target, *first.ifs, *(child for child in children if child is not first)]
+        inside = [first.target, *first.ifs, *(child for child in parts if child is not first)]
         self._expressions(inside, Context(Scope(node, context.scope), False, context.is_probing))
 
     def _bind_within_statement(self, node: ast.AST, context: Context) -> None:
@@ -290,10 +293,10 @@ def joined(dotted: str, attributes: tuple[str, ...]) -> str:
 
 def _probes(node: ast.AST) -> bool:
     if isinstance(node, ast.If):
-        names = (last_name(inner) for inner in ast.walk(node.test))
+        names = (last_name(inner) for inner in walk(node.test))
         return any(word in name for name in names for word in _PROBING_TESTS)
     if isinstance(node, ast.Try):
-        caught = (inner for handler in node.handlers if handler.type for inner in ast.walk(handler.type))
+        caught = (inner for handler in node.handlers if handler.type for inner in walk(handler.type))
         only_imports = all(isinstance(inner, (ast.Import, ast.ImportFrom)) for inner in node.body)
         return only_imports or any(last_name(inner) in _PROBING_ERRORS for inner in caught)
     return False

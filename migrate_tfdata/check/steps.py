@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
+from migrate_tfdata.trees import children, walk
 
 _BLOCK_PARTS = (ast.stmt, ast.ExceptHandler, ast.match_case)
 
@@ -34,7 +35,11 @@ class Step:
 
     @cached_property
     def nodes(self) -> list[ast.AST]:
-        return [node for part in self.header for node in ast.walk(part)]
+        return [node for part in self.header for node in walk(part)]
+
+    @cached_property
+    def calls(self) -> list[ast.Call]:
+        return [node for node in self.nodes if isinstance(node, ast.Call)]
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -48,15 +53,12 @@ class Step:
         """The innermost one round it."""
         return next((outer.node for outer in self.ancestors() if isinstance(outer.node, FUNCTIONS)), None)
 
-    @property
+    @cached_property
     def targets(self) -> list[ast.expr]:
         """The variables, attributes and items that it assigns to."""
         stores = (ast.Name, ast.Attribute, ast.Subscript)
         inner = {
-            part
-            for node in self.nodes
-            if isinstance(node, ast.comprehension)
-            for part in ast.walk(node.target)
+            part for node in self.nodes if isinstance(node, ast.comprehension) for part in walk(node.target)
         }
         found = (
             node for node in self.nodes if isinstance(node, stores) and not isinstance(node.ctx, ast.Load)
@@ -82,7 +84,7 @@ def steps_of(path: Path, tree: ast.Module) -> list[Step]:
 
 
 def _add_children(step: Step, prefix: str) -> None:
-    for node in ast.iter_child_nodes(step.node):
+    for node in children(step.node):
         if isinstance(node, _BLOCK_PARTS):
             starts_routine = isinstance(node, FUNCTIONS) and not step.routine
             name = node.name if isinstance(node, (*FUNCTIONS, ast.ClassDef)) else ""

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
 from migrate_tfdata.check.steps import Step, local_names
+from migrate_tfdata.trees import children, walk
 
 CHANGE_CONTAINERS = frozenset(["add", "append", "extend", "insert", "setdefault", "update"])
 GIVE_PLAIN_VALUES = frozenset(
@@ -69,7 +70,7 @@ class Variables:
             if isinstance(inner, ast.withitem) and inner.optional_vars:
                 yield self.of(step, inner.optional_vars), inner.context_expr
             elif isinstance(inner, ast.comprehension):
-                yield from ((self.of(step, part), inner.iter) for part in ast.walk(inner.target))
+                yield from ((self.of(step, part), inner.iter) for part in walk(inner.target))
             elif isinstance(inner, ast.Call):
                 yield from self._arguments(step, inner)
 
@@ -112,11 +113,11 @@ class Results:
                 yield None
             elif isinstance(node, ast.Call) and last_name(node.func) in GIVE_PLAIN_VALUES:
                 # A fetched handle is still part of the iterator.
-                stack += (inner for inner in ast.walk(node) if last_name(inner) == "string_handle")
+                stack += (inner for inner in walk(node) if last_name(inner) == "string_handle")
                 continue
             elif isinstance(node, ast.Call):
                 yield Variable(f"{last_name(node.func)}()")
             elif isinstance(node, (ast.Name, ast.Attribute)):
                 yield self._variables.of(step, node)
                 yield Variable(f"{last_name(node)}()")  # A property, or a function that is passed on.
-            stack += ast.iter_child_nodes(node)
+            stack += children(node)

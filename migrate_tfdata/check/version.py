@@ -7,12 +7,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from migrate_tfdata.check.outline import Outline, outline_of
+from migrate_tfdata.check.outline import SHIM, Outline, outline_of
 from migrate_tfdata.check.scopes import LATER, Reference, Scopes, in_force, joined
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.symbols.table import lookup
-
-SHIM = "compat_shims.v1"
+from migrate_tfdata.trees import walk
 
 
 class Location(NamedTuple):
@@ -40,20 +39,27 @@ class Version:
     def __init__(self, texts: Mapping[Path, str], locate: Locate, outlines: dict[str, Outline]) -> None:
         """`outlines` go by text, so that the versions of a program share those of its unchanged files."""
         self.texts, self.locate, self._outlines = texts, locate, outlines
+        self._trees: dict[Path, ast.Module] = {}
         self._scopes: dict[Path, Scopes] = {}
         self._outside_names: dict[Path, dict[ast.AST, str]] = {}
+        self._library_nodes: dict[Path, set[ast.AST]] = {}
         self._is_on_shim: dict[Path, bool] = {}
         self._targets: dict[tuple[Path, Reference], list[Target]] = {}
 
     def scopes(self, path: Path) -> Scopes:
         if path not in self._scopes:
-            self._scopes[path] = Scopes(parse(self.texts[path]))
+            self._scopes[path] = Scopes(self.tree(path))
         return self._scopes[path]
+
+    def tree(self, path: Path) -> ast.Module:
+        if path not in self._trees:
+            self._trees[path] = parse(self.texts[path])
+        return self._trees[path]
 
     def outline(self, path: Path) -> Outline:
         text = self.texts[path]
         if text not in self._outlines:
-            self._outlines[text] = outline_of(self._scopes.get(path) or Scopes(parse(text)))
+            self._outlines[text] = outline_of(self._trees.get(path) or parse(text))
         return self._outlines[text]
 
     def outside_names(self, path: Path) -> dict[ast.AST, str]:
@@ -66,6 +72,12 @@ class Version:
                     if target.name and not target.file:
                         names.setdefault(read.node, target.name)
         return self._outside_names[path]
+
+    def library_nodes(self, path: Path) -> set[ast.AST]:
+        """The nodes of those names with all their parts, as `tf.data` and `tf` in `tf.data.Dataset`."""
+        if path not in self._library_nodes:
+            self._library_nodes[path] = {part for node in self.outside_names(path) for part in walk(node)}
+        return self._library_nodes[path]
 
     def is_on_shim(self, path: Path) -> bool:
         """Whether its imports put the module in graph scope."""
@@ -87,7 +99,9 @@ class Version:
         return self._targets[key]
 
     def _imported(self, path: Path, reference: Reference) -> list[Target]:
-        dotted = joined(reference.name, reference.attributes)
+        outline = self._outlines.get(self.texts.get(path, ""))
+        is_swapped = outline and outline.swapped == reference.name
+        dotted = joined(SHIM if is_swapped else reference.name, reference.attributes)
         location = self.locate(path, dotted)
         if location is None:
             return [Target(dotted)]

@@ -1,7 +1,14 @@
 """The check objects to new code that names something which is not there."""
 
+import ast
+from pathlib import Path
+
 import pytest
 from checking import objections
+
+from migrate_tfdata.check.flaw import MissingName
+from migrate_tfdata.check.outline import outline_of
+from migrate_tfdata.check.program import OutputCheck
 
 TF1 = "import tensorflow as tf\n"
 SHIM = "import compat_shims.v1 as tf\n"
@@ -39,6 +46,25 @@ def test_a_name_that_is_not_there(old, new, objection):
 )
 def test_what_worked_or_failed_in_the_same_way_before_is_no_flaw(code):
     assert objections(TF1 + code, f"{TF1}{code}\nimport os") == []
+
+
+@pytest.mark.parametrize(
+    ("old", "missing"),
+    [
+        (f"{TF1}tf.placeholder(tf.int32)", []),
+        (f"{TF1}def f():\n    return tf.contrib.timeseries.ARModel()", ["ARModel"]),
+        (f"{TF1}import tensorflow as other\nother.to_float(tf.placeholder(tf.int32))", ["to_float"]),
+        (f'"""\n{TF1}"""\n{TF1}tf.placeholder(tf.int32)', ["placeholder"]),
+    ],
+)
+def test_an_outline_made_before_the_import_was_swapped_gives_the_same_flaws(old, missing):
+    path, new = Path("main.py"), old.replace(TF1, SHIM, 1)
+    reused, parsed = (
+        OutputCheck({path: old}, lambda *_: None, outlines=outlines).flaws({path: new}, [path])
+        for outlines in ({path: outline_of(ast.parse(old))}, {})
+    )
+    assert reused == parsed
+    assert [flaw.name.rpartition(".")[2] for flaw in reused if isinstance(flaw, MissingName)] == missing
 
 
 def test_a_later_star_import_rebinds_tf():

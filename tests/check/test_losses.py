@@ -63,6 +63,14 @@ def test_a_module_that_keeps_its_session_keeps_its_plumbing():
     assert objections(OLD, new) == ["`sess.run(tf.tables_initializer())` would be lost"]
 
 
+def test_an_import_may_go_only_with_all_its_uses():
+    private = "from tensorflow.python.util import nest\n"
+    probe = "try:\n    flatten = nest.flatten\nexcept NameError:\n    flatten = list\n"
+    old = f"import tensorflow as tf\n{private}{probe}"
+    assert objections(old, old.replace(private, "").replace("nest.", "tf.nest.")) == []
+    assert objections(old, old.replace(private, "")) == [f"`{private.strip()}` would be lost"]
+
+
 def test_a_tensor_is_computed_anew_for_each_element():
     old = (
         OLD.partition("unused")[0]

@@ -7,17 +7,18 @@ from pathlib import Path
 from migrate_tfdata.check.flaw import BrokenLink
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name
 from migrate_tfdata.check.version import Version
+from migrate_tfdata.trees import walk
 
 
 def unset_attributes(old: Version, new: Version, rewritten: Collection[Path]) -> Iterator[BrokenLink]:
     for path in rewritten:
-        before = _unset_on_self(old.scopes(path).tree)
-        for (owner, name), line in _unset_on_self(new.scopes(path).tree).items():
+        before = _unset_on_self(old.tree(path))
+        for (owner, name), line in _unset_on_self(new.tree(path)).items():
             if (owner, name) not in before and not _is_set_from_outside(new, owner, name):
                 yield BrokenLink(path, line, f"`self.{name}` would never be set")
-    were_set = {name for path in rewritten for name in _set_in(old.scopes(path).tree)}
-    for name in sorted(were_set.difference(*(_set_in(new.scopes(path).tree) for path in rewritten))):
-        trees = {path: new.scopes(path).tree for path, text in new.texts.items() if name in text}
+    were_set = {name for path in rewritten for name in _set_in(old.tree(path))}
+    for name in sorted(were_set.difference(*(_set_in(new.tree(path)) for path in rewritten))):
+        trees = {path: new.tree(path) for path, text in new.texts.items() if name in text}
         if not any(name in _set_in(tree) for tree in trees.values()):
             yield from _reads(new, trees, name)
 
@@ -26,8 +27,8 @@ def _reads(new: Version, trees: dict[Path, ast.Module], name: str) -> Iterator[B
     if name in _OF_LIBRARIES:
         return
     for path, tree in trees.items():
-        outside = {inner for node in new.outside_names(path) for inner in ast.walk(node)}
-        for node in ast.walk(tree):
+        outside = new.library_nodes(path)
+        for node in walk(tree):
             if isinstance(node, ast.Attribute) and node.attr == name and node not in outside:
                 yield BrokenLink(path, node.lineno, f"the attribute `{name}` would never be set")
 
@@ -39,7 +40,7 @@ _OF_LIBRARIES = ("batch", "close", "get_next", "initializer", "join", "run")
 def _set_in(code: ast.AST) -> set[str]:
     """The attributes that the code assigns to, and the members of its classes."""
     names = set()
-    for node in ast.walk(code):
+    for node in walk(code):
         if (
             isinstance(node, ast.Attribute)
             and isinstance(node.ctx, ast.Store)
@@ -60,9 +61,9 @@ def _set_in(code: ast.AST) -> set[str]:
 def _unset_on_self(tree: ast.Module) -> dict[tuple[str, str], int]:
     """By class and attribute: what a class reads from `self`, and never sets."""
     unset: dict[tuple[str, str], int] = {}
-    for owner in (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)):
+    for owner in (node for node in walk(tree) if isinstance(node, ast.ClassDef)):
         names = _set_in(owner)
-        for node in ast.walk(owner):
+        for node in walk(owner):
             if isinstance(node, ast.Attribute) and last_name(node.value) == "self" and node.attr not in names:
                 unset.setdefault((owner.name, node.attr), node.lineno)
     return unset
@@ -70,8 +71,8 @@ def _unset_on_self(tree: ast.Module) -> dict[tuple[str, str], int]:
 
 def _is_set_from_outside(new: Version, owner: str, name: str) -> bool:
     """By a base class or a subclass, or through a variable that holds the object."""
-    trees = [new.scopes(path).tree for path, text in new.texts.items() if name in text or owner in text]
-    nodes = [node for tree in trees for node in ast.walk(tree)]
+    trees = [new.tree(path) for path, text in new.texts.items() if name in text or owner in text]
+    nodes = [node for tree in trees for node in walk(tree)]
     classes = [node for node in nodes if isinstance(node, ast.ClassDef)]
     family = [owner]
     for member in family:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from migrate_tfdata.check.flaw import BrokenLink
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name
 from migrate_tfdata.check.version import Version
+from migrate_tfdata.trees import children, walk
 
 _BRIDGES = ("graph_iterator", "make_initializer")
 
@@ -57,7 +58,7 @@ def _wrong_calls(version: Version, names: Collection[str]) -> Iterator[BrokenLin
     own = {path: [one for one in _signatures(version, path) if one.name in names] for path in paths}
     anywhere = [signature for signatures in own.values() for signature in signatures]
     for path in paths:
-        nodes, outside = list(ast.walk(version.scopes(path).tree)), version.outside_names(path)
+        nodes, outside = walk(version.tree(path)), version.outside_names(path)
         for call in (node for node in nodes if isinstance(node, ast.Call) and node.func not in outside):
             name, skipped = _callee(call, nodes)
             nearby = [one for one in own[path] if one.name == name and isinstance(call.func, ast.Name)]
@@ -96,12 +97,12 @@ def _callee(call: ast.Call, nodes: list[ast.AST]) -> tuple[str, int]:
         return last_name(call.func), 0
     if base := last_name(call.func.value):
         return base, 1
-    classes = [node for node in nodes if isinstance(node, ast.ClassDef) and call in ast.walk(node)]
+    classes = [node for node in nodes if isinstance(node, ast.ClassDef) and call in walk(node)]
     return (last_name(classes[-1].bases[0]) if classes and classes[-1].bases else ""), 0
 
 
 def _signatures(version: Version, path: Path) -> Iterator[Signature]:
-    nodes = list(ast.walk(version.scopes(path).tree))
+    nodes = walk(version.tree(path))
     classes = {member: node for node in nodes if isinstance(node, ast.ClassDef) for member in node.body}
     for node in (node for node in nodes if isinstance(node, FUNCTIONS)):
         arguments, owner = node.args, classes.get(node)
@@ -126,4 +127,4 @@ def _signatures(version: Version, path: Path) -> Iterator[Signature]:
 def _gives_result(node: ast.AST) -> bool:
     if isinstance(node, (ast.Yield, ast.YieldFrom)) or (isinstance(node, ast.Return) and node.value):
         return True
-    return not isinstance(node, FUNCTIONS) and any(map(_gives_result, ast.iter_child_nodes(node)))
+    return not isinstance(node, FUNCTIONS) and any(map(_gives_result, children(node)))

@@ -66,7 +66,7 @@ class _Module:
         for step in steps_of(self.path, self.scopes.tree):
             # A function of an eager module is in the scope of whoever calls it.
             is_eager = _is_eager(step, default=not self.is_on_shim)
-            for call in (node for node in step.nodes if isinstance(node, ast.Call)):
+            for call in step.calls:
                 if message := self._objection(step, call, is_eager):
                     yield BrokenLink(self.path, call.lineno, message)
             made = (
@@ -130,7 +130,7 @@ def _returns_an_op(version: Version, path: Path, name: str) -> bool:
             return _builds_tensor(tensorflow_name(outside.get(node.func, "")))
         return isinstance(node, ast.Name) and node.id in ops
 
-    for step in steps_of(path, version.scopes(path).tree):
+    for step in steps_of(path, version.tree(path)):
         if (
             step.routine == name
             and step.function

@@ -8,10 +8,12 @@ from pathlib import Path
 
 from compat_shims import provided
 from migrate_tfdata.check.flaw import MissingName
+from migrate_tfdata.check.outline import SHIM
 from migrate_tfdata.check.scopes import FUNCTIONS, Reference
-from migrate_tfdata.check.version import SHIM, Version, installed, tensorflow_name
+from migrate_tfdata.check.version import Version, installed, tensorflow_name
 from migrate_tfdata.symbols.private import private_name_exists
 from migrate_tfdata.symbols.table import Symbol, is_listed_module, lookup
+from migrate_tfdata.trees import walk
 
 _SHIM_PACKAGES = (f"{SHIM}.", "compat_shims.tf1.")
 _READ_AS_SOURCE = ("compat_shims", "tf_keras")
@@ -127,7 +129,7 @@ def _methods_of_graph_datasets(new: Version, path: Path) -> Iterator[MissingName
     if not any(f".{method}" in text for method in _GRAPH_METHODS) or any(map(new.is_on_shim, new.texts)):
         return
     named = new.outside_names(path)
-    for node in ast.walk(new.scopes(path).tree):
+    for node in walk(new.tree(path)):
         if not isinstance(node, ast.Attribute) or node.attr not in _GRAPH_METHODS or node in named:
             continue
         if not any(_defines(new, other, node.attr) for other in new.texts):
@@ -135,5 +137,5 @@ def _methods_of_graph_datasets(new: Version, path: Path) -> Iterator[MissingName
 
 
 def _defines(version: Version, path: Path, method: str) -> bool:
-    nodes = ast.walk(version.scopes(path).tree) if f"def {method}" in version.texts[path] else ()
+    nodes = walk(version.tree(path)) if f"def {method}" in version.texts[path] else ()
     return any(isinstance(node, FUNCTIONS) and node.name == method for node in nodes)

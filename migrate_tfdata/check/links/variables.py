@@ -1,14 +1,12 @@
 """Every variable that is read is bound by then, and every name that is imported from the project is there."""
 
-import builtins
 from collections.abc import Iterator
 from pathlib import Path
 
 from migrate_tfdata.check.flaw import BrokenLink
+from migrate_tfdata.check.outline import ALWAYS_BOUND
 from migrate_tfdata.check.scopes import joined
 from migrate_tfdata.check.version import Version
-
-_ALWAYS_BOUND = frozenset([*dir(builtins), "__class__", "__file__", "__path__"])
 
 
 def undefined_names(old: Version, new: Version, path: Path) -> Iterator[BrokenLink]:
@@ -23,7 +21,7 @@ def _undefined(version: Version, path: Path) -> dict[str, int]:
     outline = version.outline(path)
     undefined = dict(outline.unbound_locals)
     for (reference, *_), line in outline.uses.items():
-        if reference.name not in _ALWAYS_BOUND and not version.targets(path, reference):
+        if reference.name not in ALWAYS_BOUND and not version.targets(path, reference):
             is_bound = version.targets(path, reference._replace(attributes=()))
             undefined.setdefault(joined(reference.name, reference.attributes if is_bound else ()), line)
     return undefined

@@ -1,6 +1,7 @@
 """Every comment of the old text is in the new one."""
 
 import io
+import re
 import tokenize
 from collections import Counter
 from collections.abc import Iterator
@@ -9,10 +10,12 @@ from pathlib import Path
 
 from migrate_tfdata.check.flaw import Loss
 
+# Each comment is the end of one of these, and they are much quicker to find than tokens.
+_FROM_A_HASH = re.compile("#.*")
+
 
 def lost_comments(path: Path, old: str, new: str) -> Iterator[Loss]:
-    changed_lines = Counter(old.split("\n")) - Counter(new.split("\n"))
-    if not any("#" in line for line in changed_lines):
+    if Counter(_FROM_A_HASH.findall(old)) <= Counter(_FROM_A_HASH.findall(new)):
         return
     kept = Counter(comment for _, comment in _comments(new))
     for line, comment in _comments(old):

@@ -3,13 +3,12 @@
 import ast
 from functools import cached_property
 
+from migrate_tfdata.check.losses.elements import RUNS
 from migrate_tfdata.check.losses.plumbing import Plumbing
 from migrate_tfdata.check.losses.rewrite import Rewrite
 from migrate_tfdata.check.scopes import last_name
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import CHANGE_CONTAINERS, Variable
-
-_RUNS = ("eval", "evaluate", "run")
 
 
 class DeadCode:
@@ -58,7 +57,7 @@ class DeadCode:
     def _made_by(self, step: Step) -> list[Variable | None] | None:
         """The variables that a step builds, if that is all that it does."""
         node, variables = step.node, self._old.variables
-        if not step.words.isdisjoint(_RUNS):
+        if not step.words.isdisjoint(RUNS):
             return None
         if isinstance(node, (ast.Assign, ast.AnnAssign, ast.AugAssign)):
             return [variables.of(step, target) for target in step.targets]

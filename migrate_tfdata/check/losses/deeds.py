@@ -42,7 +42,7 @@ def deeds_of(side: Side, step: Step) -> Iterator[str]:
         yield from (f"declare {name}" for name in node.names)
     elif isinstance(node, FUNCTIONS):
         yield from (parameter(node.name, name) for name in parameter_names(node.args))
-    calls = [last_name(inner.func) for inner in step.nodes if isinstance(inner, ast.Call)]
+    calls = [last_name(inner.func) for inner in step.calls]
     plumbing = [_CALLS[name] for name in calls if name in _CALLS]
     yield from plumbing
     for name in calls:

@@ -2,16 +2,18 @@
 
 import ast
 from collections.abc import Iterator
+from functools import cached_property
 
 from compat_shims.provided.options import DROPPED_OPTIONS
 from migrate_tfdata.check.losses import deeds, plumbing_names
 from migrate_tfdata.check.losses.dead_code import DeadCode
-from migrate_tfdata.check.losses.elements import runs_that_take
+from migrate_tfdata.check.losses.elements import RUNS, runs_that_take
 from migrate_tfdata.check.losses.plumbing import Plumbing
 from migrate_tfdata.check.losses.rewrite import Rewrite
 from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, parameter_names
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import CHANGE_CONTAINERS
+from migrate_tfdata.trees import children
 
 _COUNTERS = ("count", "range", "xrange")
 # A notebook shows the value of a cell's last statement through the first of these.
@@ -23,9 +25,12 @@ _REARRANGED_PACKAGES = ("compat_shims.v1", "keras.", "scipy.", "tensorflow.")
 class Duties:
     def __init__(self, rewrite: Rewrite, plumbing: Plumbing) -> None:
         self._rewrite, self._old, self._plumbing = rewrite, rewrite.old, plumbing
-        self._takes = runs_that_take(rewrite.old, plumbing)
         self._dead = DeadCode(rewrite, self._plumbing)
         self._known: dict[Step, list[str]] = {}
+
+    @cached_property
+    def _takes(self) -> set[ast.Call]:
+        return runs_that_take(self._old, self._plumbing)
 
     def of(self, step: Step) -> list[str]:
         if step not in self._known:
@@ -148,13 +153,13 @@ class Duties:
         stack = [(part, effects_only) for part in step.header]
         while stack:
             node, effects_only = stack.pop()
-            data = list(ast.iter_child_nodes(node))
+            data = children(node)
             if isinstance(node, ast.Call) and self._plumbing.includes(step, node):
                 data = self._plumbing.data_of(node)
                 yield from () if effects_only else self._successors(step, node)
             elif (operation := deeds.operation(self._old, node)) and self._must_do(step, node, effects_only):
                 yield operation
-            stack += [(part, effects_only or part not in data) for part in ast.iter_child_nodes(node)]
+            stack += [(part, effects_only or part not in data) for part in children(node)]
 
     def _must_do(self, step: Step, node: ast.AST, effects_only: bool) -> bool:
         if not isinstance(node, ast.Call):
@@ -170,7 +175,7 @@ class Duties:
     def _successors(self, step: Step, plumbing: ast.Call) -> Iterator[str]:
         """What takes the place of a call of plumbing."""
         name = self._old.real_name(plumbing.func)
-        if plumbing in self._takes:
+        if last_name(plumbing.func) in RUNS and plumbing in self._takes:
             yield deeds.TAKE
         elif name in plumbing_names.BATCHERS:
             yield deeds.BATCH

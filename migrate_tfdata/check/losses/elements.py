@@ -14,7 +14,9 @@ from migrate_tfdata.check.losses.rewrite import Rewrite, Side
 from migrate_tfdata.check.scopes import last_name
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import GIVE_PLAIN_VALUES, Variable
+from migrate_tfdata.trees import walk
 
+RUNS = ("eval", "evaluate", "run")
 _FETCHING = GIVE_PLAIN_VALUES | {
     "as_numpy_iterator",
     "dtype",
@@ -27,8 +29,8 @@ _FETCHING = GIVE_PLAIN_VALUES | {
 
 
 def _reads(side: Side, step: Step, code: list[ast.AST]) -> set[Variable | None]:
-    nodes = (node for part in code for node in ast.walk(part) if isinstance(node, (ast.Name, ast.Attribute)))
-    read = (node for node in nodes if isinstance(node.ctx, ast.Load) and node not in side.library_attributes)
+    nodes = (node for part in code for node in walk(part) if isinstance(node, (ast.Name, ast.Attribute)))
+    read = (node for node in nodes if isinstance(node.ctx, ast.Load) and not side.is_of_library(step, node))
     return {side.variables.of(step, node) for node in read}
 
 
@@ -37,21 +39,23 @@ def runs_that_take(old: Side, plumbing: Plumbing) -> set[ast.Call]:
     holders: set[Variable | None] = set()
     runs = set()
     for step in old.steps:
-        calls = [node for node in step.nodes if isinstance(node, ast.Call)]
-        for call in (call for call in calls if last_name(call.func) in ("eval", "evaluate", "run")):
+        for call in (call for call in step.calls if last_name(call.func) in RUNS):
             fetches: list[ast.AST] = [call.func] if last_name(call.func) == "eval" else list(call.args[:1])
             if not holders.isdisjoint(_reads(old, step, fetches)) and plumbing.includes(step, call):
                 runs.add(call)
         takes = any(
             old.tensorflow_call(call) in BATCHERS
             or (last_name(call.func) in {"get_next", *QUEUE_METHODS} and plumbing.includes(step, call))
-            for call in calls
+            for call in step.calls
         )
         is_derived = not holders.isdisjoint(_reads(old, step, step.header)) and step.words.isdisjoint(
             _FETCHING
         )
         targets = {old.variables.of(step, target) for target in step.targets}
-        holders = holders | targets if takes or is_derived else holders - targets
+        if takes or is_derived:
+            holders |= targets
+        else:
+            holders -= targets
     return runs
 
 
@@ -63,11 +67,13 @@ def stale_tensors(rewrite: Rewrite, plumbing: Plumbing) -> Iterator[BrokenLink]:
     texts = new.version.texts
     eager = {path for path in takers if not (plumbing.is_on_shim[path] or "graph_iterator" in texts[path])}
     stale: set[Variable | None] = set()
-    for step in new.steps:
+    for step in new.steps if eager else ():
+        targets = {new.variables.of(step, target) for target in step.targets if isinstance(target, ast.Name)}
+        if not (inputs or stale or targets & plumbing.elements.holders):
+            continue
         read = _reads(new, step, step.header)
         for name, *_ in filter(None, read & stale):
             yield BrokenLink(step.path, step.line, f"`{name}` would belong to an earlier element")
-        targets = {new.variables.of(step, target) for target in step.targets if isinstance(target, ast.Name)}
         stale -= read | targets
         if isinstance(step.node, ast.For) or not step.words.isdisjoint(("get_next", "next")):
             taken = targets & plumbing.elements.holders

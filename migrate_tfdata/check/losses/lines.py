@@ -4,41 +4,69 @@ the full comparison, since they only import the shim or rename a library's funct
 import re
 from collections import Counter
 
-from migrate_tfdata.check.version import SHIM
+from migrate_tfdata.check.outline import SHIM
 
-_LIBRARY_NAME = re.compile(r"\b(?:np|numpy|tf)(?:\.\w+)+")
+_LIBRARY_IMPORT = re.compile(r"(?:from|import) (?=compat_shims|scipy|tensorflow)(?:[\w. ]+ )?(\w+) *(?:#.*)?")
+_USUAL_ALIASES = ("np", "numpy", "tf")
+_CONTINUATION = re.compile(r"\n(?<=[,(]\n) *")
 _WORD = re.compile(r"\w+|\(")
-_HARMLESS_ADDITIONS = ("import ", "from ")
+_NAME = re.compile(r"[\w.]+")
+_IMPORTS = ("import ", "from ")
 
 
 def keeps_every_line(old: str, new: str) -> bool:
-    old_lines, new_lines = old.split("\n"), new.split("\n")
-    added = iter(_only_in(new_lines, old_lines))
-    for before in _only_in(old_lines, new_lines):
-        after = next((line for line in added if _keeps(before, line) or not _is_harmless(line)), None)
-        if after is None or not _keeps(before, after):
+    old_lines, new_lines = (_CONTINUATION.sub(" ", text).split("\n") for text in (old, new))
+    removed, added = _only_in(old_lines, new_lines), _only_in(new_lines, old_lines)
+    imported_anew = set(_imported_names(added).values())
+    replaced = {
+        line: name
+        for line, name in _imported_names(removed).items()
+        if name in imported_anew or (_mentions(old, name) > 1 and not _mentions(new, name))
+    }
+    library_name = re.compile(rf"\b(?:{'|'.join([*_USUAL_ALIASES, *replaced.values()])})(?:\.\w+)+")
+    remaining = iter(added)
+    for before in (line for line in removed if line not in replaced):
+        for after in remaining:
+            if _keeps(before, after, library_name):
+                break
+            if not _is_harmless(after):
+                return False
+        else:
             return False
-    return all(map(_is_harmless, added))
+    return all(map(_is_harmless, remaining))
 
 
 def _only_in(lines: list[str], others: list[str]) -> list[str]:
-    counts, found = Counter(others), []
-    for line in lines:
-        counts[line] -= 1
-        if counts[line] < 0 and line.strip():
+    surplus = Counter(lines)
+    surplus.subtract(Counter(others))
+    found = []
+    for line in reversed(lines):
+        if surplus[line] > 0 and line.strip():
+            surplus[line] -= 1
             found.append(line)
-    return found
+    return found[::-1]
+
+
+def _imported_names(lines: list[str]) -> dict[str, str]:
+    return {line: found[1] for line in lines if (found := _LIBRARY_IMPORT.fullmatch(line))}
+
+
+def _mentions(text: str, name: str) -> int:
+    return len(re.findall(rf"{name}(?<![\w.]{name})\b", text))
 
 
 def _is_harmless(line: str) -> bool:
-    return line.startswith(_HARMLESS_ADDITIONS) or ".set_printoptions(" in line
+    return line.startswith(_IMPORTS) or line.lstrip().startswith("#") or ".set_printoptions(" in line
 
 
-def _keeps(before: str, after: str) -> bool:
+def _keeps(before: str, after: str, library_name: re.Pattern[str]) -> bool:
     """Whether the new line has the indentation, the words and the calls of the old one."""
     if after == before.replace("tensorflow.compat.v1", "tensorflow").replace("tensorflow", SHIM, 1):
         return True
-    is_definition = before.lstrip().startswith(("class ", "def ", *_HARMLESS_ADDITIONS))
-    is_in_place = len(before) - len(before.lstrip()) == len(after) - len(after.lstrip())
-    words = Counter(_WORD.findall(_LIBRARY_NAME.sub("", before)))
-    return is_in_place and not is_definition and words <= Counter(_WORD.findall(after))
+    code = before.lstrip()
+    if code.startswith(_IMPORTS) or len(before) - len(code) != len(after) - len(after.lstrip()):
+        return False
+    if code.startswith(("class ", "def ")) and _NAME.sub("", before) != _NAME.sub("", after):
+        return False  # Its parameters may have changed.
+    words = Counter(_WORD.findall(library_name.sub("", before).replace(".tostring(", ".tobytes(")))
+    return words <= Counter(_WORD.findall(after))

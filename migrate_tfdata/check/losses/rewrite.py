@@ -21,7 +21,7 @@ _Mention = tuple[Path, str, str]
 class Side:
     def __init__(self, version: Version, paths: Collection[Path]) -> None:
         self.version, self.paths = version, paths
-        self.steps = [step for path in paths for step in steps_of(path, version.scopes(path).tree)]
+        self.steps = [step for path in paths for step in steps_of(path, version.tree(path))]
 
     @cached_property
     def variables(self) -> Variables:
@@ -52,13 +52,12 @@ class Side:
         is_tensorflow = tensorflow_name(dotted) is not None or dotted.startswith("keras.")
         return dotted.rpartition(".")[2] if is_tensorflow else ""
 
-    @cached_property
-    def library_attributes(self) -> set[ast.AST]:
+    def is_of_library(self, step: Step, node: ast.AST) -> bool:
         """As `data` in `tf.data` and `batch` in `rows.batch(2)`, which say nothing of `self.data`."""
-        calls = (node for step in self.steps for node in step.nodes if isinstance(node, ast.Call))
-        stages = {call.func for call in calls if last_name(call.func) in DATASET_METHODS}
-        named = {inner for node in self.outside_names for inner in ast.walk(node)}
-        return {node for node in stages | named if isinstance(node, ast.Attribute)}
+        if not isinstance(node, ast.Attribute):
+            return False
+        is_stage = node.attr in DATASET_METHODS and any(call.func is node for call in step.calls)
+        return is_stage or node in self.version.library_nodes(step.path)
 
     @cached_property
     def reads(self) -> set[_Mention]:
@@ -66,7 +65,7 @@ class Side:
         for step in self.steps:
             for node in step.nodes:
                 if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-                    if node not in self.library_attributes:
+                    if not self.is_of_library(step, node):
                         found.add((Path(), "", node.attr))
                 elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
                     found.add((step.path, step.routine, node.id))

@@ -13,6 +13,7 @@ from migrate_tfdata.check.losses.plumbing_names import DATASET_METHODS
 from migrate_tfdata.check.losses.rewrite import Rewrite, Side
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name
 from migrate_tfdata.check.steps import Step
+from migrate_tfdata.trees import walk
 
 # New code is full of these, so they say nothing about what became of another call.
 _NEW_PLUMBING = frozenset(
@@ -69,7 +70,7 @@ def _spelling(side: Side, step: Step) -> object:
 
 def _own_words(side: Side, step: Step) -> frozenset[str]:
     """Without the names of libraries."""
-    named = (inner for node in step.nodes if node in side.outside_names for inner in ast.walk(node))
+    named = side.version.library_nodes(step.path).intersection(step.nodes)
     return step.words.difference(map(last_name, named))
 
 
@@ -135,7 +136,7 @@ class _Ledger:
             return True
         if type(new.node) is type(old.node) and 2 * len(words & new_words) >= len(words):
             return True
-        arguments = {last_name(node) for node in ast.walk(call)} & words - {old_name}
+        arguments = {last_name(node) for node in walk(call)} & words - {old_name}
         return is_function and 2 * len(arguments & new_words) > len(arguments)
 
     def _use(self, new: Step, deed: str) -> None:
