@@ -50,11 +50,12 @@ _session_api = _having(
     "pywrap_tf_session",
     "TF_DeleteBuffer TF_NewBufferFromString TF_SessionMakeCallable TF_SessionRunCallable",
 )
-_structure = _module("data.util.structure", "from_compatible_tensor_list to_tensor_list")
+_structure = _module("data.util.structure", "from_compatible_tensor_list")
 _tf2 = _module("tf2", "_pywrap_tf2")
 _graphs = _having(_ops._default_graph_stack, "the graph stack", "stack _global_default_graph")
 _sessions = _module("framework.stack", "_default_session_stack")._default_session_stack
 EagerTensor = _ops.EagerTensor
+TensorHandle = _module("ops.session_ops", "TensorHandle").TensorHandle
 lookup = _module(
     "ops.lookup_ops",
     """DenseHashTable FastHashSpec HasherSpec IdTableWithHashBuckets InitializableLookupTableBase

@@ -8,6 +8,7 @@ from typing import Any
 import tensorflow as tf
 
 from compat_shims import data, internals, usage
+from compat_shims.bridges.pipelines import element_of
 from compat_shims.scopes.decorators import Scope
 
 _v1 = tf.compat.v1
@@ -68,10 +69,7 @@ class _Source:
                 session.close()
 
     def element(self, *values: tf.Tensor) -> Any:
-        remaining = iter(values)
-        parts = tf.nest.flatten(self._element, expand_composites=True)
-        parts = [None if part is None else next(remaining) for part in parts]
-        return tf.nest.pack_sequence_as(self._element, parts, expand_composites=True)
+        return element_of(self._element, values)
 
 
 def _without_lists(value: Any) -> Any:

@@ -13,6 +13,7 @@ from compat_shims import usage
 from compat_shims.bridges.pipelines import (
     Pipeline,
     Structure,
+    as_session_errors,
     check_structure,
     is_structure,
     new_iterator,
@@ -95,7 +96,7 @@ class GraphIterator(tf.compat.v1.data.Iterator):  # type: ignore[misc]
 
     def _initializer_for(self, pipeline: Pipeline, name: str | None) -> tf.Operation:
         def initialize(boxed: tf.Tensor, *values: tf.Tensor) -> None:
-            with Scope(graph_scope=False), _as_session_errors():
+            with Scope(graph_scope=False), as_session_errors():
                 self._start(unbox(boxed), pipeline.build(values))
 
         with tf.device("/cpu:0"):
@@ -105,7 +106,7 @@ class GraphIterator(tf.compat.v1.data.Iterator):  # type: ignore[misc]
         """Return the eager resource for a session that reads before it has run any initializer."""
         resource = new_iterator(self._spec)
         if self._pipeline and not self._pipeline.tensors:
-            with _as_session_errors():
+            with as_session_errors():
                 self._start(resource, self._pipeline.build([]))
         return resource
 
@@ -118,15 +119,6 @@ def _started_resource(key: int) -> tf.Tensor:
     if key not in _iterators:
         raise ValueError(f"{key} is not the string handle of a graph_iterator in this process.")
     return _iterators[key].first_resource()
-
-
-@contextlib.contextmanager
-def _as_session_errors() -> Iterator[None]:
-    """A session reports a callback's `ValueError` as an invalid argument, but an op's error as unknown."""
-    try:
-        yield
-    except tf.errors.InvalidArgumentError as error:
-        raise ValueError(error.message) from error
 
 
 @contextlib.contextmanager

@@ -2,18 +2,28 @@
 
 import sys
 import threading
+import weakref
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import tensorflow as tf
 
-from compat_shims import usage
-from compat_shims.bridges.pipelines import Pipeline, Structure, check_structure, read_source
+from compat_shims import internals, usage
+from compat_shims.bridges.pipelines import (
+    Pipeline,
+    Structure,
+    as_session_errors,
+    check_structure,
+    element_of,
+    read_source,
+)
 from compat_shims.scopes.decorators import Scope
-from compat_shims.steps.groups import InputGroup
+from compat_shims.steps.groups import InputGroup, dense_specs
 from compat_shims.steps.passes import Position
 
-STARTS = ("compat_shims_feeder_starts",)
+STARTS, DEMANDS = ("compat_shims_starts",), ("compat_shims_demands",)
+_positions_by_key: "weakref.WeakValueDictionary[int, Positions]" = weakref.WeakValueDictionary()
 
 
 class Feeder(Structure):
@@ -52,10 +62,37 @@ class Feeder(Structure):
 
     def inputs(self, name: str | None = None) -> Any:
         """Return the tensors of a new input group, as `get_next()` did."""
-        with Scope(graph_scope=True), self._graph.as_default():
-            return InputGroup(self.element_spec, self, name).tensors
+        with Scope(graph_scope=True):
+            if tf.inside_function() or internals.is_conditional(self._graph):
+                return self._inputs_on_demand(name)
+            with self._graph.as_default():
+                return InputGroup(self.element_spec, self, name).tensors
+
+    def _inputs_on_demand(self, name: str | None) -> Any:
+        """Only the graph knows how often a branch or a loop runs, so it calls back for each element."""
+        with self._graph.as_default(), tf.control_dependencies(None), tf.device(None):
+            key = tf.compat.v1.placeholder(tf.int64, [], "model_key")
+        self._graph.add_to_collection(DEMANDS, Demand(key, self))
+        specs = dense_specs(self.element_spec)
+        with tf.device("/cpu:0"):
+            parts = tf.py_function(self._take_for, [key], [spec.dtype for spec in specs], name)
+        for part, spec in zip(parts, specs, strict=True):
+            part.set_shape(spec.shape)
+        return element_of(self.element_spec, parts)
+
+    def _take_for(self, key: tf.Tensor) -> list[tf.Tensor]:
+        try:
+            with as_session_errors():
+                element = _positions_by_key[int(key)].take(self)
+        except tf.errors.OutOfRangeError:
+            raise StopIteration("End of sequence") from None
+        return [part for part in tf.nest.flatten(element, expand_composites=True) if part is not None]
 
     def _initializer_for(self, pipeline: Pipeline, name: str | None) -> tf.Operation:
+        if internals.is_conditional(self._graph):
+            raise RuntimeError(
+                "A Feeder cannot be started in a branch or a loop of the graph. Use graph_iterator."
+            )
         op = tf.no_op(name or "start_pass")
         self._graph.add_to_collection(STARTS, Start(op, self, pipeline))
         return op
@@ -69,12 +106,21 @@ class Start(NamedTuple):
     pipeline: Pipeline
 
 
+class Demand(NamedTuple):
+    """Inputs in a branch or a loop. A model feeds `key`, by which the graph finds the model's position."""
+
+    key: tf.Tensor
+    feeder: Feeder
+
+
 class Positions:
     """Where one model is in each `Feeder`."""
 
     def __init__(self) -> None:
         self._positions: dict[Feeder, Position] = {}
         self._lock = threading.RLock()
+        self.key = np.asarray(id(self), np.int64)
+        _positions_by_key[id(self)] = self
 
     def start(self, start: Start, values: Sequence[Any]) -> None:
         """Start a pass, given the fetched values of the pipeline's tensors."""

@@ -22,6 +22,8 @@ class Slot:
     def array(self, value: Any) -> Any:
         if type(value) is internals.EagerTensor:
             array = np.asarray(internals.array_view(value), self._dtype)
+        elif isinstance(value, internals.TensorHandle):
+            array = np.asarray(value.eval(), self._dtype)
         else:
             array = feed_array(value, self._dtype)
         if array.shape != self._accepted_shape:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import tensorflow as tf
 
 from compat_shims import internals, usage
+from compat_shims.bridges.pipelines import element_of
 from compat_shims.data.tracing import paired
 from compat_shims.scopes.decorators import Scope
 from compat_shims.steps.feeds import dense_parts
@@ -30,17 +31,13 @@ class InputGroup:
     """Plain placeholders for one element, and the `Feeder` that fills them, if there is one."""
 
     def __init__(self, element_spec: Any, feeder: "Feeder | None" = None, name: str | None = None) -> None:
-        if not all(spec is None or isinstance(spec, tf.TypeSpec) for spec in tf.nest.flatten(element_spec)):
-            raise TypeError(f"Expected the element_spec of a dataset, not {element_spec!r}")
         self.element_spec, self.feeder = element_spec, feeder
-        specs = tf.nest.flatten(element_spec, expand_composites=True)
+        specs = dense_specs(element_spec)
         with Scope(graph_scope=True), tf.compat.v1.name_scope(name or "inputs"), tf.device(None):
             with tf.control_dependencies(None):
-                self.placeholders = [_placeholder(spec) for spec in specs if spec is not None]
+                self.placeholders = [tf.compat.v1.placeholder(spec.dtype, spec.shape) for spec in specs]
             # A run returns a fed placeholder's own value, not a writable array or a scalar.
-            remaining = map(tf.identity, self.placeholders)
-            parts = [None if spec is None else next(remaining) for spec in specs]
-            self.tensors: Any = tf.nest.pack_sequence_as(element_spec, parts, expand_composites=True)
+            self.tensors = element_of(element_spec, map(tf.identity, self.placeholders))
             """What `get_next()` would return. Build the model on this."""
             tf.compat.v1.add_to_collection(GROUPS, self)
         self._is_flat = type(element_spec) is tuple and all(
@@ -59,10 +56,14 @@ class InputGroup:
         return values
 
 
-def _placeholder(spec: Any) -> tf.Tensor:
-    if not isinstance(spec, tf.TensorSpec) or spec.dtype in (tf.variant, tf.resource):
+def dense_specs(element_spec: Any) -> list[tf.TensorSpec]:
+    """Return the specs of the dense tensors that make up an element."""
+    specs = [spec for spec in tf.nest.flatten(element_spec, expand_composites=True) if spec is not None]
+    if not all(isinstance(spec, tf.TensorSpec) for spec in specs):
+        raise TypeError(f"Expected the element_spec of a dataset, not {element_spec!r}")
+    if any(spec.dtype in (tf.variant, tf.resource) for spec in specs):
         raise TypeError("A nested dataset or a handle cannot be fed to a graph. Use graph_iterator.")
-    return tf.compat.v1.placeholder(spec.dtype, spec.shape)
+    return specs
 
 
 class Inputs(InputGroup):

@@ -130,15 +130,12 @@ def _assigned(groups: list[InputGroup], batch: Any) -> dict[InputGroup, Any]:
     """Return the batches that the argument of `Model.run` stands for."""
     if isinstance(batch, Bundle):
         return batch.batches
-    explicit = [group for group in groups if group.feeder is None]
     if batch is _NO_BATCH:
-        if explicit:
-            message = f"You must feed a value for {explicit[0].placeholders[0].name}. Pass this run a batch."
-            raise tf.errors.InvalidArgumentError(None, None, message)
         return {}
-    if len(explicit or groups) > 1:
-        raise ValueError(f"These fetches need {len(groups)} batches. Make a step for them.")
-    return dict.fromkeys(explicit or groups, batch)
+    open_groups = [group for group in groups if group.feeder is None] or groups
+    if len(open_groups) > 1:
+        raise ValueError(f"These fetches need {len(open_groups)} batches. Make a step for them.")
+    return dict.fromkeys(open_groups, batch)
 
 
 @dataclass

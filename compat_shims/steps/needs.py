@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import tensorflow as tf
 
 from compat_shims import internals
-from compat_shims.steps.feeders import STARTS, Start
+from compat_shims.steps.feeders import DEMANDS, STARTS, Demand, Start
 from compat_shims.steps.groups import GROUPS, InputGroup
 
 _PLACEHOLDERS = ("Placeholder", "PlaceholderV2")
@@ -16,6 +16,7 @@ class Needs(NamedTuple):
     groups: list[InputGroup]
     """In the order in which they were made."""
     starts: list[Start]
+    demands: list[Demand]
     unfed: list[str]
     """The names of placeholders that are in no group, and that nothing feeds."""
 
@@ -43,9 +44,12 @@ def find_needs(graph: tf.Graph, fetches: Iterable[Any], fed: set[str]) -> Needs:
         for group in graph.get_collection(GROUPS)
         if any(placeholder.op in reached for placeholder in group.placeholders)
     ]
+    demands = [demand for demand in graph.get_collection(DEMANDS) if demand.key.op in reached]
     covered = {placeholder.op for group in groups for placeholder in group.placeholders}
+    covered.update(demand.key.op for demand in demands)
     # A placeholder that was made in a branch needs a value only if the branch is taken.
     unfed = [
         op.name for op in reached - covered if op.type in _PLACEHOLDERS and not internals.is_conditional(op)
     ]
-    return Needs(groups, [start for op, start in starts_by_op.items() if op in reached], sorted(unfed))
+    starts = [start for op, start in starts_by_op.items() if op in reached]
+    return Needs(groups, starts, demands, sorted(unfed))

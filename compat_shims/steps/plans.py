@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import tensorflow as tf
 
 from compat_shims import internals
-from compat_shims.steps.feeders import Positions, Start
+from compat_shims.steps.feeders import Positions
 from compat_shims.steps.feeds import Feed, Slot
 from compat_shims.steps.groups import InputGroup
 from compat_shims.steps.needs import find_needs
@@ -25,88 +25,91 @@ class Plan:
         self.feeds = [Feed(graph, key) for key in feeds]
         self._mapper = None if fetches is None else internals.fetch_mapper(graph, fetches)
         returned = self._mapper.unique_fetches() if self._mapper else []
-        wanted = [
-            *returned,
-            *internals.fetch_mapper(graph, [] if updates is None else updates).unique_fetches(),
-        ]
+        unreturned = [] if updates is None else internals.fetch_mapper(graph, updates).unique_fetches()
         self._fed_names = [slot.tensor.name for feed in self.feeds for slot in feed.slots]
-        self.groups, starts, self.unfed = find_needs(graph, wanted, set(self._fed_names))
-        self._group_slots = [[Slot(tensor) for tensor in group.placeholders] for group in self.groups]
-        self._returned_names = [element.name for element in returned]
+        needs = find_needs(graph, returned + unreturned, set(self._fed_names))
+        self.groups, self.unfed, self._demands = needs.groups, needs.unfed, needs.demands
+        self._slots = [Slot(tensor) for group in self.groups for tensor in group.placeholders]
 
         # A pass that this very run reads has to start first. Any other gets its tensors from the run itself.
-        read = {group.feeder for group in self.groups}
-        self.early_starts = [start for start in starts if start.feeder in read]
-        self._late_starts = [start for start in starts if start.feeder not in read]
-        wanted += [tensor for start in self._late_starts for tensor in start.pipeline.tensors]
-        self.uses_feeders = bool(starts or read - {None})
+        read = {reader.feeder for reader in [*needs.groups, *needs.demands] if reader.feeder}
+        self.early_starts = [start for start in needs.starts if start.feeder in read]
+        self._late_starts = [start for start in needs.starts if start.feeder not in read]
+        unreturned = unreturned + [tensor for start in self._late_starts for tensor in start.pipeline.tensors]
+        self.uses_feeders = bool(read or needs.starts)
 
-        group_names = [tensor.name for group in self.groups for tensor in group.placeholders]
-        self._names = [*group_names, *self._fed_names]
-        self.call = Call(graph, wanted, list(dict.fromkeys(self._names)))
+        own_feeds = [*(slot.tensor for slot in self._slots), *(demand.key for demand in needs.demands)]
+        self.call = Call(graph, returned + unreturned, [*(each.name for each in own_feeds), *self._fed_names])
+        self._returned = [self.call.place_of(element) for element in returned]
 
     def run(
         self, model: "Model", batches: Mapping[InputGroup, Any], values: Sequence[Any], *tracing: Any
     ) -> Any:
         """Make the run. A group that has no batch takes one from its feeder, once the feeds are checked."""
-        fed = [array for feed, value in zip(self.feeds, values, strict=True) for array in feed.arrays(value)]
+        fed: list[Any] = []
+        for feed, value in zip(self.feeds, values, strict=True):
+            fed += feed.arrays(value)
         for start in self.early_starts:
-            self._start_early(model, start, fed)
-        if len(batches) < len(self.groups):
-            batches = {
-                **batches,
-                **take(model.positions, [each for each in self.groups if each not in batches]),
-            }
-        arrays = [
-            slot.array(value)
-            for group, slots in zip(self.groups, self._group_slots, strict=True)
-            for slot, value in zip(slots, group.values(batches[group]), strict=True)
-        ]
-        known = dict(zip(self._names, arrays + fed, strict=True))
-        known.update(self.call.run(model, list(known.values()), *tracing))
+            feed_dict = dict(zip(self._fed_names, fed, strict=True))
+            model.positions.start(start, model.run(start.pipeline.tensors, feed_dict))
+        if missing := [group for group in self.groups if group not in batches]:
+            batches = {**batches, **take(model.positions, missing)}
+        parts: list[Any] = []
+        for group in self.groups:
+            parts += group.values(batches[group])
+        keys = [model.positions.key] * len(self._demands)
+        results = self.call.run(model, [*map(Slot.array, self._slots, parts), *keys, *fed], *tracing)
         for start in self._late_starts:
-            model.positions.start(start, [known[tensor.name] for tensor in start.pipeline.tensors])
-        if self._mapper is None:
-            return None
-        return self._mapper.build_results([known.get(name) for name in self._returned_names])
-
-    def _start_early(self, model: "Model", start: Start, fed: list[Any]) -> None:
-        values = model.run(start.pipeline.tensors, dict(zip(self._fed_names, fed, strict=True)))
-        model.positions.start(start, values)
+            model.positions.start(
+                start, [results[self.call.place_of(each)] for each in start.pipeline.tensors]
+            )
+        return self._mapper and self._mapper.build_results([results[place] for place in self._returned])
 
 
 class Call:
-    """A run in the session's own terms: arrays for distinct dense tensors in, and arrays out."""
+    """A run in the session's own terms: arrays for dense tensors in, and arrays out."""
 
     def __init__(self, graph: tf.Graph, wanted: list[Any], feeds: list[str]) -> None:
-        for element in wanted:
-            op = element if isinstance(element, tf.Operation) else element.op
+        ops = [each if isinstance(each, tf.Operation) else each.op for each in wanted]
+        for op in ops:
             if not graph.is_fetchable(op):
                 raise ValueError(f"Operation {op.name!r} has been marked as not fetchable.")
         self.feeds = feeds
         self.targets = list(dict.fromkeys(each.name for each in wanted if isinstance(each, tf.Operation)))
-        # A prepared run refuses to fetch what it feeds.
+        # A prepared run refuses to fetch what it feeds, or to feed a tensor twice, and it makes no handles.
         tensors = (each.name for each in wanted if not isinstance(each, tf.Operation))
         self.fetches = [name for name in dict.fromkeys(tensors) if name not in feeds]
+        self._can_be_prepared = (
+            bool(self.fetches or self.targets)
+            and len(set(feeds)) == len(feeds)
+            and not any(op.type.startswith("GetSessionHandle") for op in ops)
+        )
+        self._places = {name: place for place, name in enumerate([*self.fetches, *feeds])}
         self._handle: int | None = None
 
-    def run(self, model: "Model", arrays: list[Any], *tracing: Any) -> Any:
-        """Return pairs of a fetched tensor's name and its value. `tracing` is run options and metadata."""
-        if tracing or not (self.fetches or self.targets):
-            feed_dict = dict(zip(self.feeds, arrays, strict=True))
-            results, _ = tf.compat.v1.Session.run(model, (self.fetches, self.targets), feed_dict, *tracing)
-        else:
+    def place_of(self, element: Any) -> int:
+        """Return where the result of `run` has the value of a tensor, or None for an op."""
+        return self._places.get(element.name, -1)
+
+    def run(self, model: "Model", arrays: list[Any], *tracing: Any) -> list[Any]:
+        """`tracing` is run options and metadata, or nothing."""
+        if self._can_be_prepared and not tracing:
             if self._handle is None:
                 self._handle = internals.make_callable(model, self.feeds, self.fetches, self.targets)
             results = internals.run_callable(model, self._handle, arrays)
-        return zip(self.fetches, results, strict=True)
+        else:
+            feed_dict = dict(zip(self.feeds, arrays, strict=True))
+            results, _ = tf.compat.v1.Session.run(model, (self.fetches, self.targets), feed_dict, *tracing)
+        return [*results, *arrays, None]
 
 
 def take(positions: Positions, groups: Sequence[InputGroup]) -> dict[InputGroup, Any]:
     """Take an element for each group. One that fails does not hold back the others, as in a TF1 run."""
     batches, errors = {}, []
     for group in groups:
-        assert group.feeder is not None
+        if group.feeder is None:
+            message = f"You must feed a value for {group.placeholders[0].name}. Give this run a batch."
+            raise tf.errors.InvalidArgumentError(None, None, message)
         try:
             batches[group] = positions.take(group.feeder)
         except tf.errors.OpError as error:

@@ -14,14 +14,14 @@ from .patching import Hook, internal, wrap
 
 _iterator_ops = internal("data.ops.iterator_ops")
 _Iterator = getattr(_iterator_ops, "OwnedIterator", None) or _iterator_ops.IteratorV2
-_ORIGIN, _ITERATOR = "_recorded_origin", "_recorded_iterator"
+ORIGIN, _ITERATOR = "_recorded_origin", "_recorded_iterator"
 # A function is traced once for many iterators, and tells them apart by their handles.
 _by_handle: weakref.WeakValueDictionary[bytes, Any] = weakref.WeakValueDictionary()
 
 
 def install() -> None:
     wrap(_Iterator, "_create_iterator", _create_iterator)
-    wrap(_Iterator, "_next_internal", _next)
+    wrap(_Iterator, "_next_internal", next_element)
     wrap(_Iterator, "get_next_as_optional", _get_next_as_optional)
     wrap(internal("data.ops.optional_ops")._OptionalImpl, "get_value", _get_value)
     wrap(internal("autograph.operators"), "for_stmt", _for_statement)
@@ -39,20 +39,20 @@ def _handle(iterator: Any) -> Any:
 def _create_iterator(plain: Hook, iterator: Any, dataset: Any) -> None:
     samples.write_if_due()
     plain(iterator, dataset)
-    vars(iterator)[_ORIGIN] = pipelines.new_pass(pipelines.describe(dataset))
+    vars(iterator)[ORIGIN] = pipelines.new_pass(pipelines.describe(dataset))
     if tf.executing_eagerly():
         with log.muted():
             _by_handle[_handle(iterator).numpy()] = iterator
 
 
 def _origin(iterator: Any) -> Event:
-    if _ORIGIN not in vars(iterator):
-        vars(iterator)[_ORIGIN] = pipelines.new_pass(pipelines.unknown())
-    origin: Event = vars(iterator)[_ORIGIN]
+    if ORIGIN not in vars(iterator):
+        vars(iterator)[ORIGIN] = pipelines.new_pass(pipelines.unknown())
+    origin: Event = vars(iterator)[ORIGIN]
     return origin
 
 
-def _next(plain: Hook, iterator: Any) -> Any:
+def next_element(plain: Hook, iterator: Any) -> Any:
     if tf.executing_eagerly():
         variables.look()
     try:

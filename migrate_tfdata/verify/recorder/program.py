@@ -32,6 +32,7 @@ from . import (
     samples,
     sessions,
     shim,
+    steps,
     variables,
     versions,
 )
@@ -47,6 +48,7 @@ _QUOTED_STACK = re.compile(r"^ +File .*(\n {4,}(?!File )\S.*)?|Original stack tr
 def install() -> None:
     for hooks in pipelines, randomness, queues, graph_iterators, sessions, eager_iterators, eager_values:
         hooks.install()
+    steps.install()
     keras_calls.install()
     variables.install()
     caches.install()

@@ -14,7 +14,7 @@ from . import graph_iterators, places, samples, taps, variables
 from .encoding import has_values
 from .log import Event, log
 from .patching import Hook, internal, wrap
-from .slices import Slice, Slicer, is_fetchable
+from .slices import Slice, Slicer, batch_ops, is_fetchable
 
 _NUMBER = "_recorded_number"
 _MOST_SLICES = 256
@@ -179,8 +179,10 @@ def _record_values(
     if found.runs_model:
         log.write({"event": "run", "at": places.here()})
     for name, value in () if is_housekeeping else fed.items():
+        tensor = session.graph.as_graph_element(name)
         if (
-            has_values(session.graph.as_graph_element(name))
+            has_values(tensor)
+            and tensor.op not in batch_ops
             and _as_bytes(value) not in graph_iterators.handles
         ):
             log.value("fed", value, graph=True, run=run["run"])

@@ -25,6 +25,9 @@ _BOOKKEEPING_WORDS = ("Summary", "StringHandle", "QueueSize", "QueueIsClosed", "
 _WRITING_WORDS = ("Assign", "Apply", "Scatter", "Call", "While", "If", "Case")
 _RANDOM_WORDS = ("Random", "TruncatedNormal", "Multinomial")
 
+# The ops by which eager elements enter a graph. Those were recorded as they were taken.
+batch_ops: set[Any] = set()
+
 
 @dataclass
 class Slice:
@@ -92,6 +95,8 @@ class Slicer:
         return sorted(seen, key=lambda op: op._id)
 
     def _of(self, tensor: Any) -> int:
+        if tensor.op in batch_ops:
+            return _TAKEN
         return _FED if tensor.name in self._fed else self._depends.get(tensor.op, 0)
 
     def _propagate(self, ops: list[Any]) -> None:
