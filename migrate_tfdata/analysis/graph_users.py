@@ -36,4 +36,4 @@ def _with_imports(modules: list[Module]) -> list[Module]:
 
 
 def _with_graphs(modules: list[Module]) -> list[Module]:
-    return [module for module in modules if module.dialect.builds_graphs and module.tensorflow_uses]
+    return [module for module in modules if module.has_graph_code]

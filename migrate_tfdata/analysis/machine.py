@@ -84,6 +84,7 @@ class Machine(ABC):
         self.functions: list[Function] = []
         self.running_lambdas: list[Function] = []
         self.is_in_eager_scope = False
+        self.has_filled_objects = False
         self._graph_state: GraphState | None = None
 
     @abstractmethod
@@ -174,7 +175,7 @@ class Machine(ABC):
             target.run.may_write = True
         if isinstance(target, Opaque):
             if target not in (*UNKNOWN, *NUMBER, *TEXT):
-                for view in target.views if isinstance(target, Array) else [target]:
+                for view in target.views if isinstance(target, Array) else target.relatives or [target]:
                     view.changed_at = self.tick()
             self.escape(node, added)
         if isinstance(target, Container):

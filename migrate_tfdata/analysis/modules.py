@@ -25,6 +25,7 @@ _ESTIMATORS = (
     "model_to_estimator",
     "train_and_evaluate",
 )
+_MOST_RE_EXPORTS = 12
 _ALWAYS_OUTSIDE = ("compat_shims.", "numpy.", "tensorflow.")
 
 
@@ -130,6 +131,15 @@ class Module:
     def uses_estimator(self) -> bool:
         return any(is_estimator(api.name) for api, _ in self.tensorflow_uses)
 
+    @property
+    def has_graph_code(self) -> bool:
+        """It is written for a graph, and names TensorFlow itself."""
+        return self.dialect.builds_graphs and bool(self.tensorflow_uses)
+
+    @property
+    def is_imported_by_tensorflow_code(self) -> bool:
+        return any(importer.tensorflow_uses for importer in self.modules.importers[self])
+
     @cached_property
     def is_on_shim(self) -> bool:
         return any(f"{name}.".startswith(f"{SHIM}.") for name in self.summary.imports)
@@ -202,6 +212,33 @@ class Modules:
             loaded += filter(None, [self._modules.get(place)])
         return loaded, place, names
 
+    def imported_place(self, importer: Module, dotted: str) -> tuple[tuple[str, ...] | None, list[str]]:
+        """As `load`, but `from package import name` prefers a variable to a module of that name."""
+        _, place, rest = self.load(importer, dotted)
+        package = self.at(place[:-1]) if place and not rest and "." in dotted else None
+        if not place or not package or package is importer:
+            return place, rest
+        is_hidden = place[-1] in package.summary.exports or self.is_hidden_by_star(place)
+        return (place[:-1], [place[-1]]) if is_hidden else (place, rest)
+
+    def origin(self, importer: Module, dotted: str) -> tuple[tuple[str, ...] | None, list[str]]:
+        """The place of the project that a name comes from through any re-exports, and the names left over."""
+        for _ in range(_MOST_RE_EXPORTS):
+            place, rest = self.imported_place(importer, dotted)
+            home = self.at(place) if place else None
+            alias = home.summary.exports.get(rest[0]) if home and rest else None
+            if not (home and alias):
+                return place, rest
+            importer, dotted = home, ".".join([alias, *rest[1:]])
+        return None, []
+
+    def is_hidden_by_star(self, place: tuple[str, ...]) -> bool:
+        """`from .name import *` in a package rebinds `name`, if that module defines something called so."""
+        package, module = self.at(place[:-1]), self.at(place)
+        if not (package and module and module.summary.exports.get(place[-1], "") is None):
+            return False
+        return any(self.load(package, star + "*")[1] == place for star in package.summary.stars)
+
     def candidates_for(self, importer: Module, load: Load) -> list[Module]:
         """Those that fit the written part of the name and, if that says little, define what is read."""
         package, _, stem = load.start.rpartition(".")
@@ -261,7 +298,7 @@ class Modules:
 
     def outside_name(self, module: Module, dotted: str, depth: int = 0) -> str | None:
         """The name in another project that a dotted name comes to, through this project's re-exports."""
-        if depth > 12:
+        if depth > _MOST_RE_EXPORTS:
             return None
         if dotted.startswith(_ALWAYS_OUTSIDE):
             return dotted

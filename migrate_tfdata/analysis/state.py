@@ -43,6 +43,10 @@ class State:
         old = self._table.get(key)
         self.set(key, old.merged(binding) if old else binding)
 
+    def preset(self, key: Hashable, binding: Binding) -> None:
+        """Give a new key the binding that it has had all along, on every branch."""
+        self._table.setdefault(key, binding)
+
     def mark(self) -> int:
         return len(self._log)
 

@@ -125,6 +125,11 @@ class Function(Atom):
     escapes: bool = False
     """Code that we cannot see may call it."""
 
+    @property
+    def name(self) -> str:
+        """Empty for a lambda."""
+        return "" if isinstance(self.node, ast.Lambda) else self.node.name
+
 
 @dataclass(eq=False)
 class Partial(Atom):
@@ -174,7 +179,10 @@ class Super(Atom):
 
 @dataclass(eq=False)
 class Container(Atom):
-    """`items` are under known keys or indexes, and `rest` anywhere. Nothing is ever taken out."""
+    """`items` are under known keys or indexes, and `rest` anywhere. Nothing is ever taken out.
+
+    So a dict has each key that it may have at any time.
+    """
 
     kind: str
     items: dict[Atom, Value] = field(default_factory=dict)
@@ -475,6 +483,12 @@ def _leaves(value: Value, with_keys: bool) -> Iterator[Atom]:
             pending += reversed([*chain.from_iterable(atom.items.values()), *atom.rest])
             if with_keys:
                 pending += [*atom.keys, *atom.items]
+
+
+def is_tensorflow_object(atom: Atom) -> bool:
+    return isinstance(
+        atom, (Tensor, Dataset, Table, Queue, DataIterator, Initializer, Handle, Session, Plumbing)
+    )
 
 
 def built_in(value: Value) -> list[Tensor | Dataset | Table]:

@@ -93,7 +93,7 @@ def _call_method(machine: Machine, node: ast.AST, method: Method, arguments: Arg
     ):
         return value
     is_model_call = method.name in ("evaluate", "fit", "predict") and isinstance(method.receiver, Opaque)
-    if is_model_call and isinstance(getattr(node, "func", None), ast.Attribute):
+    if is_model_call and isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         machine.allocate((node, "model"), lambda: machine.trace.model_calls.append(machine.site(node)))
     value = api.call_method(machine, node, method.receiver, method.name, arguments)
     value = value or library.call_method(machine, node, method, arguments)

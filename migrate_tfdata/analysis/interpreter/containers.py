@@ -3,8 +3,9 @@
 import ast
 
 from migrate_tfdata.analysis.arrays import members as array_members
+from migrate_tfdata.analysis.interpreter import unknown_objects
 from migrate_tfdata.analysis.machine import DEFAULT_SESSION, Machine
-from migrate_tfdata.analysis.tensorflow import tensors, windows
+from migrate_tfdata.analysis.tensorflow import removed_keys, tensors, windows
 from migrate_tfdata.analysis.values import (
     NONE,
     NUMBER,
@@ -28,6 +29,7 @@ from migrate_tfdata.analysis.values import (
     only,
 )
 
+_MOST_ROUNDS = 24
 _ADDING_METHODS = frozenset(["add", "append", "appendleft", "insert"])
 CHANGING_METHODS = _ADDING_METHODS | frozenset(
     ["clear", "extend", "fill", "pop", "popleft", "put", "remove", "reverse", "setdefault", "sort", "update"]
@@ -61,6 +63,24 @@ def members(machine: Machine, node: ast.AST, value: Value) -> Value:
     return join(*found)
 
 
+def is_known_key(value: Value) -> bool:
+    constant = only(value, Const)
+    return constant is not None and isinstance(constant.value, str)
+
+
+def rounds(found: Value) -> list[Value]:
+    """Split what a loop takes by key, so that what it stores under each key stays apart."""
+
+    def has_known_key(atom: Atom) -> bool:
+        return is_known_key((exact_items((atom,)) or [(atom,)])[0])
+
+    if len(found) > _MOST_ROUNDS:
+        return [found]
+    others = tuple(atom for atom in found if not has_known_key(atom))
+    known: list[Value] = [(atom,) for atom in found if has_known_key(atom)]
+    return [*known, others] if others or not known else known
+
+
 def unpacked(machine: Machine, node: ast.AST, value: Value, index: int) -> Value:
     def part(atom: Atom) -> Value:
         if isinstance(atom, Container) and atom.kind != "dict":
@@ -88,8 +108,7 @@ def _item(machine: Machine, node: ast.AST, owner: Atom, key: Value) -> Value:
     if isinstance(owner, Instance):
         return machine.call_method(node, owner, "__getitem__", Arguments.of(key))
     machine.escape(node, key)
-    # A part may be a view, so a change to it counts as a change to the whole.
-    return (owner,) if isinstance(owner, Opaque) else UNKNOWN
+    return (unknown_objects.part_of(owner),) if isinstance(owner, Opaque) else UNKNOWN
 
 
 def _container_item(machine: Machine, node: ast.AST, owner: Container, key: Value) -> Value:
@@ -102,6 +121,8 @@ def _container_item(machine: Machine, node: ast.AST, owner: Container, key: Valu
         return (machine.container(node, owner.kind, rest=owner.members()),)
     if len(atoms(key, Const)) != len(key) or (owner.kind != "dict" and owner.changed_at):
         return owner.members()
+    if unknown_objects.unknown_part(owner):
+        return join(*(unknown_objects.entry(machine, owner, one) for one in key))
     found = [owner.rest]
     for index in atoms(key, Const):
         if owner.kind != "dict" and isinstance(index.value, int) and index.value < 0:
@@ -111,18 +132,20 @@ def _container_item(machine: Machine, node: ast.AST, owner: Container, key: Valu
     return join(*found)
 
 
-def put(container: Container, key: Value, value: Value) -> None:
+def put(machine: Machine, container: Container, key: Value, value: Value, is_certain: bool = False) -> None:
     if container.kind == "dict" and len(key) == 1 and isinstance(key[0], (Const, Tensor)):
         container.items[key[0]] = join(container.items.get(key[0], ()), value)
+        removed_keys.note_store(machine, container, key[0])
+        unknown_objects.note_store(machine, container, key[0], value, is_certain)
     else:
         container.rest = join(container.rest, value)
         container.keys = join(container.keys, key) if container.kind == "dict" else ()
 
 
 def set_item(machine: Machine, node: ast.AST, owner: Value, key: Value, value: Value) -> None:
-    for atom in owner:
+    for atom in unknown_objects.ready_to_hold(machine, node, owner, key, value):
         if isinstance(atom, Container):
-            put(atom, key, value)
+            put(machine, atom, key, value, is_certain=len(owner) == 1)
         elif not isinstance(atom, (Tensor, Opaque, Fetched)):
             machine.escape(node, value)
         if isinstance(atom, Tensor):
@@ -134,14 +157,30 @@ def set_item(machine: Machine, node: ast.AST, owner: Value, key: Value, value: V
 def update(machine: Machine, node: ast.AST, mapping: Container, other: Value) -> None:
     for atom in other:
         if isinstance(atom, Container) and atom.kind == "dict":
-            for key, item in atom.items.items():
-                put(mapping, (key,), item)
+            for key, item in list(atom.items.items()):
+                put(machine, mapping, (key,), item)
             mapping.rest, mapping.keys = join(mapping.rest, atom.rest), join(mapping.keys, atom.keys)
         elif isinstance(atom, Container):
-            pairs = atom.members()
-            put(mapping, join(unpacked(machine, node, pairs, 0), UNKNOWN), unpacked(machine, node, pairs, 1))
+            for pairs in rounds(atom.members()):
+                keys = unpacked(machine, node, pairs, 0)
+                keys = keys if is_known_key(keys) else join(keys, UNKNOWN)
+                put(machine, mapping, keys, unpacked(machine, node, pairs, 1))
         else:
-            put(mapping, UNKNOWN, _item(machine, node, atom, UNKNOWN))
+            put(machine, mapping, UNKNOWN, _item(machine, node, atom, UNKNOWN))
+
+
+def _pairs(machine: Machine, node: ast.AST, mapping: Container) -> Value:
+    """One pair for each known key, and one for all the others."""
+    known = [key for key in mapping.items if is_known_key((key,)) and len(mapping.items) < _MOST_ROUNDS]
+    pairs = [
+        machine.sequence((node, key), "tuple", [(key,), _container_item(machine, node, mapping, (key,))])
+        for key in known
+    ]
+    others = {key: item for key, item in mapping.items.items() if key not in known}
+    if others or mapping.rest or not known:
+        columns = [join(tuple(others), mapping.keys), join(*others.values(), mapping.rest)]
+        pairs.append(machine.sequence((node, "pair"), "tuple", columns))
+    return tuple(pairs)
 
 
 def call_method(machine: Machine, node: ast.AST, owner: Container, name: str, arguments: Arguments) -> Value:
@@ -160,19 +199,21 @@ def call_method(machine: Machine, node: ast.AST, owner: Container, name: str, ar
         for argument in arguments.positional:
             update(machine, node, owner, argument.value)
         for key, argument in arguments.keywords.items():
-            put(owner, (Const(key),), argument.value)
+            put(machine, owner, (Const(key),), argument.value)
     elif name in ("get", "pop", "popleft", "setdefault"):
         key_value = given[0] if given and owner.kind == "dict" else UNKNOWN
         if name == "setdefault" and len(given) == 2:
-            put(owner, key_value, given[1])
+            put(machine, owner, key_value, given[1])
+        if name == "pop":
+            removed_keys.note_removal(machine, node, owner, key_value)
         return join(_container_item(machine, node, owner, key_value), *given[1:])
-    elif name in ("keys", "values", "items", "iteritems", "most_common"):
-        keys = join(tuple(owner.items), owner.keys)
-        if name == "keys":
-            tensors.note_static_read(machine, node, (owner,))
-        pair = machine.sequence((node, "pair"), "tuple", [keys, owner.members()])
-        rest = keys if name == "keys" else owner.members() if name == "values" else (pair,)
-        return (machine.container(node, "iterable", rest=rest),)
+    elif name == "keys":
+        tensors.note_static_read(machine, node, (owner,))
+        return (machine.container(node, "iterable", rest=join(tuple(owner.items), owner.keys)),)
+    elif name == "values":
+        return (machine.container(node, "iterable", rest=owner.members()),)
+    elif name in ("items", "iteritems", "most_common"):
+        return (machine.container(node, "iterable", rest=_pairs(machine, node, owner)),)
     elif name in ("copy", "_asdict"):
         fields = owner.cls.fields if name == "_asdict" and owner.cls else None
         labels: list[Atom] = [Const(field) for field in fields] if fields else list(owner.items)

@@ -9,7 +9,7 @@ from typing import Any
 from migrate_tfdata.analysis.arrays import arithmetic
 from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.integers import written_integer
-from migrate_tfdata.analysis.interpreter import containers, objects, printing
+from migrate_tfdata.analysis.interpreter import containers, objects, printing, unknown_objects
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
 from migrate_tfdata.analysis.tensorflow import tensors
@@ -49,7 +49,7 @@ def evaluate(machine: Machine, node: ast.expr) -> Value:
 
 
 def _record(machine: Machine, node: ast.expr, value: Value) -> Value:
-    values, value = machine.frame.values, value or UNKNOWN
+    values, value = machine.frame.values, unknown_objects.as_filled(machine, value) or UNKNOWN
     values[node] = join(values[node], value) if node in values else value
     return value
 
@@ -129,7 +129,7 @@ def _call(machine: Machine, node: ast.Call) -> Value:
         mapping = only(value, Container)
         if keyword.arg:
             arguments.keywords[keyword.arg] = Argument(value, keyword.value)
-        elif mapping and not mapping.rest:
+        elif mapping and not mapping.rest and not mapping.keys:
             named = ((key, item) for key, item in mapping.items.items() if isinstance(key, Const))
             arguments.keywords.update((str(key.value), Argument(item)) for key, item in named)
         else:
@@ -137,10 +137,10 @@ def _call(machine: Machine, node: ast.Call) -> Value:
     return machine.call(node, callee, arguments, is_direct=True)
 
 
-def _sequence(machine: Machine, node: ast.Tuple | ast.List | ast.Set) -> Value:
+def _sequence(machine: Machine, node: ast.Tuple | ast.List | ast.Set, one_round: Value = ()) -> Value:
     kind, values = type(node).__name__.lower(), [machine.evaluate(part) for part in node.elts]
     if kind != "set" and not any(isinstance(part, ast.Starred) for part in node.elts):
-        return (machine.sequence(node, kind, values),)
+        return (machine.sequence((node, one_round) if one_round else node, kind, values),)
     members = (
         containers.members(machine, part, value) if isinstance(part, ast.Starred) else value
         for part, value in zip(node.elts, values, strict=True)
@@ -152,7 +152,7 @@ def _dict(machine: Machine, node: ast.Dict) -> Value:
     mapping = machine.container(node, "dict")
     for key, item in zip(node.keys, node.values, strict=True):
         if key:
-            containers.put(mapping, machine.evaluate(key), machine.evaluate(item))
+            containers.put(machine, mapping, machine.evaluate(key), machine.evaluate(item))
         else:
             containers.update(machine, node, mapping, machine.evaluate(item))
     return (mapping,)
@@ -164,17 +164,51 @@ def _comprehension(
     iterable = machine.evaluate(node.generators[0].iter)
     scope = machine.frame.module.syntax.scopes.by_node[node]
     with machine.inside(machine.frame, scope), machine.looping(node):
-        for index, generator in enumerate(node.generators):
-            iterable = machine.evaluate(generator.iter) if index else iterable
-            assign(machine, generator.target, containers.members(machine, generator.iter, iterable))
-            for condition in generator.ifs:
-                machine.evaluate(condition)
+        taken = containers.members(machine, node.generators[0].iter, iterable)
         if isinstance(node, ast.DictComp):
-            mapping = machine.container(node, "dict", rest=machine.evaluate(node.value))
-            mapping.keys = join(mapping.keys, machine.evaluate(node.key))
-            return (mapping,)
+            return (_dict_comprehension(machine, node, taken),)
         kind = "list" if isinstance(node, ast.ListComp) else "iterable"
+        if isinstance(node.elt, ast.Tuple) and len(node.elt.elts) == 2:
+            return (machine.container(node, kind, rest=_pairs(machine, node, node.elt, taken)),)
+        _bind_generators(machine, node.generators, taken)
         return (machine.container(node, kind, rest=machine.evaluate(node.elt)),)
+
+
+def _bind_generators(machine: Machine, generators: list[ast.comprehension], taken: Value) -> None:
+    """`taken` is what the first one takes."""
+    for index, generator in enumerate(generators):
+        if index:
+            taken = containers.members(machine, generator.iter, machine.evaluate(generator.iter))
+        assign(machine, generator.target, taken)
+        for condition in generator.ifs:
+            machine.evaluate(condition)
+
+
+def _dict_comprehension(machine: Machine, node: ast.DictComp, taken: Value) -> Container:
+    mapping = machine.container(node, "dict")
+    for one_round in containers.rounds(taken):
+        _bind_generators(machine, node.generators, one_round)
+        key, value = machine.evaluate(node.key), machine.evaluate(node.value)
+        if containers.is_known_key(key):
+            containers.put(machine, mapping, key, value)
+        else:
+            mapping.rest = join(mapping.rest, value)
+        if not containers.is_known_key(key) or any(generator.ifs for generator in node.generators):
+            mapping.keys = join(mapping.keys, key)
+    return mapping
+
+
+def _pairs(
+    machine: Machine, node: ast.ListComp | ast.SetComp | ast.GeneratorExp, pair: ast.Tuple, taken: Value
+) -> Value:
+    """A tuple for each known key, as `dict((key, f(value)) for key, value in ...)` needs."""
+    found: list[Value] = []
+    for one_round in containers.rounds(taken):
+        _bind_generators(machine, node.generators, one_round)
+        found.append(
+            _record(machine, pair, _sequence(machine, pair, one_round if one_round != taken else ()))
+        )
+    return join(*found)
 
 
 def _operation(machine: Machine, node: ast.BinOp | ast.UnaryOp | ast.Compare) -> Value:
@@ -282,11 +316,16 @@ def make_function(machine: Machine, node: FunctionNode | ast.Lambda) -> Function
     ):
         if default:
             function.defaults[parameter.arg] = machine.evaluate(default)
-    decorators: list[Atom] = list(leaves(join(*map(machine.evaluate, getattr(node, "decorator_list", [])))))
-    names = (atom.origin if isinstance(atom, Opaque) else getattr(atom, "dotted", "") for atom in decorators)
-    function.decorators = frozenset(name.rpartition(".")[2] for name in names)
+    decorators = [] if isinstance(node, ast.Lambda) else node.decorator_list
+    function.decorators = frozenset(map(_decorator_name, leaves(join(*map(machine.evaluate, decorators)))))
     function.escapes |= not function.decorators <= _PLAIN_DECORATORS
     return function
+
+
+def _decorator_name(decorator: Atom) -> str:
+    if isinstance(decorator, Opaque):
+        return decorator.origin.rpartition(".")[2]
+    return decorator.dotted.rpartition(".")[2] if isinstance(decorator, External) else ""
 
 
 _HANDLERS: dict[type, Callable[[Machine, Any], Value]] = {

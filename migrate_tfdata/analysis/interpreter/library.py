@@ -7,6 +7,7 @@ from migrate_tfdata.analysis.arrays import arithmetic, functions, sources
 from migrate_tfdata.analysis.interpreter import containers, objects, printing
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import datasets, moving, tensors
+from migrate_tfdata.analysis.tensorflow.looks import look_at
 from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -52,7 +53,7 @@ _SAME_ARRAY = names("copy flatten reshape transpose")
 _NUMBERS = names("bool callable float hasattr int isinstance len ord round", "builtins.")
 _ARITHMETIC = names("divmod pow", "builtins.")
 _TEXTS = names("builtins.format builtins.print builtins.repr builtins.str pprint.pprint")
-_LOGGING = names("debug error format info warn warning")
+_LOGGING = names("critical debug error exception fatal format info warn warning")
 Model = Callable[[Machine, ast.AST, Arguments], Value]
 
 
@@ -61,7 +62,7 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
     leaf = dotted.rpartition(".")[2]
     if dotted in _MODELS:
         return _MODELS[dotted](machine, node, arguments)
-    if dotted in _TEXTS or (dotted.startswith("logging.") and leaf in _LOGGING):
+    if dotted in _TEXTS or (dotted.startswith(("logging.", "absl.logging.")) and leaf in _LOGGING):
         if leaf not in ("format", "repr", "str"):
             machine.note_effect(node)
         return printing.as_text(machine, node, arguments.values())
@@ -70,6 +71,8 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
     ):
         machine.doubt(node, "what it does depends on which names TensorFlow has")
     if dotted in _NUMBERS:
+        if leaf in ("isinstance", "len"):
+            look_at(machine, node, arguments.first())
         asked = atoms(arguments.first(), Dataset) if leaf == "len" else []
         machine.trace.length_questions += [(machine.site(node), last) for last in asked]
         if leaf == "len" and tensors.note_static_read(machine, node, arguments.first()):
@@ -192,9 +195,21 @@ def _counter(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
 
 def _zip(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     columns = [containers.members(machine, node, argument.value) for argument in arguments.positional]
+    if named_rows := _named_rows(machine, node, arguments, columns):
+        return (machine.container(node, "iterable", rest=named_rows),)
     row = machine.sequence((node, "row"), "tuple", columns)
     row.rest = join(row.rest, containers.members(machine, node, arguments.spread))
     return (machine.container(node, "iterable", rest=(row,)),)
+
+
+def _named_rows(machine: Machine, node: ast.AST, arguments: Arguments, columns: list[Value]) -> Value:
+    """The rows of `zip(names, values)` stay apart, since they often become the entries of a dict."""
+    keys = containers.exact_items(arguments.first()) or []
+    if len(columns) != 2 or arguments.spread or not all(map(containers.is_known_key, keys)):
+        return ()
+    values = containers.exact_items(arguments.positional[1].value) or [columns[1]] * len(keys)
+    pairs = enumerate(zip(keys, values, strict=False))
+    return tuple(machine.sequence((node, "row", index), "tuple", pair) for index, pair in pairs)
 
 
 def _enumerate(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -322,6 +337,21 @@ def _show(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     return value
 
 
+def _type(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    """The type of one of the project's objects can make another, out of sight."""
+    given = join(*arguments.values())
+    if others := tuple(atom for atom in look_at(machine, node, given) if not isinstance(atom, Container)):
+        return call_unknown(machine, node, Arguments.of(others), "builtins.type")
+    return machine.opaque(node, "builtins.type")
+
+
+def _copy(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    original = only(arguments.first(), Container)
+    if original and original.kind in ("dict", "list"):
+        return containers.call_method(machine, node, original, "copy", Arguments())
+    return _static_sources(machine, node, arguments) or _pure(machine, node, arguments)
+
+
 def _super(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     frame = machine.frame
     cls = frame.closure.receiver if frame.closure else None
@@ -361,7 +391,9 @@ _MODELS: dict[str, Model] = {
     "builtins.setattr": _set_attribute,
     "builtins.sum": _sum,
     "builtins.super": _super,
+    "builtins.type": _type,
     "builtins.zip": _zip,
+    "copy.copy": _copy,
     "random.choice": _random_choice,
     "random.sample": _random_sample,
     "collections.Counter": _counter,
@@ -369,6 +401,7 @@ _MODELS: dict[str, Model] = {
     "collections.namedtuple": _named_tuple,
     "functools.partial": _partial,
     "six.iteritems": _dict_view("items"),
+    "six.iterkeys": _dict_view("keys"),
     "six.itervalues": _dict_view("values"),
     "types.SimpleNamespace": lambda machine, node, arguments: _mapping(machine, node, arguments, "namespace"),
 }

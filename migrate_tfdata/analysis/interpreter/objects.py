@@ -5,6 +5,7 @@ from itertools import chain
 
 from migrate_tfdata.analysis.arrays import members as array_members
 from migrate_tfdata.analysis.arrays import sources
+from migrate_tfdata.analysis.interpreter import containers, unknown_objects
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.state import Binding
@@ -42,37 +43,35 @@ def read(machine: Machine, node: ast.AST, variable: Variable) -> Value:
     binding = machine.state.get(variable)
     if binding is None:
         return ()
-    frame = machine.frame
-    definitions = (*frame.reaching.get(node, ()), *binding.definitions, *_changes(machine, binding.value))
+    frame, value = machine.frame, unknown_objects.as_filled(machine, binding.value)
+    definitions = (*frame.reaching.get(node, ()), *binding.definitions, *_changes(machine, value))
     frame.reaching[node] = tuple(dict.fromkeys(definitions))
     if variable.owner is not frame:
         frame.captured[node] = None
     if machine.tracings:
-        machine.tracings[-1].sources.update(sources_of(binding.value))
-    return binding.value
+        machine.tracings[-1].sources.update(sources_of(value))
+    return value
 
 
 def _changes(machine: Machine, value: Value) -> list[Definition]:
     """The statements that have changed the containers in a value."""
     found: list[Definition] = []
-    containers = atoms(value, Container)
-    for container in containers:
+    seen = atoms(value, Container)
+    for container in seen:
         if container.changed_at and (binding := machine.state.get(container)):
             found += binding.definitions
-        if len(containers) < 50:
+        if len(seen) < 50:
             members = (*chain.from_iterable(container.items.values()), *container.rest)
-            containers += {inner: None for inner in atoms(members, Container) if inner not in containers}
+            seen += {inner: None for inner in atoms(members, Container) if inner not in seen}
     return found
 
 
 def resolve_import(machine: Machine, node: ast.AST, dotted: str) -> Value:
-    _, place, rest = machine.modules.load(machine.frame.module, dotted)
-    if place is None:
-        return (External(dotted),)
-    # `from package import name` prefers the package's own variable to a module of that name.
-    package = machine.modules.at(place[:-1])
-    if not rest and package and package.summary.exports.get(place[-1], "") is None and "." in dotted:
-        place, rest = place[:-1], [place[-1]]
+    place, rest = machine.modules.imported_place(machine.frame.module, dotted)
+    return _imported(machine, node, place, rest) if place else (External(dotted),)
+
+
+def _imported(machine: Machine, node: ast.AST, place: tuple[str, ...], rest: list[str]) -> Value:
     value: Value = (ProjectModule(place),)
     for name in rest:
         value = get_attribute(machine, node, value, name)
@@ -120,6 +119,9 @@ def _attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value
     if isinstance(owner, Class):
         return _inherited(machine, node, owner, owner.lineage(), name)
     if isinstance(owner, Container):
+        if unknown_objects.unknown_part(owner):
+            is_stored = Const(name) in owner.items
+            return unknown_objects.entry(machine, owner, Const(name)) if is_stored else (Method(owner, name),)
         is_own = hasattr(dict, name) or hasattr(tuple, name) or owner.cls is not None
         if not is_own and (stage := windows.window_stage(owner)):
             return get_attribute(machine, node, windows.as_zipped(machine, node, stage), name)
@@ -155,10 +157,17 @@ def loaded_attribute(machine: Machine, node: ast.AST, owner: ProjectModule, name
         if frame := machine.module_frame(module):
             if value := read(machine, node, Variable(frame, frame.scope, name)):
                 return value
-        elif outside := machine.modules.outside_name(module, module.summary.exports[name] or "*."):
-            return (External(outside),)
-    if machine.modules.exists((*owner.place, name)):
-        return (ProjectModule((*owner.place, name)),)
+        elif alias := module.summary.exports[name]:
+            if outside := machine.modules.outside_name(module, alias):
+                return (External(outside),)
+            place, rest = machine.modules.origin(module, alias)
+            if place:
+                return _imported(machine, node, place, rest)
+    inner = (*owner.place, name)
+    if machine.modules.is_hidden_by_star(inner):
+        return _module_attribute(machine, node, ProjectModule(inner), name)
+    if machine.modules.exists(inner):
+        return (ProjectModule(inner),)
     return through_stars(machine, node, module, name) if module else ()
 
 
@@ -184,7 +193,8 @@ def _bound(machine: Machine, node: ast.AST, member: Atom, receiver: Atom) -> Val
 def set_attribute(machine: Machine, node: ast.Attribute, owner: Value, value: Value) -> None:
     machine.trace.attribute_stores.setdefault(node.attr, []).append((owner, machine.tick()))
     machine.note_effect(node)
-    for atom in owner:
+    key = (Const(node.attr),)
+    for atom in unknown_objects.ready_to_hold(machine, node, owner, key, value):
         if isinstance(atom, Instance):
             atom.holds_more |= not all(isinstance(one, (Const, Opaque)) for one in leaves(value))
             variable = Variable(atom, None, node.attr)
@@ -192,6 +202,9 @@ def set_attribute(machine: Machine, node: ast.Attribute, owner: Value, value: Va
             (machine.state.set if len(owner) == 1 else machine.state.add)(variable, binding)
         elif isinstance(atom, Container) and atom.kind == "namespace":
             atom.items[Const(node.attr)] = join(atom.items.get(Const(node.attr), ()), value)
+            machine.change(node, atom)
+        elif isinstance(atom, Container) and unknown_objects.unknown_part(atom):
+            containers.put(machine, atom, key, value, is_certain=len(owner) == 1)
             machine.change(node, atom)
         elif isinstance(atom, Plumbing):
             machine.definition(node, None, (atom,))
@@ -232,5 +245,7 @@ def as_data(value: Value) -> Value:
 
 def _data_of(method: Method) -> Value:
     if isinstance(method.receiver, Opaque):
-        return (method.receiver,)
+        return (unknown_objects.part_of(method.receiver),)
+    if isinstance(method.receiver, Container) and unknown_objects.unknown_part(method.receiver):
+        return method.receiver.rest
     return UNKNOWN if isinstance(method.receiver, (Instance, Class, Const)) else (method,)

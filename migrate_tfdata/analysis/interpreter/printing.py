@@ -3,6 +3,7 @@
 import ast
 
 from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.tensorflow.looks import look_at
 from migrate_tfdata.analysis.values import (
     TEXT,
     Container,
@@ -23,6 +24,6 @@ def as_text(machine: Machine, node: ast.AST, parts: list[Value]) -> Value:
     if any(atom.rank in (0, None) and atom.dtype != "string" for atom in inside):
         machine.trace.scalar_prints.append(machine.site(node))
     shown = tuple(atom for atom in leaves(everything) if not isinstance(atom, (Fetched, Static)))
-    machine.escape(node, shown)
+    machine.escape(node, look_at(machine, node, shown))
     sources = sources_of(tuple(atoms(leaves(everything), Static)))
     return (Static("other", sources),) if sources else TEXT

@@ -94,7 +94,7 @@ class _Interpreter(Machine):
         return routine[0] if routine in self.focus.shallow else None
 
     def _order(self, function: Function) -> tuple[bool, bool, bool]:
-        name = getattr(function.node, "name", "")
+        name = function.name
         return (
             not function.escapes and name != "main",
             name not in _SET_UP_METHODS,
@@ -104,7 +104,7 @@ class _Interpreter(Machine):
     def _is_mentioned(self, function: Function) -> bool:
         module, line = function.routine
         name = next(routine.name for routine in module.summary.routines if routine.line == line)
-        names = {name, getattr(function.node, "name", "")}
+        names = {name, function.name}
         users = (user for user in (module, *self.modules.importers[module]) if user in self._members)
         return any(
             not names.isdisjoint(routine.mentions) for user in users for routine in user.summary.routines

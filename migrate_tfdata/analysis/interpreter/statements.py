@@ -10,7 +10,7 @@ from migrate_tfdata.analysis.machine import Exits, Machine
 from migrate_tfdata.analysis.scopes import bound_name
 from migrate_tfdata.analysis.state import Binding, Changes
 from migrate_tfdata.analysis.summary import imported_name, loaded_name
-from migrate_tfdata.analysis.tensorflow import sessions
+from migrate_tfdata.analysis.tensorflow import removed_keys, sessions
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -20,11 +20,13 @@ from migrate_tfdata.analysis.values import (
     Container,
     Fetched,
     Opaque,
+    Value,
     atoms,
     join,
 )
 
 _MOST_PASSES = 4
+_LONGEST_FILLING_LOOP = 20
 
 
 def execute(machine: Machine, body: Sequence[ast.stmt]) -> bool:
@@ -95,13 +97,14 @@ def _loop(machine: Machine, node: ast.For | ast.AsyncFor | ast.While) -> bool:
     with machine.looping(node):
         for _ in range(_MOST_PASSES):
             mark = state.mark()
-            if isinstance(node, ast.While):
-                machine.evaluate(node.test)
-            else:
-                assign(machine, node.target, containers.members(machine, node.iter, iterable))
-            if execute(machine, node.body):
-                exits.continues.append(state.changes_since(exits.mark))
-            state.roll_back(mark)
+            for one_round in _rounds(machine, node, iterable):
+                if isinstance(node, ast.While):
+                    machine.evaluate(node.test)
+                else:
+                    assign(machine, node.target, one_round)
+                if execute(machine, node.body):
+                    exits.continues.append(state.changes_since(exits.mark))
+                state.roll_back(mark)
             changed = state.merge([{}, *exits.continues])
             exits.continues.clear()
             if not changed:
@@ -115,6 +118,21 @@ def _loop(machine: Machine, node: ast.For | ast.AsyncFor | ast.While) -> bool:
         state.roll_back(exits.mark)
         state.merge(ends)
     return bool(ends)
+
+
+def _rounds(machine: Machine, node: ast.For | ast.AsyncFor | ast.While, iterable: Value) -> list[Value]:
+    """A short loop that fills a dict is followed once for each known key."""
+    if isinstance(node, ast.While):
+        return [()]
+    taken = containers.members(machine, node.iter, iterable)
+    rounds = containers.rounds(taken)
+    if len(rounds) == 1 or (node.end_lineno or 0) - node.lineno > _LONGEST_FILLING_LOOP:
+        return [taken]
+    inside = [inner for statement in node.body for inner in ast.walk(statement)]
+    stores = any(isinstance(inner, ast.Subscript) and isinstance(inner.ctx, ast.Store) for inner in inside)
+    return (
+        rounds if stores and not any(isinstance(inner, (ast.For, ast.While)) for inner in inside) else [taken]
+    )
 
 
 def _leave(machine: Machine, node: ast.Break | ast.Continue) -> bool:
@@ -218,9 +236,11 @@ def _class(machine: Machine, node: ast.ClassDef) -> None:
 def _delete(machine: Machine, node: ast.Delete) -> None:
     for target in node.targets:
         if isinstance(target, ast.Subscript):
-            machine.evaluate(target.slice)
+            key = machine.evaluate(target.slice)
             for atom in machine.evaluate(target.value):
                 machine.change(target, atom)
+                if isinstance(atom, Container):
+                    removed_keys.note_removal(machine, target, atom, key)
         else:
             machine.evaluate(target)
             if isinstance(target, ast.Name):

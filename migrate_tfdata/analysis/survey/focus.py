@@ -115,6 +115,7 @@ def with_callers(program: list[Module], seeds: list[Routine]) -> set[Routine] | 
         routine = routines[module, line]
         names = {routine.name} if line else _variables_of(module)
         for user in users[module]:
+            names |= _other_names(user, names)
             fresh = {name for name in names if (user, name) not in searched}
             searched.update((user, name) for name in fresh)
             seeds += _mentioning(user, fresh) if fresh else ()
@@ -123,6 +124,12 @@ def with_callers(program: list[Module], seeds: list[Routine]) -> set[Routine] | 
                 (module, other.line) for other in module.summary.routines if other.owner == routine.owner
             ]
     return found
+
+
+def _other_names(module: Module, names: set[str]) -> set[str]:
+    """What the module calls these, as after `from inputs import load as load_batches`."""
+    exports = module.summary.exports.items()
+    return {name for name, alias in exports if alias and alias.rpartition(".")[2] in names}
 
 
 def _variables_of(module: Module) -> set[str]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.state import Binding
+from migrate_tfdata.analysis.tensorflow.looks import look_at
 from migrate_tfdata.analysis.tensorflow.result_types import constant_type, length, result_type
 from migrate_tfdata.analysis.tensorflow.tensors import all_dense, common_type, derived, dtype_named
 from migrate_tfdata.analysis.trace import GraphSeed, Run, Seeding
@@ -167,7 +168,9 @@ def _trace_branches(machine: Machine, node: ast.AST, functions: Value) -> Value:
 
 def _not_an_op(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
     given = join(*arguments.values())
-    machine.escape(node, tuple(atom for atom in leaves(given) if not isinstance(atom, Fetched)))
+    handed = tuple(atom for atom in leaves(given) if not isinstance(atom, Fetched))
+    only_looks = name.startswith("logging.") or name == "is_tensor"
+    machine.escape(node, look_at(machine, node, handed) if only_looks else handed)
     if name.startswith(("io.gfile", "io.TFRecordWriter", "logging", "app", "flags")):
         machine.note_effect(node)
     is_for_writing = any("w" in str(atom.value) for atom in atoms(given[1:], Const))

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 from migrate_tfdata.analysis.machine import DEFAULT_SESSION, Machine
 from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow.operations import DEFAULT_GRAPH, map_tensors
+from migrate_tfdata.analysis.tensorflow.removed_keys import without_removed_keys
 from migrate_tfdata.analysis.tensorflow.tensors import dtype_named
 from migrate_tfdata.analysis.trace import Run, Start
 from migrate_tfdata.analysis.values import (
@@ -236,6 +237,8 @@ def _cached_session(machine: Machine, node: ast.AST, test: Instance) -> Session:
 
 
 def _run(machine: Machine, node: ast.AST, session: Value, fetches: Argument, feed: Argument | None) -> Value:
+    fetches = Argument(without_removed_keys(machine, node, fetches.value), fetches.node)
+
     def make() -> Run:
         machine.trace.runs.append(Run(machine.site(node), fetches, feed))
         return machine.trace.runs[-1]

@@ -116,7 +116,12 @@ def _callees_first(frame: Frame) -> Iterator[Frame]:
 
 def _check_escapes(lowering: Lowering, frame: Frame) -> None:
     if any(outer in lowering.active for outer in frame.callers()):
-        for node, value in frame.escapes.items():
+        printed = {
+            node: value
+            for node, value in frame.looks.items()
+            if not ast.unparse(node).startswith(("len(", "isinstance("))
+        }
+        for node, value in (*frame.escapes.items(), *printed.items()):
             if lowering.is_graph(value):
                 raise refuse(
                     frame, node, f"{quoted(node)} hands a graph value to code that cannot be followed"

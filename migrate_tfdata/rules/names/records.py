@@ -12,10 +12,10 @@ from migrate_tfdata.rules.names.results import mentions_in_callers
 def record_iterator(reference: Reference) -> list[Edit]:
     around = reference.draft.syntax.ancestors(reference.read.node)
     is_guarded = any(isinstance(node, ast.Try) for node in around)
-    if is_guarded or mentions_in_callers(reference.draft.module, frozenset(["DataLossError", "OpError"])):
-        # A dataset's iterator meets damage at other places, and goes on after it.
-        return reference.spelled(reference.helper("tf_record_iterator"))
-    if _may_run_in_graph_scope(reference.draft.module):
+    module = reference.draft.module
+    # A dataset's iterator meets damage at other places, and goes on after it.
+    handles_damage = is_guarded or mentions_in_callers(module, frozenset(["DataLossError", "OpError"]))
+    if handles_damage or _may_run_in_graph_scope(module):
         return reference.spelled(reference.helper("tf_record_iterator"))
     compression: tuple[Part, ...] = ()
     if reference.constant("options") is not None:
@@ -28,7 +28,7 @@ def record_iterator(reference: Reference) -> list[Edit]:
 def _may_run_in_graph_scope(module: Module) -> bool:
     """No dataset can be iterated there. Reading records builds no op, so nothing ties it to its callers."""
     users = reachable([module], lambda one: one.modules.importers[one])[1:]
-    return any(one.dialect.builds_graphs and one.tensorflow_uses for one in users)
+    return any(one.has_graph_code for one in users)
 
 
 @rule("io.TFRecordCompressionType python_io.TFRecordCompressionType")
