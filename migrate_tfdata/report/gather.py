@@ -14,9 +14,9 @@ from migrate_tfdata.files.notebook.places import in_cells
 from migrate_tfdata.files.notebook.source import Notebook
 from migrate_tfdata.files.project import Project
 from migrate_tfdata.files.source import Source, is_notebook
-from migrate_tfdata.findings import Code, Finding
+from migrate_tfdata.findings import Code, Finding, Location
 from migrate_tfdata.report.hunks import lines_of
-from migrate_tfdata.report.model import FileReport, Place, PlacedFlow, Remark, Report
+from migrate_tfdata.report.model import Cause, FileReport, Place, PlacedFlow, Remark, Report
 from migrate_tfdata.report.run import FileStatus, Run
 from migrate_tfdata.result import Result
 
@@ -57,19 +57,39 @@ class _Files(dict[Path, FileReport]):
             path: one for project, _ in run.parts for path, one in project.conversions.items()
         }
         self._lines = cache(self._lines_of)
+        self.name = cache(self._name_of)
 
     def __missing__(self, path: Path) -> FileReport:
         self[path] = FileReport(self.name(path), self.statuses.get(path, FileStatus.UNCHANGED))
         return self[path]
 
-    def name(self, path: Path) -> str:
+    def _name_of(self, path: Path) -> str:
         return Path(os.path.relpath(path, self.base)).as_posix()
 
     def remark(self, finding: Finding) -> Remark:
-        place = Place(self[finding.path].name, finding.cell or 0, finding.line, finding.column)
-        lines = [] if place.is_whole_file else self._lines(finding.path, place.cell)
-        excerpt = "".join(lines[place.line - 1 : place.line]).strip()[:_LONGEST_EXCERPT]
-        return Remark(place, finding.code, finding.message, excerpt)
+        place = self._place_of(finding)
+        cause = self._cause(finding.cause) if finding.cause else None
+        return Remark(place, finding.code, finding.message, self._excerpt(finding.path, place), cause)
+
+    def place(self, location: Location) -> Place:
+        """The codemod counts lines in a notebook's joined text, and in Python 2 code once it is converted."""
+        path = location.path
+        source = self.original(path) if is_notebook(path) else None
+        notebooks = {path: source} if isinstance(source, Notebook) else {}
+        wordless = Finding(path, location.line, location.column, Code.FLOW_KEPT, "")
+        (placed,) = in_originals(in_cells([wordless], notebooks, self.base), self._conversions, self.base)
+        return self._place_of(placed)
+
+    def _place_of(self, finding: Finding) -> Place:
+        return Place(self.name(finding.path), finding.cell or 0, finding.line, finding.column)
+
+    def _cause(self, location: Location) -> Cause:
+        place = self.place(location)
+        return Cause(place, self._excerpt(location.path, place))
+
+    def _excerpt(self, path: Path, place: Place) -> str:
+        lines = [] if place.is_whole_file else self._lines(path, place.cell)
+        return "".join(lines[place.line - 1 : place.line]).strip()[:_LONGEST_EXCERPT]
 
     def _lines_of(self, path: Path, cell: int) -> list[str]:
         if path in self._conversions:
@@ -106,17 +126,12 @@ def _add_flows_and_edits(files: _Files, project: Project, result: Result) -> Non
 
     # An edit that could not be written was not made.
     edits = [edit for edit in set(result.edits) if is_changed(edit.path)]
-    sites = [Finding(flow.path, flow.line, flow.column, Code.FLOW_KEPT, "") for flow in result.flows]
-    sources = map(files.original, filter(is_notebook, {item.path for item in (*edits, *sites)}))
+    sources = map(files.original, filter(is_notebook, {edit.path for edit in edits}))
     notebooks = {source.path: source for source in sources if isinstance(source, Notebook)}
-
-    def placed(findings: list[Finding]) -> list[Finding]:
-        return in_originals(in_cells(findings, notebooks, project.root), project.conversions, project.root)
-
-    for edit in placed(edits):
+    for edit in in_originals(in_cells(edits, notebooks, project.root), project.conversions, project.root):
         files[edit.path].edits.append(files.remark(edit))
-    for flow, site in zip(result.flows, placed(sites), strict=True):
-        place = Place(files[flow.path].name, site.cell or 0, site.line, site.column)
+    for flow in result.flows:
+        place = files.place(Location(flow.path, flow.line, flow.column))
         files[flow.path].flows.append(PlacedFlow(place, flow.outcome, flow.stages))
     for group in result.changes:
         together = [files[change.source.path] for change in group if is_changed(change.source.path)]

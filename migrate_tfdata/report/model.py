@@ -15,6 +15,7 @@ from migrate_tfdata.report.hunks import Comparison, compare
 from migrate_tfdata.report.run import FileStatus
 from migrate_tfdata.result import Outcome, Stages
 from migrate_tfdata.rules.page import page_of
+from migrate_tfdata.wording import counted
 
 if TYPE_CHECKING:
     from migrate_tfdata.verify.outcome import Outcome as Check
@@ -54,6 +55,14 @@ class Place:
 
 
 @dataclass(frozen=True)
+class Cause:
+    """The other line that a finding names."""
+
+    place: Place
+    excerpt: str
+
+
+@dataclass(frozen=True)
 class Remark:
     """A finding, or the reason for an edit."""
 
@@ -61,6 +70,7 @@ class Remark:
     code: Code
     message: str
     excerpt: str = ""
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True)
@@ -147,6 +157,11 @@ class Report:
             found[finding.code].append(finding)
         return {code: some for code, some in found.items() if some and code.severity is not Severity.NOTE}
 
+    @property
+    def total_for_a_person(self) -> str:
+        places = [finding.place for some in self.for_a_person.values() for finding in some]
+        return f"{counted(len(places), 'place')} in {counted(len({place.file for place in places}), 'file')}"
+
     @cached_property
     def codes(self) -> list[Code]:
         used = {code for file in self.files for code in file.codes}
@@ -163,17 +178,15 @@ class Report:
             if "different" in verdicts:
                 return "The data differs"
             return "The data was not checked" if "not checked" in verdicts else "The data is the same"
-        if failed := self.file_counts[FileStatus.FAILED]:
-            return f"{_files(failed)} failed"
-        if manual := self.file_counts[FileStatus.NEEDS_PERSON]:
-            return f"{_files(manual)} {'needs' if manual == 1 else 'need'} a person"
+        failed, manual = self.file_counts[FileStatus.FAILED], self.file_counts[FileStatus.NEEDS_PERSON]
+        if manual:
+            needs = f"{counted(manual, 'file')} {'needs' if manual == 1 else 'need'} a person"
+            return f"{needs}, and {failed} failed" if failed else needs
+        if failed:
+            return f"{counted(failed, 'file')} failed"
         if changed := self.file_counts[FileStatus.REWRITTEN]:
-            return f"{_files(changed)} {self.label(FileStatus.REWRITTEN)}, and none needs a person"
+            return f"{counted(changed, 'file')} {self.label(FileStatus.REWRITTEN)}, and none needs a person"
         return "Nothing to change"
 
     def label(self, status: FileStatus) -> str:
         return "to rewrite" if self.is_pending and status is FileStatus.REWRITTEN else status.value
-
-
-def _files(number: int) -> str:
-    return "1 file" if number == 1 else f"{number} files"

@@ -1,58 +1,13 @@
-"""The HTML report, in a real browser. CHROMIUM names one that is not on the PATH."""
-
-import os
-import shutil
-from pathlib import Path
+"""The HTML report, in a real browser."""
 
 import pytest
+from handmade_reports import changed, save, shown_files
 from notebooks import saved
-from playwright.sync_api import expect, sync_playwright
-from small_programs import EACH_OUTCOME, MANUAL, RENAMED, write
+from playwright.sync_api import expect
+from small_programs import EACH_OUTCOME, MANUAL, RENAMED
 
-BROWSERS = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, BROWSERS)), None)
-    if path is None:
-        (pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip)("Chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def opened(browser):
-    """Opens r.html offline. Any error, refusal by its policy or other request fails the test."""
-    problems, contexts = [], []
-
-    def opened(**options):
-        contexts.append(browser.new_context(offline=True, **options))
-        page, address = contexts[-1].new_page(), Path("r.html").resolve().as_uri()
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(error))
-        page.on("request", lambda request: problems.extend({request.url} - {address}))
-        page.goto(address)
-        return page
-
-    yield opened
-    for context in contexts:
-        context.close()
-    assert problems == []
-
-
-@pytest.fixture
-def report_of(command, opened):
-    def report_of(files, **options):
-        write(files)
-        command("--check", ".", "--report", "r.html")
-        return opened(**options)
-
-    return report_of
-
-
-def shown_files(page):
-    return page.locator(".file:not([hidden]) .name").all_text_contents()
+from migrate_tfdata.report.model import Place, PlacedFlow
+from migrate_tfdata.result import Outcome, Stages
 
 
 def test_it_opens_with_the_chart_and_what_needs_a_person(report_of):
@@ -103,7 +58,7 @@ def test_filters_combine_and_a_link_gets_past_them(report_of):
     page.get_by_role("button", name="Clear").click()
     page.get_by_role("searchbox").fill("NATIVE")
     assert shown_files(page) == ["native.py"]
-    page.get_by_role("link", name="manual.py:4").click()
+    page.locator("#needs").get_by_role("link", name="manual.py:4").first.click()
     expect(page.locator(".file summary", has_text="manual.py")).to_be_focused()
     expect(page.locator("#shown")).to_have_text("4 of 4 shown")
 
@@ -148,3 +103,25 @@ def test_source_text_stays_text(report_of):
     assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
     assert page.locator("td.old").last.text_content() == line.replace("\u202e", "\\u202e")
     assert shown_files(page) == [f"m{name}", name]
+
+
+def test_the_headline_and_the_list_count_all_that_needs_a_person(report_of):
+    page = report_of({"a.py": MANUAL, "b.py": MANUAL, "c.py": "print(", "d.py": MANUAL})
+    expect(page.locator("h1")).to_have_text("3 files need a person, and 1 failed")
+    places = page.locator("#needs li").count()
+    expect(page.locator("#needs h2")).to_have_text(f"Needs a person {places} places in 4 files")
+
+
+def test_the_looped_outcome_is_counted_explained_and_filtered(opened):
+    looped = changed("loop.py", "a\n", "b\n")
+    looped.flows.append(PlacedFlow(Place("loop.py", 0, 1, 1), Outcome.LOOPED, Stages()))
+    save([looped, changed("other.py", "a\n", "b\n")])
+    page = opened()
+    expect(page.get_by_role("img", name="Flows: 0 native, 1 looped, 0 bridged")).to_be_visible()
+    expect(page.locator(".legend tr", has_text="looped")).to_contain_text("calls named steps")
+    colours = page.locator(".legend .dot").evaluate_all(
+        "dots => dots.map(dot => getComputedStyle(dot).color)"
+    )
+    assert len(set(colours)) == len(Outcome)
+    page.locator("[name=outcome]").select_option("looped")
+    assert shown_files(page) == ["loop.py"]

@@ -18,6 +18,7 @@ from migrate_tfdata.report.formats import FORMATS
 from migrate_tfdata.report.formats.markdown_text import prose
 
 ALL_REPORTS = [f"--report=reports/r{suffix}" for suffix in FORMATS]
+EXPORT = 'tf.train.export_meta_graph("model.meta")'
 NOTEBOOK = saved("import tensorflow as tf", "!ls\n" + NATIVE.partition("\n\n")[2])
 
 
@@ -229,3 +230,11 @@ def test_a_flow_whose_files_were_not_written_is_manual(command):
     unwritten = json.loads(read("r.json"))["files"][0]
     assert [(flow["outcome"], flow["stages"]["after"]) for flow in unwritten["flows"]] == [("manual", [])]
     assert [finding["code"] for finding in unwritten["findings"]] == ["E003"]
+
+
+def test_json_has_the_place_of_a_cause_in_another_file(command):
+    write({"a.py": NATIVE, "n.ipynb": saved("import a\nimport tensorflow as tf", "x = 1\n" + EXPORT)})
+    files = json.loads(command("--check", ".", "--output-format=json").out)["files"]
+    (note,) = (found for found in files[0]["findings"] if found["code"] == "N204")
+    assert "(n.ipynb:cell 2:2)" in note["message"]
+    assert note["cause"] == {"path": "n.ipynb", "cell": 2, "line": 2, "column": 1}

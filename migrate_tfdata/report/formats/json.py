@@ -43,12 +43,15 @@ def _file(file: FileReport) -> dict[str, object]:
             _place(flow.place) | {"outcome": flow.outcome.value, "stages": asdict(flow.stages)}
             for flow in file.flows
         ],
-        "findings": [
-            _remark(found) | {"severity": found.code.severity.name.lower()} for found in file.findings
-        ],
+        "findings": [_finding(found) for found in file.findings],
         "edits": [_remark(edit) for edit in file.edits],
         "diff": "".join(f"{line}\n" for comparison in file.comparisons for line in comparison.unified()),
     }
+
+
+def _finding(found: Remark) -> dict[str, object]:
+    cause = {"path": found.cause.place.file} | _place(found.cause.place) if found.cause else None
+    return _remark(found) | {"severity": found.code.severity.name.lower(), "cause": cause}
 
 
 def _remark(remark: Remark) -> dict[str, object]:

@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from migrate_tfdata.report.console import suppressed_summary
 from migrate_tfdata.report.formats.differences import coverage, whereabouts
+from migrate_tfdata.report.formats.html.anchors import Anchors
 from migrate_tfdata.report.formats.html.side_by_side import sections
 from migrate_tfdata.report.formats.html.text import prose, shown
 from migrate_tfdata.report.model import MEANINGS, Report
@@ -48,11 +49,10 @@ def render(report: Report) -> bytes:
     helpers = (sections, coverage, whereabouts, suppressed_summary, compared_stages)
     environment.globals |= {helper.__name__: helper for helper in helpers}
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("report.css", "report.js"))
-    files = report.in_review_order
     page = environment.get_template("report.html").render(
         report=report,
-        files=files,
-        anchors={file.name: f"file-{number}" for number, file in enumerate(files, 1)},
+        files=report.in_review_order,
+        anchors=Anchors(report),
         meanings=MEANINGS,
         flow_shares=list(_shares(Outcome, report.flow_counts)),
         file_shares=list(_shares(FileStatus, report.file_counts)),

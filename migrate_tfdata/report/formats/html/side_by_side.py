@@ -1,21 +1,21 @@
 """The rows of a side-by-side diff, with the reasons for each change below it."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import groupby, zip_longest
+from itertools import groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from migrate_tfdata.findings import Code
+from migrate_tfdata.report.alignment import Pair
 from migrate_tfdata.report.formats.html.highlight import Highlighter, Token
 from migrate_tfdata.report.formats.html.text import visible
-from migrate_tfdata.report.hunks import Block, Comparison
-from migrate_tfdata.report.model import FileReport, Remark
+from migrate_tfdata.report.hunks import Block, Kind
+from migrate_tfdata.report.model import FileReport
+from migrate_tfdata.report.reasons import explained_blocks
 
-# Below this, two lines have too little in common for marks to help.
-_LEAST_SIMILARITY = 0.5
+_Tokens = dict[int, list[Token]]
 
 
 class Side(NamedTuple):
@@ -23,13 +23,15 @@ class Side(NamedTuple):
     code: Markup
 
 
-@dataclass
-class Stretch:
-    """Lines that are all unchanged, or all changed."""
+Row = tuple[Side | None, Side | None]
 
-    is_same: bool
-    rows: list[tuple[Side | None, Side | None]]
-    reasons: list[tuple[Code, str]] = field(default_factory=list)
+
+class Stretch(NamedTuple):
+    """The rows of one block."""
+
+    kind: Kind
+    rows: list[Row]
+    reasons: list[tuple[Code, str]]
 
 
 class Section(NamedTuple):
@@ -37,70 +39,47 @@ class Section(NamedTuple):
     stretches: list[Stretch]
 
 
-def sections(file: FileReport) -> list[Section]:
-    found = []
-    changes: list[tuple[int, range, Stretch]] = []
+def sections(file: FileReport) -> Iterator[Section]:
+    # They come in the order of the blocks below.
+    explained = iter(explained_blocks(file))
     for comparison in file.comparisons:
-        for section, blocks in _sections(comparison):
-            found.append(section)
-            pairs = zip(blocks, section.stretches, strict=True)
-            changes += [
-                (comparison.cell, block.old, stretch) for block, stretch in pairs if not block.is_same
-            ]
-    for edit in file.edits if changes else ():
-        *_, stretch = min(changes, key=lambda change: _distance(edit, *change[:2]))
-        if (edit.code, edit.message) not in stretch.reasons:
-            stretch.reasons.append((edit.code, edit.message))
-    return found
-
-
-def _distance(edit: Remark, cell: int, lines: range) -> tuple[int, int]:
-    """A statement can start above the line that changed, so the nearest change takes its reason."""
-    index = edit.place.line - 1
-    return abs(cell - edit.place.cell), max(lines.start - index, 2 * (index + 1 - lines.stop), int(not lines))
-
-
-def _sections(comparison: Comparison) -> Iterator[tuple[Section, list[Block]]]:
-    old_source, new_source = Highlighter(comparison.old), Highlighter(comparison.new)
-    for hunk in comparison.hunks:
-        old = old_source.tokens(range(hunk[0].old.start, hunk[-1].old.stop))
-        stretches = []
-        for block in hunk:
-            rows: list[tuple[Side | None, Side | None]]
-            if block.is_same:
-                sides = (_side(index, old[index]) for index in block.old)
-                rows = [
-                    (side, Side(index + 1, side.code)) for side, index in zip(sides, block.new, strict=True)
-                ]
-            else:
+        old_source, new_source = Highlighter(comparison.old), Highlighter(comparison.new)
+        for hunk in comparison.hunks:
+            old = old_source.tokens(range(hunk[0].old.start, hunk[-1].old.stop))
+            stretches = []
+            for block in hunk:
+                if block.kind is Kind.SAME:
+                    stretches.append(Stretch(block.kind, list(_same_rows(block, old)), []))
+                    continue
                 new = new_source.tokens(block.new)
-                rows = [_row(left, right, old, new) for left, right in _paired(comparison, block)]
-            stretches.append(Stretch(block.is_same, rows))
-        line = f"line {hunk[0].old.start + 1}"
-        yield Section(f"cell {comparison.cell}, {line}" if comparison.cell else line, stretches), hunk
+                rows = [_row(pair, block.kind, old, new) for pair in block.pairs]
+                reasons = dict.fromkeys((one.code, one.message) for one in next(explained).reasons)
+                stretches.append(Stretch(block.kind, rows, list(reasons)))
+            line = f"line {hunk[0].old.start + 1}"
+            yield Section(f"cell {comparison.cell}, {line}" if comparison.cell else line, stretches)
 
 
-def _paired(comparison: Comparison, block: Block) -> Iterator[tuple[int | None, int | None]]:
-    """Lines that only left a `with` block stand side by side."""
-    old = [comparison.old[index].strip() for index in block.old]
-    new = [comparison.new[index].strip() for index in block.new]
-    for _, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
-        yield from zip_longest(block.old[old_start:old_end], block.new[new_start:new_end])
+def _same_rows(block: Block, old: _Tokens) -> Iterator[Row]:
+    for before, after in zip(block.old, block.new, strict=True):
+        side = _side(before, old[before])
+        yield side, Side(after + 1, side.code)
 
 
-def _row(
-    left: int | None, right: int | None, old: dict[int, list[Token]], new: dict[int, list[Token]]
-) -> tuple[Side | None, Side | None]:
-    if left is None or right is None:
-        return None if left is None else _side(left, old[left]), None if right is None else _side(
-            right, new[right]
-        )
-    matcher = SequenceMatcher(None, old[left], new[right])
-    changes = [change for change in matcher.get_opcodes() if change[0] != "equal"]
-    changes *= matcher.ratio() >= _LEAST_SIMILARITY
-    removed = {index for _, start, end, _, _ in changes for index in range(start, end)}
-    added = {index for _, _, _, start, end in changes for index in range(start, end)}
-    return _side(left, old[left], removed), _side(right, new[right], added)
+def _row(pair: Pair, kind: Kind, old: _Tokens, new: _Tokens) -> Row:
+    removed: set[int] = set()
+    added: set[int] = set()
+    if kind is Kind.CHANGED and pair.old is not None and pair.new is not None:
+        before, after = ([token.text for token in tokens] for tokens in (old[pair.old], new[pair.new]))
+        for tag, old_start, old_stop, new_start, new_stop in SequenceMatcher(
+            None, before, after
+        ).get_opcodes():
+            if tag != "equal":
+                removed.update(range(old_start, old_stop))
+                added.update(range(new_start, new_stop))
+    return (
+        None if pair.old is None else _side(pair.old, old[pair.old], removed),
+        None if pair.new is None else _side(pair.new, new[pair.new], added),
+    )
 
 
 def _side(index: int, tokens: list[Token], marked: Collection[int] = ()) -> Side:
