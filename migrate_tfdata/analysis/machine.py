@@ -85,7 +85,11 @@ class Machine(ABC):
         self.running_lambdas: list[Function] = []
         self.is_in_eager_scope = False
         self.has_filled_objects = False
-        self._graph_state: GraphState | None = None
+        self.has_model = False
+        """The program has variables, or something else besides queues that needs a graph."""
+        self.controls: Value = ()
+        """What `control_dependencies` adds to each new op."""
+        self._graph_states: dict[bool, GraphState] = {}
 
     @abstractmethod
     def evaluate(self, node: ast.expr) -> Value: ...
@@ -207,15 +211,18 @@ class Machine(ABC):
             frame.ops.add(node)
             node = frame.call
 
-    def graph_state(self, node: ast.AST) -> Value:
-        """One source stands for all of it, which keeps the values of a large model small."""
-        self._graph_state = self._graph_state or GraphState(self.site(node))
-        sources = frozenset[Source]([self._graph_state])
+    def graph_state(self, node: ast.AST, may_read_inputs: bool = False) -> Value:
+        """One source of each kind stands for all of it, which keeps the values of a large model small."""
+        for kind in (False, may_read_inputs):
+            if kind not in self._graph_states:
+                self._graph_states[kind] = GraphState(self.site(node), may_read_inputs=kind)
+        certain = frozenset[Source]([self._graph_states[False]])
+        sources = certain | {self._graph_states[may_read_inputs]}
         for frame in self.frame.callers():
             frame.handles_plumbing = True
         for tracing in self.tracings:
             tracing.sources |= sources
-        return (Tensor(Form.UNKNOWN, sources=sources, certain=sources),)
+        return (Tensor(Form.UNKNOWN, sources=sources, certain=certain),)
 
     def escape(self, node: ast.AST, value: Value) -> None:
         """Hand a value to code that the analysis cannot see."""
@@ -250,7 +257,9 @@ class Machine(ABC):
     @contextmanager
     def tracing(self, is_dataset: bool) -> Iterator[Tracing]:
         self.tracings.append(Tracing(is_dataset))
+        outer, self.controls = self.controls, () if is_dataset else self.controls
         yield self.tracings[-1]
+        self.controls = outer
         self.tracings.pop()
 
     @contextmanager

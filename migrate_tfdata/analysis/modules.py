@@ -14,7 +14,7 @@ from migrate_tfdata.analysis.scopes import Scopes, find_scopes
 from migrate_tfdata.analysis.summary import Summary, Use, summarize
 from migrate_tfdata.files.source import Source, is_notebook, parse
 from migrate_tfdata.options import Options
-from migrate_tfdata.symbols.fates import BRIDGE_NAMES, SHIM, ApiName, api_name
+from migrate_tfdata.symbols.fates import BRIDGE_NAMES, SHIM, ApiName, api_name, is_model_name, keras_path
 from migrate_tfdata.symbols.table import lookup
 
 _ESTIMATORS = (
@@ -135,6 +135,14 @@ class Module:
     def has_graph_code(self) -> bool:
         """It is written for a graph, and names TensorFlow itself."""
         return self.dialect.builds_graphs and bool(self.tensorflow_uses)
+
+    @cached_property
+    def has_model(self) -> bool:
+        """It names variables, layers or something else that only a graph has, other than queues."""
+        uses_keras = any(keras_path(dotted) for dotted, _ in self.outside_uses)
+        return self.dialect.builds_graphs and (
+            uses_keras or any(is_model_name(api.name) for api, _ in self.tensorflow_uses)
+        )
 
     @property
     def is_imported_by_tensorflow_code(self) -> bool:

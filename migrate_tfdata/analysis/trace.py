@@ -230,6 +230,8 @@ class Trace:
     """For each attribute name, the objects that it was set on, and when."""
     eager_loops: list[tuple[Site, Dataset]] = field(default_factory=list)
     """Where a dataset is iterated in the TF2 way."""
+    variables_read_inputs: bool = False
+    """The initial value of some variable takes an element."""
     is_eager: bool = False
     """TF1 code has turned eager mode on."""
     eager_iterators: list[Site] = field(default_factory=list)

@@ -191,6 +191,8 @@ class Container(Atom):
     cls: Class | None = None
     site: Site | None = None
     changed_at: int = 0
+    optional: set[Atom] = field(default_factory=set)
+    """The keys that it may lack at some time."""
 
     def members(self) -> Value:
         return join(*self.items.values(), self.rest)
@@ -239,6 +241,9 @@ class Effect(Source):
 @dataclass(eq=False)
 class GraphState(Source):
     """Variables, queues, collections and whatever else has no eager form."""
+
+    may_read_inputs: bool = field(default=False, kw_only=True)
+    """It may depend on any take of the program, without showing which."""
 
 
 @dataclass(eq=False)
@@ -502,6 +507,11 @@ def sources_of(value: Value) -> Sources:
     return found[0] if len(found) == 1 else _NO_SOURCES.union(*found)
 
 
+def is_take(source: Source) -> bool:
+    """Whether running it consumes an element of the input, or may."""
+    return isinstance(source, (Pull, Dequeue)) or (isinstance(source, GraphState) and source.may_read_inputs)
+
+
 def certain_sources(value: Value, known: dict[Container, Sources] | None = None) -> Sources:
     """The sources that every alternative depends on. Containers may hold each other, so each is read once."""
     known = {} if known is None else known
@@ -510,7 +520,7 @@ def certain_sources(value: Value, known: dict[Container, Sources] | None = None)
         if isinstance(atom, Container):
             if atom not in known:
                 known[atom] = _NO_SOURCES
-                parts = [certain_sources(part, known) for part in (*atom.items.values(), atom.rest)]
+                parts = [certain_sources(part, known) for part in _certain_parts(atom)]
                 known[atom] = _NO_SOURCES.union(*parts)
             alternatives.append(known[atom])
         elif isinstance(atom, Tensor):
@@ -518,6 +528,12 @@ def certain_sources(value: Value, known: dict[Container, Sources] | None = None)
         else:
             alternatives.append(atom.sources if isinstance(atom, Dataset) else frozenset())
     return frozenset.intersection(*alternatives) if alternatives else frozenset()
+
+
+def _certain_parts(container: Container) -> list[Value]:
+    """A container with no fixed items is taken to hold at least one of the others."""
+    fixed = [item for key, item in container.items.items() if key not in container.optional]
+    return fixed or [container.members()]
 
 
 def in_order(sources: Iterable[Source], kind: type[A]) -> list[A]:

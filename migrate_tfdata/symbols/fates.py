@@ -168,6 +168,10 @@ def is_graph_bound(name: str) -> bool:
     return not name.startswith("core.") and verdict(name).fate in (Fate.GRAPH, Fate.QUEUE, Fate.GONE)
 
 
+def is_model_name(name: str) -> bool:
+    return is_graph_bound(name) and verdict(name).fate is not Fate.QUEUE
+
+
 @cache
 def canonical(name: str) -> str:
     """One spelling for all the names of a function, so that other tables need one row for it."""

@@ -8,6 +8,7 @@ from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Dialect, Modules, Syntax
 from migrate_tfdata.analysis.survey.focus import focus_on_data
 from migrate_tfdata.analysis.values import (
+    GraphState,
     Pull,
     atoms,
     certain_sources,
@@ -51,6 +52,10 @@ def possible_takes(trace):
 
 def certain_takes(trace):
     return _names(certain_sources(fetched(trace)))
+
+
+def may_read_any_input(trace):
+    return any(state.may_read_inputs for state in atoms(sources_of(fetched(trace)), GraphState))
 
 
 def _names(sources):

@@ -8,6 +8,7 @@ from migrate_tfdata.analysis.interpreter import containers, library, objects, sh
 from migrate_tfdata.analysis.machine import Exits, Machine
 from migrate_tfdata.analysis.scopes import parameters
 from migrate_tfdata.analysis.tensorflow import api
+from migrate_tfdata.analysis.tensorflow.models import is_part_of_model
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -30,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     Opaque,
     Partial,
     ProjectModule,
+    Tensor,
     Value,
     join,
     leaves,
@@ -78,6 +80,8 @@ def _call(machine: Machine, node: ast.AST, callee: Atom, arguments: Arguments, i
         return library.call(machine, node, callee.dotted, arguments)
     if isinstance(callee, Method):
         return _call_method(machine, node, callee, arguments)
+    if isinstance(callee, Tensor) and is_part_of_model(callee):
+        return api.call_method(machine, node, callee, "__call__", arguments)
     if isinstance(callee, Instance):
         return machine.call_method(node, callee, "__call__", arguments)
     if isinstance(callee, Fetched):

@@ -145,6 +145,7 @@ def put(machine: Machine, container: Container, key: Value, value: Value, is_cer
 def set_item(machine: Machine, node: ast.AST, owner: Value, key: Value, value: Value) -> None:
     for atom in unknown_objects.ready_to_hold(machine, node, owner, key, value):
         if isinstance(atom, Container):
+            atom.optional.update(one for one in key if one not in atom.items)
             put(machine, atom, key, value, is_certain=len(owner) == 1)
         elif not isinstance(atom, (Tensor, Opaque, Fetched)):
             machine.escape(node, value)
@@ -159,6 +160,7 @@ def update(machine: Machine, node: ast.AST, mapping: Container, other: Value) ->
         if isinstance(atom, Container) and atom.kind == "dict":
             for key, item in list(atom.items.items()):
                 put(machine, mapping, (key,), item)
+            mapping.optional |= atom.optional
             mapping.rest, mapping.keys = join(mapping.rest, atom.rest), join(mapping.keys, atom.keys)
         elif isinstance(atom, Container):
             for pairs in rounds(atom.members()):
@@ -184,9 +186,30 @@ def _pairs(machine: Machine, node: ast.AST, mapping: Container) -> Value:
 
 
 def call_method(machine: Machine, node: ast.AST, owner: Container, name: str, arguments: Arguments) -> Value:
-    given = arguments.values()
     if name in CHANGING_METHODS:
         machine.change(node, owner)
+        return _change(machine, node, owner, name, arguments)
+    return _call_method(machine, node, owner, name, arguments)
+
+
+def _change(machine: Machine, node: ast.AST, owner: Container, name: str, arguments: Arguments) -> Value:
+    """Whatever a method adds or removes, the container lacks at some time."""
+    before = set(owner.items)
+    result = _call_method(machine, node, owner, name, arguments)
+    owner.optional |= owner.items.keys() - before
+    if name in ("clear", "pop", "popleft", "remove"):
+        note_removal(machine, node, owner, arguments.first() if name == "pop" else UNKNOWN)
+    return result
+
+
+def note_removal(machine: Machine, node: ast.AST, owner: Container, key: Value) -> None:
+    is_known = owner.kind == "dict" and len(atoms(key, Const)) == len(key)
+    owner.optional.update(key if is_known else owner.items)
+    removed_keys.note_removal(machine, node, owner, key)
+
+
+def _call_method(machine: Machine, node: ast.AST, owner: Container, name: str, arguments: Arguments) -> Value:
+    given = arguments.values()
     if name in _ADDING_METHODS and given:
         owner.rest = join(owner.rest, given[-1])
     elif name == "extend":
@@ -204,8 +227,6 @@ def call_method(machine: Machine, node: ast.AST, owner: Container, name: str, ar
         key_value = given[0] if given and owner.kind == "dict" else UNKNOWN
         if name == "setdefault" and len(given) == 2:
             put(machine, owner, key_value, given[1])
-        if name == "pop":
-            removed_keys.note_removal(machine, node, owner, key_value)
         return join(_container_item(machine, node, owner, key_value), *given[1:])
     elif name == "keys":
         tensors.note_static_read(machine, node, (owner,))
@@ -220,6 +241,7 @@ def call_method(machine: Machine, node: ast.AST, owner: Container, name: str, ar
         items = dict(zip(labels, owner.items.values(), strict=False))
         copy = machine.container(node, "dict" if fields else owner.kind, items, owner.rest)
         copy.keys = owner.keys
+        copy.optional |= owner.optional
         return (copy,)
     elif name in ("count", "index"):
         return NUMBER

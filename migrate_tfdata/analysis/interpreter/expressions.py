@@ -13,6 +13,7 @@ from migrate_tfdata.analysis.interpreter import containers, objects, printing, u
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
 from migrate_tfdata.analysis.tensorflow import tensors
+from migrate_tfdata.analysis.tensorflow.controls import controlled
 from migrate_tfdata.analysis.tensorflow.moving import STREAM
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -129,7 +130,7 @@ def _call(machine: Machine, node: ast.Call) -> Value:
         mapping = only(value, Container)
         if keyword.arg:
             arguments.keywords[keyword.arg] = Argument(value, keyword.value)
-        elif mapping and not mapping.rest and not mapping.keys:
+        elif mapping and not mapping.rest and (mapping.changed_at or not mapping.optional):
             named = ((key, item) for key, item in mapping.items.items() if isinstance(key, Const))
             arguments.keywords.update((str(key.value), Argument(item)) for key, item in named)
         else:
@@ -191,10 +192,9 @@ def _dict_comprehension(machine: Machine, node: ast.DictComp, taken: Value) -> C
         key, value = machine.evaluate(node.key), machine.evaluate(node.value)
         if containers.is_known_key(key):
             containers.put(machine, mapping, key, value)
+            mapping.optional.update(key)
         else:
-            mapping.rest = join(mapping.rest, value)
-        if not containers.is_known_key(key) or any(generator.ifs for generator in node.generators):
-            mapping.keys = join(mapping.keys, key)
+            mapping.rest, mapping.keys = join(mapping.rest, value), join(mapping.keys, key)
     return mapping
 
 
@@ -240,7 +240,7 @@ def combine(machine: Machine, node: ast.AST, operator: ast.AST, operands: list[V
     everything = join(*operands)
     if atoms(everything, Tensor) and not is_text(operands[0]):
         machine.note_op(node)
-        return tensors.operator_result(operator, operands)
+        return controlled(machine, node, tensors.operator_result(operator, operands))
     if isinstance(operator, ast.Mod) and is_text(operands[0]):
         spread = (
             atom.members() if isinstance(atom, Container) and atom.kind == "tuple" else (atom,)

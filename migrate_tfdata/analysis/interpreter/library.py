@@ -21,6 +21,7 @@ from migrate_tfdata.analysis.values import (
     Dataset,
     External,
     Fetched,
+    Form,
     Instance,
     Method,
     Opaque,
@@ -30,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     atoms,
+    is_take,
     join,
     leaves,
     numpy_values,
@@ -122,7 +124,16 @@ def _pure(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
 def call_unknown(machine: Machine, node: ast.AST, arguments: Arguments, origin: str = "") -> Value:
     machine.note_effect(node)
     machine.escape(node, join(*arguments.values()))
-    return machine.opaque(node, origin)
+    return join(machine.opaque(node, origin), _possible_tensor(machine, node, arguments))
+
+
+def _possible_tensor(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    """Unknown code that is given an element, such as a Keras layer, may build on it."""
+    given = tuple(atoms(leaves(join(*arguments.values())), Tensor))
+    if not any(map(is_take, sources_of(given))):
+        return ()
+    state = machine.graph_state(node, may_read_inputs=True)
+    return (tensors.uncertain(tensors.derived([given, state], Form.UNKNOWN)),)
 
 
 def call_method(machine: Machine, node: ast.AST, method: Method, arguments: Arguments) -> Value:

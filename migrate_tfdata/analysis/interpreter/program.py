@@ -41,6 +41,7 @@ class _Interpreter(Machine):
     ) -> None:
         super().__init__(modules, focus, only_streams)
         self._members = members
+        self.has_model = any(module.has_model for module in members)
         self._module_frames: dict[Module, Frame] = {}
 
     def evaluate(self, node: ast.expr) -> Value:

@@ -6,7 +6,7 @@ from itertools import takewhile
 from migrate_tfdata.analysis.interpreter import library
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.modules import Module
-from migrate_tfdata.analysis.tensorflow.tensors import derived
+from migrate_tfdata.analysis.tensorflow.tensors import derived, uncertain
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
     Arguments,
@@ -44,7 +44,8 @@ def call_model(machine: Machine, node: ast.AST, module: Module, arguments: Argum
         return library.call_unknown(machine, node, arguments)
     given = leaves(join(*arguments.values()))
     machine.escape(node, tuple(atom for atom in given if not isinstance(atom, Tensor)))
-    return (derived([*arguments.values(), machine.graph_state(node)], Form.UNKNOWN),)
+    state = machine.graph_state(node, may_read_inputs=True)
+    return (uncertain(derived([*arguments.values(), state], Form.UNKNOWN)),)
 
 
 def is_plain_call(machine: Machine, module: Module | None, arguments: Arguments) -> bool:

@@ -10,7 +10,8 @@ from migrate_tfdata.analysis.machine import Exits, Machine
 from migrate_tfdata.analysis.scopes import bound_name
 from migrate_tfdata.analysis.state import Binding, Changes
 from migrate_tfdata.analysis.summary import imported_name, loaded_name
-from migrate_tfdata.analysis.tensorflow import removed_keys, sessions
+from migrate_tfdata.analysis.tensorflow import sessions
+from migrate_tfdata.analysis.tensorflow.controls import controls_inside
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -181,18 +182,20 @@ def _try(machine: Machine, node: ast.Try) -> bool:
 
 def _with(machine: Machine, node: ast.With | ast.AsyncWith) -> bool:
     restore: Changes = {}
-    is_eager = False
+    is_eager, outer_controls = False, machine.controls
     for item in node.items:
         value = machine.evaluate(item.context_expr)
         for key, default in sessions.defaults_inside(value).items():
             restore.setdefault(key, Binding(machine.state.value(key)))
             machine.state.set(key, Binding(default))
         is_eager |= any(atom.origin == "compat_shims.eager" for atom in atoms(value, Opaque))
+        machine.controls = controls_inside(machine, item.context_expr, value)
         entered = objects.enter(machine, item.context_expr, value)
         if item.optional_vars:
             assign(machine, item.optional_vars, entered)
     with machine.eager_scope(is_eager):
         reaches_end = execute(machine, node.body)
+    machine.controls = outer_controls
     for restored, binding in restore.items():
         machine.state.set(restored, binding)
     # A context manager may swallow the exception that ends an endless loop.
@@ -240,7 +243,7 @@ def _delete(machine: Machine, node: ast.Delete) -> None:
             for atom in machine.evaluate(target.value):
                 machine.change(target, atom)
                 if isinstance(atom, Container):
-                    removed_keys.note_removal(machine, target, atom, key)
+                    containers.note_removal(machine, target, atom, key)
         else:
             machine.evaluate(target)
             if isinstance(target, ast.Name):

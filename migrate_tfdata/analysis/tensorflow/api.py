@@ -1,27 +1,25 @@
 """Send each use of TensorFlow to the model of that part of it."""
 
 import ast
-from collections.abc import Sequence
 
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import (
     datasets,
     iterators,
+    models,
     moving,
     operations,
     queues,
     sessions,
     tensors,
 )
-from migrate_tfdata.analysis.tensorflow.result_types import state_type
-from migrate_tfdata.analysis.tensorflow.tensors import derived
+from migrate_tfdata.analysis.tensorflow.controls import controlled
 from migrate_tfdata.analysis.values import (
     Arguments,
     Atom,
     DataIterator,
     Dataset,
     Fetched,
-    Form,
     Plumbing,
     Queue,
     Session,
@@ -30,11 +28,17 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     built_in,
-    join,
     leaves,
 )
 from migrate_tfdata.symbols.fates import canonical, is_graph_bound, verdict
 from migrate_tfdata.symbols.keras import SESSION_NAMES
+from migrate_tfdata.symbols.models import (
+    GRAPH_LOOKUPS,
+    MAY_GIVE_THEIR_ARGUMENT,
+    METHODS_THAT_USE_ALL_ARGUMENTS,
+    VARIABLE_MAKERS,
+    uses_all_arguments,
+)
 from migrate_tfdata.symbols.table import lookup
 
 
@@ -47,22 +51,25 @@ def call(machine: Machine, node: ast.AST, spelled: str, arguments: Arguments) ->
         if is_graph_bound(spelled):
             value = queues.call(machine, node, spelled, arguments, parameters)
             machine.note_op(node)
-            return value or _graph_bound(machine, node, spelled, arguments, parameters)
+            return value or _model_call(machine, node, spelled, arguments, parameters)
     value = (
         iterators.call(machine, node, name, arguments)
         or datasets.call(machine, node, name, arguments, parameters)
         or (() if machine.only_streams else sessions.call(machine, node, name, arguments, parameters))
-        or operations.call(machine, node, name, arguments, parameters)
     )
+    if not value:
+        value = operations.call(machine, node, name, arguments, parameters)
+        value = controlled(machine, node, value, is_new_op=name not in MAY_GIVE_THEIR_ARGUMENT)
     return _noted(machine, node, value)
 
 
-def _graph_bound(
-    machine: Machine, node: ast.AST, name: str, arguments: Arguments, parameters: Sequence[str] = ()
+def _model_call(
+    machine: Machine, node: ast.AST, name: str, arguments: Arguments, parameters: tuple[str, ...] = ()
 ) -> Value:
-    machine.escape(node, join(*arguments.values()))
-    dtype, rank = state_type(name, arguments.named(parameters), arguments.values() or [()])
-    return (derived([*arguments.values(), machine.graph_state(node)], Form.UNKNOWN, dtype, rank),)
+    value = models.call(machine, node, name, arguments, parameters)
+    if name.rpartition(".")[2] in VARIABLE_MAKERS:
+        return value
+    return controlled(machine, node, value, is_new_op=uses_all_arguments(name))
 
 
 def call_keras(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
@@ -71,7 +78,7 @@ def call_keras(machine: Machine, node: ast.AST, name: str, arguments: Arguments)
         return ()
     if name in SESSION_NAMES:
         return _noted(machine, node, sessions.call_keras(machine, node, name, arguments))
-    return _noted(machine, node, _graph_bound(machine, node, name, arguments)) if is_graph_bound(name) else ()
+    return _noted(machine, node, _model_call(machine, node, name, arguments)) if is_graph_bound(name) else ()
 
 
 def _noted(machine: Machine, node: ast.AST, value: Value) -> Value:
@@ -100,10 +107,15 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
         return _noted(machine, node, value)
     if value := iterators.call_method(machine, node, owner, name, arguments):
         return value
-    if isinstance(owner, Table):
+    if isinstance(owner, Plumbing) and owner.kind == "graph" and name in GRAPH_LOOKUPS:
+        value = models.look_up(machine, node, (owner,), name, arguments)
+    elif isinstance(owner, Tensor) and (value := models.call_method(owner, name, arguments)):
+        value = controlled(machine, node, value, is_new_op=name in METHODS_THAT_USE_ALL_ARGUMENTS)
+    elif isinstance(owner, Table):
         value = operations.call_table_method(name, arguments)
     elif isinstance(owner, (Tensor, Static)) or name == "get_shape":
         value = tensors.call_method(machine, node, owner, name, arguments)
+        value = controlled(machine, node, value) if name.startswith("assign") else value
     else:
         value = datasets.call_method(machine, node, owner, name, arguments)
     return _noted(machine, node, value)

@@ -8,7 +8,7 @@ from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow.looks import look_at
 from migrate_tfdata.analysis.tensorflow.result_types import constant_type, length, result_type
-from migrate_tfdata.analysis.tensorflow.tensors import all_dense, common_type, derived, dtype_named
+from migrate_tfdata.analysis.tensorflow.tensors import all_dense, common_type, derived, dtype_named, uncertain
 from migrate_tfdata.analysis.trace import GraphSeed, Run, Seeding
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -43,7 +43,7 @@ from migrate_tfdata.analysis.values import (
     only,
     sources_of,
 )
-from migrate_tfdata.symbols import ops
+from migrate_tfdata.symbols import models, ops
 from migrate_tfdata.symbols.fates import prefixes
 
 DEFAULT_GRAPH = "default graph"
@@ -84,6 +84,8 @@ def call(
     if name in ops.RANDOM or name in ops.ACTS_ON_THE_WORLD:
         inputs.append(effect(machine, node, name))
     result = _result(machine, node, name, named, inputs)
+    if name in models.READS_ONLY_THE_SHAPE and machine.has_model:
+        result = tuple(map(uncertain, atoms(result, Tensor)))
     return with_ranks_of(machine, node, result, returned) if returned else result
 
 
@@ -233,7 +235,7 @@ def map_tensors(
         copy = machine.container(
             (node, here), atom.kind, items, map_tensors(machine, node, atom.rest, change, here)
         )
-        copy.cls, copy.keys = atom.cls, atom.keys
+        copy.cls, copy.keys, copy.optional = atom.cls, atom.keys, atom.optional
         return (copy,)
 
     return join(*map(mapped, value))

@@ -67,6 +67,10 @@ def call(
         return _plumbing(machine, node, "graph")
     if name.partition(".")[0] in curated.SESSION_OPTIONS:
         return _plumbing(machine, node, "options")
+    if name in curated.IDLE_INITIALIZERS and machine.trace.variables_read_inputs:
+        return machine.graph_state(node, may_read_inputs=True)
+    if name in ("group", "no_op") and machine.controls:
+        return ()
     if name in curated.IDLE_INITIALIZERS or name in curated.MODE_SWITCHES or name == "no_op":
         idle = _plumbing(machine, node, "idle")
         machine.trace.local_initializers.update(idle if "local_variables" in name else ())

@@ -25,6 +25,7 @@ from migrate_tfdata.analysis.values import (
     Value,
     atoms,
     certain_sources,
+    is_take,
     join,
     leaves,
     only,
@@ -39,6 +40,11 @@ def derived(inputs: list[Value], form: Form, dtype: str | None = None, rank: int
     """The result of an op."""
     certain = frozenset[Source]().union(*map(certain_sources, inputs))
     return Tensor(form, dtype, rank, sources_of(join(*inputs)), certain)
+
+
+def uncertain(tensor: Tensor) -> Tensor:
+    """The same tensor, for an op that need not run the takes among its inputs."""
+    return replace(tensor, certain=frozenset(source for source in tensor.certain if not is_take(source)))
 
 
 def dtype_named(value: Value) -> str | None:

@@ -1,4 +1,3 @@
-# shimmed
 """Fetching `b` also takes an element from the other iterator."""
 
 import tensorflow as tf
