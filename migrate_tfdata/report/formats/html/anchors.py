@@ -18,8 +18,8 @@ class Anchors:
         cell = f":cell-{place.cell}" if place.cell else ""
         return f"{self.of_file(place.file)}{cell}:{place.line}"
 
-    def nearest_to(self, place: Place) -> str | None:
-        """The finding at that line, or else its file, if the report has it."""
+    def of_cause(self, place: Place, seen_from: str) -> str | None:
+        """The finding at that line, or else its file, if that is another file of the report."""
         if self.of_finding(place) in self._findings:
             return self.of_finding(place)
-        return self.of_file(place.file) if place.file in self._files else None
+        return self.of_file(place.file) if place.file in self._files and place.file != seen_from else None
