@@ -14,7 +14,7 @@ _IMPORT_OF_TENSORFLOW = re.compile(r"^ *import (tensorflow(?:\.compat\.v1)?) as 
 
 class Use(NamedTuple):
     reference: Reference
-    keywords: frozenset[str] = frozenset()
+    keywords: tuple[str, ...] = ()
     is_only_named: bool = True
     """It is imported, or given another name."""
 
@@ -51,7 +51,7 @@ def outline_of(tree: ast.Module) -> Outline:
                 unbound_locals.setdefault(read.name, read.node.lineno)
         elif reference.is_import or defined_at.get(reference.name, reference.time) >= reference.time:
             given = read.call.keywords if read.call else ()
-            keywords = frozenset([one.arg for one in given if one.arg])
+            keywords = tuple([one.arg for one in given if one.arg])
             uses.setdefault(Use(reference, keywords, read.node in scopes.aliased), read.node.lineno)
     functions = (node for node in tree.body if isinstance(node, FUNCTIONS) and not node.args.kwarg)
     parameters = {node.name: frozenset(parameter_names(node.args)) for node in functions}

@@ -1,6 +1,8 @@
 """Check the finished text of one program against its old text."""
 
 from collections.abc import Collection, Iterator, Mapping
+from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from migrate_tfdata.check.flaw import Flaw
@@ -39,7 +41,10 @@ class OutputCheck:
         changed = [path for path, text in new.texts.items() if text != old.texts[path]]
         edited = [path for path in changed if not self._only_swaps_import(old.texts[path], changes[path])]
         self._outline_in_parallel([new.texts[path] for path in judged])
-        return list(dict.fromkeys(_flaws(old, new, edited, judged)))
+        broken_links = partial(_broken_links, old, new)
+        with in_background(broken_links, list(judged), self._jobs, is_busy=True) as links:
+            found = [*_losses(old, new, edited), *chain.from_iterable(links or map(broken_links, judged))]
+        return list(dict.fromkeys(found))
 
     def _only_swaps_import(self, old: str, new: str) -> bool:
         if old in self._outlines and (outline := outline_after_swap(self._outlines[old], old, new)):
@@ -53,14 +58,18 @@ class OutputCheck:
             self._outlines.update(zip(wanted, outlines or (), strict=False))
 
 
-def _flaws(old: Version, new: Version, changed: list[Path], judged: Collection[Path]) -> Iterator[Flaw]:
-    rewritten = [path for path in changed if not keeps_every_line(old.texts[path], new.texts[path])]
+def _losses(old: Version, new: Version, edited: list[Path]) -> Iterator[Flaw]:
+    rewritten = [path for path in edited if not keeps_every_line(old.texts[path], new.texts[path])]
     yield from lost_statements(Rewrite(old, new, rewritten))
-    for path in changed:
+    for path in edited:
         yield from lost_comments(path, old.texts[path], new.texts[path])
     yield from wrong_calls(old, new, rewritten)
     yield from unset_attributes(old, new, rewritten)
-    for path in judged:
-        yield from undefined_names(old, new, path)
-        yield from missing_names(old, new, path)
-        yield from ops_in_the_wrong_scope(new, path)
+
+
+def _broken_links(old: Version, new: Version, path: Path) -> list[Flaw]:
+    return [
+        *undefined_names(old, new, path),
+        *missing_names(old, new, path),
+        *ops_in_the_wrong_scope(new, path),
+    ]
