@@ -1,39 +1,29 @@
 """What one step of a program runs, and what it does with the values."""
 
-from dataclasses import dataclass, field
-
+from inspection import add_unfetched_tensor, inspect_tensors
 from iterators import Reading
-from sketch import Lines, Sketch, Stream, block, feed_dict
-
-
-@dataclass
-class Step:
-    """`target = expression` takes an element, `more` may take others, and `use` prints."""
-
-    target: str
-    expression: str
-    shown: str
-    use: Lines
-    more: Lines = field(default_factory=list)
-
-    @property
-    def takes(self) -> Lines:
-        return [f"{self.target} = {self.expression}", *self.more]
+from sketch import Lines, Sketch, Step, Stream, block, feed_dict
+from training import build_model_step
 
 
 def build_step(sketch: Sketch, stream: Stream, reading: Reading, *, has_model: bool) -> Step:
     whole, features, label = _bind_element(sketch, stream, reading.element)
+    sketch.graph.append("")
+    if sketch.chance(0.18):
+        inspect_tensors(sketch, stream, whole, features)
+    if sketch.chance(0.08):
+        whole, features = "", add_unfetched_tensor(sketch, features)
     if not sketch.is_ordered:
         run = sketch.run(features, sketch.step_feeds)
         return Step("$value", run, "", ["$seen.extend(np.ravel($value).tolist())"])
     if has_model:
-        return _model_step(sketch, features, label)
+        return build_model_step(sketch, stream, features, label)
     if sketch.chance(0.45):
         whole, features = "", _derive(sketch, stream, features)
     step = _fetch(sketch, stream, whole, features, label)
     if sketch.chance(0.06):
         logged = sketch.run(f"{label or features}", sketch.step_feeds)
-        step.more += block("if $count % 2 == 1", [f'print("peek", {logged}.tolist())'])
+        step.also_take(block("if $count % 2 == 1", [f'print("peek", {logged}.tolist())']))
     return step
 
 
@@ -49,7 +39,20 @@ def _bind_element(sketch: Sketch, stream: Stream, element: str) -> tuple[str, st
 
 def _derive(sketch: Sketch, stream: Stream, features: str) -> str:
     as_float = f"tf.cast({features}, tf.float32)"
-    kind = sketch.weighted(reduce=5, scale=3, table=1, fed=2, default=1, noise=2, py_func=1, cond=1, chain=2)
+    kind = sketch.weighted(
+        reduce=5,
+        scale=3,
+        table=1,
+        settings=1,
+        powers=1,
+        fed=2,
+        default=1,
+        fed_shape=1,
+        noise=3 * sketch.can_draw(stream),
+        py_func=1,
+        cond=1,
+        chain=2,
+    )
     if kind == "reduce":
         value = f"{sketch.one_of('tf.reduce_sum', 'tf.reduce_mean', 'tf.reduce_max')}({as_float})"
     elif kind == "scale":
@@ -61,6 +64,20 @@ def _derive(sketch: Sketch, stream: Stream, features: str) -> str:
         sketch.setup.append(f"$factors = {sketch.one_of('[1.0, 2.0]', 'np.ones(2, np.float32)')}")
         sketch.one_of(sketch.after_building, sketch.each_step).append("$factors[0] += 1")
         value = f"tf.reduce_sum({as_float}) * {sketch.one_of('$factors', '$factors[0]')}"
+    elif kind == "settings":
+        sketch.setup.append('$settings = {"shift": 2.0}')
+        sketch.one_of(sketch.after_building, sketch.each_step).append('$settings["shift"] -= 5')
+        value = f'{as_float} + $settings["shift"]'
+    elif kind == "powers":
+        sketch.graph += [
+            "$terms = []",
+            *block("for $power in (1, 2)", [f"$terms.append({as_float} / 2 ** $power)"]),
+        ]
+        value = sketch.one_of("tf.add_n($terms)", "$terms[0] - $terms[1] * $power")
+    elif kind == "fed_shape":
+        sketch.graph.append("$new_shape = tf.placeholder(tf.int32, [None])")
+        sketch.step_feeds["$new_shape"] = sketch.one_of("[-1]", "(-1, 1)", "[1] * ($count % 2) + [-1]")
+        value = f"tf.reshape({as_float}, $new_shape)"
     elif kind in ("fed", "default"):
         gain = (
             "tf.placeholder(tf.float32, shape=[])"
@@ -96,11 +113,12 @@ def _fetch(sketch: Sketch, stream: Stream, whole: str, features: str, label: str
         features=3,
         both=5 * bool(label),
         separate=bool(label),
+        twice=1,
         nested=bool(label),
         keyed=bool(label),
         evaluated=1.5 * (not sketch.is_monitored),
     )
-    target, more = "$value", []
+    target, more, extra_takes = "$value", [], int(kind in ("separate", "twice"))
     if kind == "whole":
         expression, (value, other) = sketch.run(whole, feeds), stream.parts("$value")
         other *= stream.has_label
@@ -116,6 +134,12 @@ def _fetch(sketch: Sketch, stream: Stream, whole: str, features: str, label: str
     elif kind == "nested":
         target, value, other = "$value, ($ids, _)", "$value", "$ids"
         expression = sketch.run(f"[{features}, ({label}, {features})]", feeds)
+    elif kind == "twice":
+        first, second = sketch.run(features, feeds), sketch.run(label or features, feeds)
+        if stream.dtype == "uint8" or sketch.chance(0.6):
+            target, expression, value, other = "$value, $ids", f"({first}, {second})", "$value", "$ids"
+        else:
+            expression, value, other = f"{first} - {second}.max().astype(np.{stream.dtype})", "$value", ""
     elif kind == "separate":
         expression, value, other = sketch.run(features, feeds), "$value", "$ids"
         more = [f"$ids = {sketch.run(label, feeds)}"]
@@ -123,7 +147,8 @@ def _fetch(sketch: Sketch, stream: Stream, whole: str, features: str, label: str
         target, value, other = "$value, $ids", "$value", "$ids"
         expression = sketch.run(f"[{features}, {label}]", feeds)
     shown = ", ".join(f"{part}.tolist()" for part in (value, other) if part)
-    return Step(target, expression, shown, [*_handle_value(sketch, stream, value), f"print({shown})"], more)
+    use = [*_handle_value(sketch, stream, value), f"print({shown})"]
+    return Step(target, expression, shown, use, more, extra_takes)
 
 
 def _handle_value(sketch: Sketch, stream: Stream, value: str) -> Lines:
@@ -136,41 +161,3 @@ def _handle_value(sketch: Sketch, stream: Stream, value: str) -> Lines:
         "write": [sketch.one_of(f"{value}[0] = 0", f"{value}[...] *= 2")],
         "narrow": [f"print(int({scalar} {sketch.one_of('+ 200', '* 3', '- 100')}))"],
     }[kind]
-
-
-def _model_step(sketch: Sketch, features: str, label: str) -> Step:
-    kind = sketch.weighted(wired=3, fed=1, counter=1)
-    source = features
-    if kind == "fed":
-        sketch.graph.append("$model_input = tf.placeholder(tf.float32)")
-        source = "$model_input"
-    weight = sketch.one_of(
-        "tf.Variable(0.5)", 'tf.get_variable("weight", [], initializer=tf.constant_initializer(0.5))'
-    )
-    goal = f"tf.reduce_mean(tf.cast({label}, tf.float32))" if label and kind != "fed" else "1.0"
-    sketch.graph += [
-        f"$weight = {weight}",
-        f"signal = tf.tanh(tf.reduce_mean(tf.cast({source}, tf.float32)) / 9)",
-    ]
-    if not sketch.is_monitored:
-        sketch.session_start.insert(0, "$sess.run(tf.global_variables_initializer())")
-        sketch.session_end.insert(0, 'print("weight", float($sess.run($weight)))')
-    shown = "float($value)"
-    if kind == "counter":
-        sketch.graph.append("$update = tf.assign_add($weight, signal)")
-        return Step("$value", sketch.run("$update", sketch.step_feeds), shown, [f"print({shown})"])
-    optimizer = sketch.one_of(
-        "GradientDescentOptimizer(0.1)", "MomentumOptimizer(0.05, 0.9)", "AdamOptimizer(0.1)"
-    )
-    sketch.graph += [
-        f"$loss = tf.square($weight * signal - {goal})",
-        f"$train_op = tf.train.{optimizer}.minimize($loss)",
-    ]
-    use = [f'print("loss", {shown})']
-    if kind == "fed":
-        train = f"_, $value = {sketch.run('[$train_op, $loss]', {'$model_input': '$fetched'})}"
-        return Step("$fetched", sketch.run(features, sketch.step_feeds), shown, use, [train])
-    if sketch.chance(0.2):
-        measure = f"$value = {sketch.run('$loss', sketch.step_feeds)}"
-        return Step("_", sketch.run("$train_op", sketch.step_feeds), shown, use, [measure])
-    return Step("_, $value", sketch.run("[$train_op, $loss]", sketch.step_feeds), shown, use)

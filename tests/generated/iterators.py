@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from sketch import Lines, Sketch, Stream, listed, roles_in
+from sketch import Lines, Sketch, Stream, block, listed, roles_in
 from sources import dataset_source, queue_pipeline
 from stages import dataset_stages
 
@@ -34,7 +34,12 @@ def build_input(sketch: Sketch, stream: Stream) -> Reading:
         "structure": _structure,
         "handle": _handle,
     }
-    return makers[sketch.iterator_kind](sketch)
+    reading = makers[sketch.iterator_kind](sketch)
+    if sketch.malformed_feeds:
+        initializer = "$init_op" if "init_op" in roles_in(sketch.graph) else "$iterator.initializer"
+        attempt = block("try", [sketch.run(initializer, sketch.malformed_feeds)])
+        sketch.session_start += [*attempt, *block("except ValueError", ['print("wrong shape")'])]
+    return reading
 
 
 def _chain(sketch: Sketch, links: list[str]) -> Lines:
@@ -58,18 +63,40 @@ def _make_iterator(sketch: Sketch, kind: str) -> str:
     return f"$dataset.make_{kind}_iterator()"
 
 
+def _bind_iterator(sketch: Sketch, iterator: str) -> None:
+    """It may come from a function that also returns the iterator of another, endless dataset."""
+    if not (sketch.is_ordered and sketch.chance(0.14)):
+        sketch.graph.append(f"$iterator = {iterator}")
+        return
+    other = f"tf.data.Dataset.range(100, {sketch.between(103, 110)}).repeat().make_one_shot_iterator()"
+    if sketch.chance(0.6):
+        function = sketch.define(
+            "make_iterators", "$dataset", [f"other = {other}", f"return {iterator}, other"]
+        )
+        sketch.graph.append(f"$iterator, $tickets = {function}($dataset)")
+    else:
+        body = [f"other = {other}", f'return {{"main": {iterator}, "tickets": other}}']
+        sketch.graph += [
+            f"$both = {sketch.define('make_iterators', '$dataset', body)}($dataset)",
+            '$iterator, $tickets = $both["main"], $both["tickets"]',
+        ]
+    sketch.graph.append("$ticket = $tickets.get_next()")
+    place = sketch.one_of(sketch.each_step, sketch.pass_end, sketch.session_end)
+    place.append(f'print("ticket", int({sketch.run("$ticket")}))')
+
+
 def _one_shot(sketch: Sketch) -> Reading:
     iterator = _make_iterator(sketch, "one_shot")
     if sketch.chance(0.3):
         return Reading(f"{iterator}.get_next()")
-    sketch.graph.append(f"$iterator = {iterator}")
+    _bind_iterator(sketch, iterator)
     if sketch.chance(0.06):
         sketch.graph.append("$dataset = $dataset.skip(1)")
     return Reading("$iterator.get_next()")
 
 
 def _initializable(sketch: Sketch) -> Reading:
-    sketch.graph.append(f"$iterator = {_make_iterator(sketch, 'initializable')}")
+    _bind_iterator(sketch, _make_iterator(sketch, "initializable"))
     initializer = "$iterator.initializer"
     if sketch.chance(0.3):
         sketch.graph.append(

@@ -1,11 +1,10 @@
-"""Sessions, and the spreading of a program over functions, classes and modules."""
+"""Sessions, and the spreading of a program over functions and classes."""
 
-import re
 from collections.abc import Callable
 
+from modules import split_into_files
 from sketch import ROLE, Lines, Sketch, block, listed, roles_in
 
-DEFINITION = re.compile(r"(?:def |class |(?=Example =))(\w+)")
 SPELLINGS = {
     "dataset": {"dataset": 6, "ds": 3, "data": 1},
     "iterator": {"iterator": 6, "it": 2, "iter": 2},
@@ -20,33 +19,29 @@ SPELLINGS = {
 
 def lay_out(sketch: Sketch, loops: Lines) -> dict[str, str]:
     """Return the text of each file. The program starts at main.py."""
-    if sketch.chance(0.2):
-        arguments = listed([role for role in roles_in(loops) if role in _known_before_loops(sketch)])
+    is_owned = sketch.session_form == "owned"
+    if not is_owned and sketch.chance(0.2):
+        arguments = listed([role for role in roles_in(loops) if role in sketch.known_before_loops])
         sketch.loop_definitions.append(block(f"def consume({arguments})", loops))
         loops = [f"consume({arguments})"]
     build, run = _with_session(sketch, [*sketch.session_start, *loops, *sketch.session_end])
     shared = [role for role in roles_in(build) if role in roles_in(run)]
-    layout = sketch.weighted(flat=6, function=4, builder=3, instance=2, holder=1, module_globals=0.5)
-    library, main = _LAYOUTS[layout](sketch, build, run, shared)
-    library, main = [*sketch.input_definitions, *library], [*sketch.loop_definitions, *main]
-    files = {"main.py": library + main}
-    if library and (layout == "module_globals" or sketch.chance(0.3)):
-        files = {"data_input.py": library, "main.py": [[_import_from(library, main, shared)], *main]}
+    layout = sketch.weighted(flat=6, function=4, builder=3, instance=2, holder=1.5, module_globals=0.5)
+    library, main = _LAYOUTS["owner" if is_owned else layout](sketch, build, run, shared)
+    global_roles = shared if layout == "module_globals" and not is_owned else []
+    files = split_into_files(sketch, library, [*sketch.loop_definitions, *main], global_roles)
     spellings = _spellings(sketch)
-    tensorflow = "import tensorflow.compat.v1 as tf" if sketch.chance(0.1) else "import tensorflow as tf"
-    return {name: _render(sketch, parts, spellings, tensorflow) for name, parts in files.items()}
-
-
-def _known_before_loops(sketch: Sketch) -> list[str]:
-    return ["sess", *roles_in(sketch.setup + sketch.graph + sketch.session_start)]
+    return {name: ROLE.sub(lambda use: spellings.get(use[1], use[1]), text) for name, text in files.items()}
 
 
 def _with_session(sketch: Sketch, body: Lines) -> tuple[Lines, Lines]:
     """Return the code that builds the graph and the code that runs it."""
-    build, form = sketch.setup + sketch.graph, sketch.session_form
+    build, form = "\n".join([*sketch.setup, "", *sketch.graph]).strip().splitlines(), sketch.session_form
     config = "config=tf.ConfigProto(allow_soft_placement=True)" * sketch.chance(0.1)
     if form == "with":
         run = block(f"with tf.Session({config}) as $sess", body)
+    elif form == "owned":
+        build, run = [*build, f"$sess = tf.Session({config})"], [*body, "$sess.close()"]
     elif form == "own_graph":
         build = ["$graph = tf.Graph()", *block("with $graph.as_default()", build)]
         run = block("with tf.Session(graph=$graph) as $sess", body)
@@ -99,15 +94,40 @@ def _builder(sketch: Sketch, build: Lines, run: Lines, shared: list[str]) -> Par
     return [block("def build()", [*build, f"return {result}"])], _as_main(sketch, run)
 
 
+def _constructor(sketch: Sketch, build: Lines, shared: list[str]) -> Lines:
+    """`__init__`, and perhaps a method for each paragraph, with attributes for what they share."""
+    paragraphs = [text.splitlines() for text in "\n".join(build).split("\n\n")]
+    if any(lines[0].startswith(" ") for lines in paragraphs) or sketch.chance(0.35):
+        return block("def __init__(self)", _moved(build, shared, "self.{}"))
+    crossing = [role for role in roles_in(build) if sum(role in roles_in(lines) for lines in paragraphs) > 1]
+    methods = block("def __init__(self)", [f"self._build_{number}()" for number in range(len(paragraphs))])
+    for number, lines in enumerate(paragraphs):
+        methods += ["", *block(f"def _build_{number}(self)", _moved(lines, shared + crossing, "self.{}"))]
+    return methods
+
+
 def _instance(sketch: Sketch, build: Lines, run: Lines, shared: list[str]) -> Parts:
-    constructor = block("def __init__(self)", _moved(build, shared, "self.{}"))
+    constructor = _constructor(sketch, build, shared)
     method = block("def run(self)", _moved(run, shared, "self.{}"))
     return [], [block("class Trainer(object)", [*constructor, "", *method]), ["Trainer().run()"]]
 
 
 def _holder(sketch: Sketch, build: Lines, run: Lines, shared: list[str]) -> Parts:
-    holder = block("class Model", block("def __init__(self)", _moved(build, shared, "self.{}")))
+    holder = block("class Model", _constructor(sketch, build, shared))
     return [holder], _as_main(sketch, ["model = Model()", *_moved(run, shared, "model.{}")])
+
+
+def _owner(sketch: Sketch, build: Lines, run: Lines, shared: list[str]) -> Parts:
+    """A class that keeps the session, and has a method for each run."""
+    members = _constructor(sketch, build, shared)
+    calls = [call for call in dict.fromkeys(sketch.runs) if any(call in line for line in run)]
+    for number, call in enumerate(calls):
+        arguments = [f"${role}" for role in roles_in([call]) if role not in shared]
+        header = f"def run_{number}({', '.join(['self', *arguments])})"
+        members += ["", *block(header, _moved([f"return {call}"], shared, "self.{}"))]
+        run = [line.replace(call, f"model.run_{number}({', '.join(arguments)})") for line in run]
+    script = ["model = Model()", *_moved(run, shared, "model.{}")]
+    return [block("class Model(object)", members)], _as_main(sketch, script)
 
 
 def _module_globals(sketch: Sketch, build: Lines, run: Lines, shared: list[str]) -> Parts:
@@ -120,17 +140,9 @@ _LAYOUTS: dict[str, Callable[[Sketch, Lines, Lines, list[str]], Parts]] = {
     "builder": _builder,
     "instance": _instance,
     "holder": _holder,
+    "owner": _owner,
     "module_globals": _module_globals,
 }
-
-
-def _import_from(library: list[Lines], main: list[Lines], shared: list[str]) -> str:
-    script = "\n".join(line for part in main for line in part)
-    defined = [match[1] for part in library if (match := DEFINITION.match(part[0]))]
-    names = [name for name in defined if re.search(rf"\b{name}\b", script)]
-    if len(defined) < len(library):
-        names += [f"${role}" for role in shared]
-    return f"from data_input import {', '.join(names)}"
 
 
 def _spellings(sketch: Sketch) -> dict[str, str]:
@@ -140,11 +152,3 @@ def _spellings(sketch: Sketch) -> dict[str, str]:
     if sketch.chance(0.05):
         spellings["element"] = spellings["dataset"]
     return spellings
-
-
-def _render(sketch: Sketch, parts: list[Lines], spellings: dict[str, str], tensorflow: str) -> str:
-    code = "\n\n\n".join("\n".join(part) for part in parts)
-    imports = [f"import {module}" for module in sorted(sketch.imports) if f"{module}." in code]
-    imports += ["import numpy as np"] * ("np." in code) + [tensorflow] * ("tf." in code)
-    text = "\n".join(imports) + f"\n\n\n{code}\n"
-    return ROLE.sub(lambda use: spellings.get(use[1], use[1]), text).lstrip()

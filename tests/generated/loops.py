@@ -1,28 +1,42 @@
 """The loops that take steps, and the ways in which they end."""
 
-from fetches import Step
 from iterators import Reading
-from sketch import Lines, Sketch, Stream, block, listed, roles_in
+from sketch import Lines, Sketch, Step, Stream, block, listed, roles_in
 
 END_OF_DATA = "except tf.errors.OutOfRangeError"
 
 
 def build_loops(sketch: Sketch, stream: Stream, reading: Reading, step: Step) -> Lines:
     epochs = sketch.between(2, 3) if sketch.chance(0.5 if reading.restart else 0.15) else 1
-    peeks = sketch.is_ordered and stream.at_least > len(step.more) and sketch.chance(0.1)
-    if not reading.restart:
+    peeks = sketch.is_ordered and stream.at_least > step.extra_takes and sketch.chance(0.16)
+    opening = [*reading.restart, *_peek(sketch, step)] if peeks else []
+    # Without a new start, the first pass goes on where the peek stopped.
+    resumes = peeks and epochs == 1 and sketch.chance(0.5)
+    if resumes or not reading.restart:
         # Every pass then draws on the same elements.
-        stream.at_least -= peeks * (1 + len(step.more))
+        stream.at_least -= peeks * (1 + step.extra_takes)
         stream.at_least = stream.at_least // epochs if stream.is_endless or epochs == 1 else 0
-    lines = [*reading.restart, *_one_pass(sketch, stream, step)]
+    restart = [] if resumes else reading.restart
+    lines = [*restart, *sketch.pass_start, *_one_pass(sketch, stream, step), *sketch.pass_end]
     if reading.switch_to_validation and sketch.chance(0.8):
-        takes = [line.replace("$train_handle", "$validation_handle") for line in step.takes]
-        lines += [*reading.switch_to_validation, *_summarised(sketch, _drain(sketch, takes, step.use))]
+        validation = step.validation or step
+        takes = [line.replace("$train_handle", "$validation_handle") for line in validation.takes]
+        lines += [*reading.switch_to_validation, *_summarised(sketch, _drain(sketch, takes, validation.use))]
     if epochs > 1:
         lines = block(f"for epoch in range({epochs})", ['print("epoch", epoch)', *lines])
-    if peeks:
-        lines = [*reading.restart, *step.takes, f'print("first", {step.shown})', *lines]
+    lines = opening + lines
     return ["$count = 0"] * ("count" in roles_in(lines)) + lines
+
+
+def _peek(sketch: Sketch, step: Step) -> Lines:
+    """Take one step before the loops, perhaps in a helper whose own loop ends early."""
+    lines = [*step.takes, f'print("first", {step.shown})']
+    if sketch.chance(0.5):
+        return lines
+    arguments = listed([role for role in roles_in(lines) if role in (*sketch.known_before_loops, "count")])
+    body = sketch.one_of(lines, block("for attempt in range(1)", lines), _drain(sketch, lines, ["return"]))
+    sketch.loop_definitions.append(block(f"def show_first({arguments})", body))
+    return [f"show_first({arguments})"]
 
 
 def _summarised(sketch: Sketch, loop: Lines) -> Lines:
@@ -63,8 +77,8 @@ def _one_pass(sketch: Sketch, stream: Stream, step: Step) -> Lines:
         return _summarised(sketch, _drain(sketch, step.takes, step.use))
     is_counting = sketch.chance(0.35) or "count" in roles_in(step.takes)
     use = [*step.use, *sketch.each_step, *["$count += 1"] * is_counting]
-    safe_steps = min(stream.at_least // (1 + len(step.more)), sketch.between(2, 5))
-    is_finite, is_simple = not stream.is_endless, not step.more
+    safe_steps = min(stream.at_least // (1 + step.extra_takes), sketch.between(2, 5))
+    is_finite, is_simple = not stream.is_endless, len(step.takes) == 1
     kind = sketch.weighted(
         drain=12 * is_finite,
         counted=4 * bool(safe_steps),

@@ -4,6 +4,7 @@ This runs on the Python 3.7 that has TensorFlow 1.15.5.
 """
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -26,7 +27,9 @@ def run_program(runner: ScriptRunner, script: Path) -> Run:
 
 
 def main() -> None:
-    runner = ScriptRunner(preload=["tensorflow", "tensorflow.contrib"])
+    # The fork server finds what it preloads only through the environment.
+    os.environ["PYTHONPATH"] = str(Path(__file__).resolve().parent)
+    runner = ScriptRunner(preload=["warm_tensorflow"])
     with tempfile.TemporaryDirectory() as folder:
         probe = Path(folder, "probe.py")
         probe.write_text("import tensorflow\nprint(tensorflow.__version__)\n")

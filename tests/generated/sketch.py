@@ -1,7 +1,8 @@
 """A TF1 program while it is being written.
 
 Code is a list of lines. `$role` stands for a variable, whose spelling and home (a local, an attribute, a
-dict entry) are settled last, so that any code can be laid out in any way.
+dict entry) are settled last, so that any code can be laid out in any way. An empty line in the graph
+marks where a layout may start another method.
 """
 
 import re
@@ -38,6 +39,7 @@ class Stream:
     at_least: int
     is_endless: bool = False
     is_batched: bool = False
+    has_open_batch_size: bool = False
 
     @property
     def has_label(self) -> bool:
@@ -72,6 +74,32 @@ class Stream:
 
 
 @dataclass
+class Step:
+    """`target = expression` takes an element, `more` may take `extra_takes` others, and `use` takes none.
+
+    A step that takes its element on either of two branches has them in `before`, and no expression.
+    """
+
+    target: str
+    expression: str
+    shown: str
+    use: Lines
+    more: Lines = field(default_factory=list)
+    extra_takes: int = 0
+    before: Lines = field(default_factory=list)
+    validation: "Step | None" = None
+
+    @property
+    def takes(self) -> Lines:
+        assignment = [f"{self.target} = {self.expression}"] if self.expression else []
+        return [*self.before, *assignment, *self.more]
+
+    def also_take(self, lines: Lines) -> None:
+        self.more += lines
+        self.extra_takes += 1
+
+
+@dataclass
 class Sketch:
     random: Random
     iterator_kind: str = ""
@@ -81,15 +109,23 @@ class Sketch:
 
     imports: set[str] = field(default_factory=set)
     input_definitions: list[Lines] = field(default_factory=list)
+    model_definitions: list[Lines] = field(default_factory=list)
     loop_definitions: list[Lines] = field(default_factory=list)
     setup: Lines = field(default_factory=list)
     graph: Lines = field(default_factory=list)
     after_building: Lines = field(default_factory=list)
     session_start: Lines = field(default_factory=list)
+    pass_start: Lines = field(default_factory=list)
     each_step: Lines = field(default_factory=list)
+    pass_end: Lines = field(default_factory=list)
     session_end: Lines = field(default_factory=list)
     initializer_feeds: dict[str, str] = field(default_factory=dict)
+    malformed_feeds: dict[str, str] = field(default_factory=dict)
+    """Feeds that the initializer refuses for their shape."""
+
     step_feeds: dict[str, str] = field(default_factory=dict)
+    runs: list[str] = field(default_factory=list)
+    """The text of each call of `run`, which a layout may turn into a method."""
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -112,6 +148,15 @@ class Sketch:
     def is_monitored(self) -> bool:
         return self.session_form == "monitored"
 
+    @property
+    def known_before_loops(self) -> list[str]:
+        return ["sess", *roles_in(self.setup + self.graph + self.session_start)]
+
+    def can_draw(self, stream: Stream) -> bool:
+        """Whether a random op in the shape of the batch is safe from a race with the end of the data."""
+        never_ends = stream.is_endless and self.iterator_kind not in ("structure", "handle")
+        return never_ends or stream.has_open_batch_size
+
     def define(self, stem: str, parameters: str, body: Lines) -> str:
         taken = sum(lines[0].startswith(f"def {stem}") for lines in self.input_definitions)
         name = f"{stem}_{taken + 1}" if taken else stem
@@ -119,9 +164,9 @@ class Sketch:
         return name
 
     def run(self, fetches: str, feeds: dict[str, str] | None = None) -> str:
-        if not feeds:
-            return f"$sess.run({fetches})"
-        return f"$sess.run({fetches}, {self.one_of('feed_dict=', 'feed_dict=', '')}{feed_dict(feeds)})"
+        fed = f", {self.one_of('feed_dict=', 'feed_dict=', '')}{feed_dict(feeds)}" if feeds else ""
+        self.runs.append(f"$sess.run({fetches}{fed})")
+        return self.runs[-1]
 
 
 def feed_dict(feeds: dict[str, str]) -> str:

@@ -75,6 +75,9 @@ def _fed_dataset(sketch: Sketch, stream: Stream) -> list[str]:
     if stream.has_label:
         sketch.setup.append("$targets_ph = tf.placeholder(tf.int32, shape=[None])")
         sketch.initializer_feeds["$targets_ph"] = "$targets"
+    if stream.shape == "vector" and sketch.chance(0.12):
+        malformed = {**sketch.initializer_feeds, "$inputs_ph": sketch.one_of("$inputs[:, :2]", "$inputs[0]")}
+        sketch.malformed_feeds = malformed
     return [_slices(stream, "$inputs_ph", "$targets_ph")]
 
 
@@ -205,7 +208,15 @@ def queue_pipeline(sketch: Sketch, stream: Stream) -> tuple[list[str], str]:
     extras = sketch.one_of("", ", capacity=16", ", num_threads=1")
     if not sketch.is_ordered or sketch.chance(0.3):
         extras += ", allow_smaller_final_batch=True"
-    return (
-        lines,
-        f"tf.train.batch({tensors if stream.has_label else f'[{features}]'}, batch_size={size}{extras})",
-    )
+    batch = f"tf.train.batch({tensors if stream.has_label else f'[{features}]'}, batch_size={size}{extras})"
+    if sketch.chance(0.15):
+        single = stream.pack(f"tf.expand_dims({features}, 0)", f"tf.expand_dims({label}, 0)")
+        return [*lines, *_batched_on_one_branch(sketch, batch, single)], "batched"
+    return lines, batch
+
+
+def _batched_on_one_branch(sketch: Sketch, batch: str, single: str) -> list[str]:
+    sketch.imports.add("os")
+    mode = sketch.one_of('"train"', '"train"', '"test"')
+    sketch.setup.append("$mode = " + sketch.one_of(mode, f'os.environ.get("GENERATED_MODE", {mode})'))
+    return [*block('if $mode == "train"', [f"batched = {batch}"]), *block("else", [f"batched = {single}"])]

@@ -148,7 +148,7 @@ def _batch(sketch: Sketch, stream: Stream) -> str:
         return ".prefetch(1)"
     drops = sketch.is_ordered and sketch.chance(0.2)
     stream.at_least = stream.at_least // size if drops else -(-stream.at_least // size)
-    stream.is_batched = True
+    stream.is_batched, stream.has_open_batch_size = True, not drops
     options = ", drop_remainder=True" * drops
     count = _maybe_fed(sketch, "batch_size_ph", size)
     if count.isdigit() and sketch.chance(0.4):

@@ -22,11 +22,11 @@ def test_success_is_never_reported_for_other_data(
 
     judgement = judge(program, original.stdout, script_runner, tmp_path / "new")
 
-    for path in sorted(tmp_path.glob("*/*.py")):
+    for path in sorted(tmp_path.glob("*/**/*.py")):
         # Pytest shows this when the test fails.
         print(f"--- {path}\n{path.read_text()}")
     assert not judgement.verdict.is_failure, f"{judgement.reason}\n{judgement.messages}"
-    assert "N209" not in judgement.messages
+    assert not judgement.check_fired
 
 
 def test_a_seed_gives_the_same_distinct_python_37_programs() -> None:
