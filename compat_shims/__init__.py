@@ -1,15 +1,16 @@
 """Run TensorFlow 1 code and eager TensorFlow 2 code in one process.
 
-    v1          the TF1 API; importing it puts the importing module in graph scope
-    scopes/     which threads and functions are in graph scope
-    bridges/    data that crosses between eager code and graphs
-    steps/      a graph model that an eager loop calls step by step
-    namespace/  how TF1 names and imports resolve
-    legacy/     what 1.15.5 had or did that `tf.compat.v1` does not
-    contrib/    the families of `tf.contrib` that no package has
-    provided/   the tables of served names, which the codemod reads too
-    libraries/  the names that NumPy and SciPy lost
-    data/       plain TF2 helpers, which need none of the above
+    v1            the TF1 API; importing it puts the importing module in graph scope
+    scopes/       which threads and functions are in graph scope
+    bridges/      data that crosses between eager code and graphs
+    steps/        a graph model that an eager loop calls step by step
+    checkpoints/  loads a TF1 checkpoint into a Keras model or a `tf.Module`
+    namespace/    how TF1 names and imports resolve
+    legacy/       what 1.15.5 had or did that `tf.compat.v1` does not
+    contrib/      the families of `tf.contrib` that no package has
+    provided/     the tables of served names, which the codemod reads too
+    libraries/    the names that NumPy and SciPy lost
+    data/         plain TF2 helpers, which need none of the above
 
 Everything loads on first use, so importing this package does not import TensorFlow.
 """
@@ -20,6 +21,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from compat_shims.bridges.input_functions import as_dataset
     from compat_shims.bridges.iterators import graph_iterator
+    from compat_shims.checkpoints.loading import load_tf1_checkpoint
     from compat_shims.namespace.modules import tf1
     from compat_shims.scopes.decorators import eager, graph
     from compat_shims.steps.feeders import Feeder
@@ -37,6 +39,7 @@ __all__ = [
     "graph",
     "graph_iterator",
     "inputs",
+    "load_tf1_checkpoint",
     "tf1",
 ]
 
@@ -50,6 +53,7 @@ _HOMES = {
     "graph": "scopes.decorators",
     "graph_iterator": "bridges.iterators",
     "inputs": "steps.groups",
+    "load_tf1_checkpoint": "checkpoints.loading",
     "tf1": "namespace.modules",
 }
 

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from types import SimpleNamespace
 from typing import Any, NamedTuple
 
+import numpy as np
 import tensorflow as tf
 from tensorflow.core.protobuf import config_pb2
 
@@ -247,9 +248,9 @@ def make_callable(session: Any, feeds: list[str], fetches: list[str], targets: l
 
 
 def run_callable(session: Any, handle: int, arrays: list[Any]) -> list[Any]:
-    results: list[Any]
     results = session._do_call(_session_api.TF_SessionRunCallable, session._session, handle, arrays, None)
-    return results
+    # Unlike those of `Session.run`, these arrays are views: of a variable, a constant or a cached batch.
+    return [result.copy() if isinstance(result, np.ndarray) else result for result in results]
 
 
 def feature_columns() -> Any:
