@@ -12,6 +12,7 @@ from pathlib import Path
 from migrate_tfdata.files.errors import WriteError, reason
 
 _TEMPORARY = ".migrate-tfdata-{}.tmp"
+_SYNCING_THREADS = 8
 _CHANGED = "it changed while the command was running"
 
 
@@ -29,19 +30,30 @@ class HalfWrittenError(WriteError):
 def create(path: Path, content: bytes, like: Path | None = None) -> None:
     """Write a file of our own. `like` gives it another file's permissions."""
     with _staged(path.parent, content, like) as staged:
+        sync_files([staged])
         staged.replace(path)
     sync_folder(path.parent)
 
 
 def write_new(path: Path, content: bytes, like: Path | None) -> None:
-    """Write a file that does not exist yet. A kill may leave it short, and its folder is not synced."""
+    """Write a file that does not exist yet. A kill may leave it short, and it is not synced."""
     mode = stat.S_IMODE(like.stat().st_mode) if like else 0o666
     with open(path, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
         if like:
             _copy_permissions(like, path)
         file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+
+
+def sync_files(paths: Sequence[Path]) -> None:
+    """Make the files' contents survive a power cut. The disk serves many waiting threads with one flush."""
+    if len(paths) < _SYNCING_THREADS:
+        for path in paths:
+            _sync(path)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(_SYNCING_THREADS) as threads:
+        list(threads.map(_sync, paths))
 
 
 def require_replaceable(replacement: Replacement) -> None:
@@ -71,6 +83,9 @@ def replace_all(group: Sequence[Replacement], before_overwrite: Callable[[Replac
                     temporary.unlink()
                     before_overwrite(item)
                     staged.append((item, temporary, False))
+        if temporaries := [temporary for _, temporary, renames in staged if renames]:
+            with _blaming(group[0].path):
+                sync_files(temporaries)
         with ExitStack() as rollback:
             spares = []
             for item, temporary, renames in staged:
@@ -117,11 +132,16 @@ def remove_temporary_files(folder: Path) -> None:
 def sync_folder(folder: Path) -> None:
     """Make a new name survive a power cut, where the system can."""
     with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
+        _sync(folder)
+
+
+def _sync(path: Path) -> None:
+    # Windows syncs only what is open for writing.
+    descriptor = os.open(path, os.O_RDWR if os.name == "nt" else os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _can_rename(staged: Path, path: Path) -> bool:

@@ -12,7 +12,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from migrate_tfdata.files.atomic import Replacement, create, remove_temporary_files, sync_folder, write_new
+from migrate_tfdata.files.atomic import (
+    Replacement,
+    create,
+    remove_temporary_files,
+    sync_files,
+    sync_folder,
+    write_new,
+)
 from migrate_tfdata.files.errors import PathError
 from migrate_tfdata.files.ignore import STORE_NAME
 
@@ -27,7 +34,7 @@ def digest(content: bytes) -> str:
 
 def _line_checksums(content: bytes) -> set[int]:
     """Git may change line ends when it puts a file back."""
-    return {zlib.crc32(line) for line in content.splitlines() if line.strip()}
+    return set(map(zlib.crc32, filter(bytes.strip, content.splitlines())))
 
 
 def _described(item: Replacement, name: str) -> dict[str, object]:
@@ -108,10 +115,11 @@ class Store:
         try:
             self._create()
             folder.mkdir()
-            files = []
-            for index, item in enumerate(group):
-                write_new(folder / f"{index}.orig", item.old, like=item.path)
-                files.append(_described(item, item.path.relative_to(self.root).as_posix()))
+            originals = [folder / f"{index}.orig" for index in range(len(group))]
+            for original, item in zip(originals, group, strict=True):
+                write_new(original, item.old, like=item.path)
+            files = [_described(item, item.path.relative_to(self.root).as_posix()) for item in group]
+            sync_files(originals)
             # The originals count only once this lists them.
             sync_folder(folder)
             create(folder / _UNFINISHED, json.dumps({"files": files}, indent=2).encode())

@@ -15,6 +15,8 @@ from pathlib import Path
 import pytest
 
 from migrate_tfdata import cli
+from migrate_tfdata.files.atomic import Replacement
+from migrate_tfdata.files.write import write_in_place
 from migrate_tfdata.result import Change, Result
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -240,6 +242,30 @@ def test_an_error_at_any_step_leaves_each_program_whole(make_project, new, comma
         is_done = found == (new if command == "." else OLD)
         assert status == (130 if strike is interrupt else 0 if is_done else 2)
         assert_undo_restores_all(folder)
+
+
+@pytest.mark.parametrize("sync_fails", [False, True])
+def test_a_large_program_is_synced_before_any_of_its_files_is_replaced(tmp_path, monkeypatch, sync_fails):
+    group = [Replacement(tmp_path / f"{number}.py", b"old", b"new") for number in range(20)]
+    for item in group:
+        item.path.write_bytes(item.old)
+    synced = set()
+
+    def fsync(descriptor):
+        if all(item.path.read_bytes() == item.old for item in group):
+            synced.add(os.fstat(descriptor).st_ino)
+        if sync_fails and len(synced) > 35:
+            fail("sync")
+
+    monkeypatch.setattr(os, "fsync", fsync)
+    written, refused = write_in_place(tmp_path, [group])
+    if sync_fails:
+        assert (written, len(refused)) == ([], 20)
+        assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"] * 20
+    else:
+        files = [*tmp_path.glob("*.py"), *tmp_path.glob(f"{STORE}/*/*.orig")]
+        assert (written, len(files)) == ([group], 40)
+        assert {path.stat().st_ino for path in files} <= synced
 
 
 def limit_file_size(on_excess):
