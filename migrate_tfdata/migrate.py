@@ -3,28 +3,27 @@
 import gc
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from migrate_tfdata.analysis.dialect import decide_dialects
-from migrate_tfdata.analysis.modules import Dialect, Module, Modules, Syntax, reachable
-from migrate_tfdata.analysis.summary import Summary
+from migrate_tfdata.analysis.modules import Dialect, Module, Modules, reachable
 from migrate_tfdata.analysis.survey.parsers import modules_round_parsers
 from migrate_tfdata.analysis.survey.programs import programs_to_analyse
 from migrate_tfdata.analysis.survey.sites import may_need_changes
-from migrate_tfdata.check.outline import Outline, outline_of
+from migrate_tfdata.check.outline import Outline
 from migrate_tfdata.driver.attempts import Proposal
 from migrate_tfdata.driver.checking import checked_proposals
 from migrate_tfdata.driver.outcomes import add_rewritten, add_unwritten
 from migrate_tfdata.driver.problems import Problems
 from migrate_tfdata.files.project import Project
-from migrate_tfdata.files.source import SourceError
 from migrate_tfdata.findings import Code, Finding, Severity
 from migrate_tfdata.options import Options
+from migrate_tfdata.python2.findings import python2_findings
+from migrate_tfdata.python2.survey import Survey
+from migrate_tfdata.reading import Reading, read_files
+from migrate_tfdata.requirements.extras import extras_in
 from migrate_tfdata.result import Change, Result
-from migrate_tfdata.workers import in_background
 
 # One of a program's files cannot be rewritten, and the others would run on neither version without it.
 _SPOIL_THE_PROGRAM = (Code.FILE_KEPT, Code.FLOW_KEPT, Code.INTERNAL_ERROR, Code.OUTSIDE_PATHS)
@@ -43,14 +42,25 @@ def migrate(project: Project, options: Options, advance: Callable[[], None]) -> 
 
 def _migrate(project: Project, options: Options, advance: Callable[[], None]) -> Result:
     result = Result()
-    modules, outlines = _read_modules(project, options, result, advance)
+    survey = Survey(project)
+    modules, outlines, signs = Modules(project.root, project.read, options), {}, {}
+    for path, reading in read_files(project, survey, options.jobs):
+        if isinstance(reading, Reading):
+            modules.add(path, reading.summary)
+            signs[path] = reading.python2_signs
+            if reading.outline:
+                outlines[path] = reading.outline
+        elif path in project.targets:
+            result.findings.append(reading)
+        advance()
     decide_dialects(modules, Dialect[options.assume.upper()] if options.assume else None)
     run = _Run(modules, [module for module in modules if module.path in project.targets], outlines)
+    result.extras = extras_in(run.targets)
     programs = list(programs_to_analyse(modules, run.targets))
-    for program in sorted(programs, key=len):
-        # What the last program left is garbage by now. The largest comes last, so it is never searched.
-        gc.collect(0)
+    for program in programs:
         run.propose(program)
+        gc.collect(0)  # A trace is full of cycles, and holds the trees of its modules.
+    outlines.clear()
     for together in run.speed_up(result):
         programs = _joined(programs, together)
 
@@ -61,6 +71,7 @@ def _migrate(project: Project, options: Options, advance: Callable[[], None]) ->
     # A program's files depend on each other, but a comment depends on nothing.
     in_programs = {module for program in programs for module in program}
     result.changes += [run.changes([module]) for module in run.targets if module not in in_programs]
+    result.findings += python2_findings(survey, signs, options.allows, is_converted=options.converts_python2)
     result.changes = [group for group in result.changes if group]
     return result
 
@@ -76,6 +87,8 @@ class _Run:
         self.modules, self.targets, self.outlines = modules, dict.fromkeys(targets), outlines
         self.problems = Problems(modules)
         self.proposals: dict[Module, Proposal] = {}
+        self.checked: dict[Module, str] = {}
+        """The new texts as the output check saw them."""
         self.changed: set[Module] = set()
         self.unwritten: dict[Module, Finding] = {}
         """The modules that stay as they were, each with the cause."""
@@ -84,7 +97,7 @@ class _Run:
 
     def propose(self, program: list[Module]) -> None:
         try:
-            proposals = checked_proposals(program, self.targets)
+            proposals = checked_proposals(program, self.targets, self.outlines)
         except RecursionError:
             self._give_up(program, Code.FILE_KEPT, "the code is nested too deeply to rewrite")
         except Exception as error:
@@ -117,7 +130,9 @@ class _Run:
         self.proposals[module] = proposal
         is_changed = proposal.is_changed
         if module in self.targets:
-            self.changed.update([module] if is_changed else [])
+            if is_changed:
+                self.changed.add(module)
+                self.checked[module] = proposal.text
         elif is_changed and module in self._needed:
             message = "it needs rewriting, but is not among the given paths"
             self.problems.add(module, Finding(module.path, 1, 1, Code.OUTSIDE_PATHS, message))
@@ -179,41 +194,5 @@ class _Run:
         if module in self.unwritten:
             return Change(source, source.text)
         text = self.proposals[module].text if module in self.changed else source.text
-        return Change(source, self.problems.with_comments(module, source.text, text))
-
-
-def _read_modules(
-    project: Project, options: Options, result: Result, advance: Callable[[], None]
-) -> tuple[Modules, dict[Path, Outline]]:
-    modules, outlines = Modules(project.root, project.read, options), {}
-    read = partial(_read, project)
-    with in_background(read, project.files, options.jobs) as readings:
-        for path, reading in zip(project.files, readings or map(read, project.files), strict=True):
-            if isinstance(reading, _Reading):
-                modules.add(path, reading.summary)
-                if reading.outline:
-                    outlines[path] = reading.outline
-            elif path in project.targets:
-                result.findings.append(reading)
-            advance()
-    return modules, outlines
-
-
-class _Reading(NamedTuple):
-    """All that is wanted of a file's tree before the rest of its program is known."""
-
-    summary: Summary
-    outline: Outline | None
-
-
-def _read(project: Project, path: Path) -> _Reading | Finding:
-    try:
-        syntax = Syntax(project.read(path))
-    except SourceError as error:
-        return error.finding(path)
-    outline = None
-    # The check makes any other outline that it needs, and reports code that is nested too deeply.
-    if path in project.targets and "tensorflow" in syntax.source.text:
-        with suppress(RecursionError):
-            outline = outline_of(syntax.tree)
-    return _Reading(syntax.summary(), outline)
+        commented = self.problems.with_comments(module, source.text, text)
+        return Change(source, commented, is_parsed=commented == self.checked.get(module))

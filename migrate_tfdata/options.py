@@ -15,3 +15,4 @@ class Options:
     allows: Callable[[Code, Source, int], bool] = lambda code, source, line: True
     """Whether a rule is on at a line. Flows that need a rule which is off get a lower outcome."""
     optimize: bool = False
+    converts_python2: bool = False

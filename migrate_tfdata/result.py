@@ -41,6 +41,8 @@ class Flow:
 class Change:
     source: Source
     text: str
+    is_parsed: bool = False
+    """The output check has parsed this very text."""
 
 
 @dataclass
@@ -52,3 +54,5 @@ class Result:
     flows: list[Flow] = field(default_factory=list)
     edits: list[Finding] = field(default_factory=list)
     """Where each rule changed something, and why."""
+    extras: dict[str, Finding] = field(default_factory=dict)
+    """Each extra of migrate-tfdata that the code needs, with a note at its first use."""

@@ -9,10 +9,10 @@ from typing import NoReturn
 
 import click
 
+from migrate_tfdata import terminal
 from migrate_tfdata.cli.rewrite_command import rewrite
 from migrate_tfdata.files.errors import PathError, reason
 from migrate_tfdata.findings import Severity
-from migrate_tfdata.report import console
 from migrate_tfdata.settings.selectors import SettingsError
 
 __all__ = ["main", "rewrite"]
@@ -44,12 +44,12 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except click.UsageError as error:
         error.show()
     except (click.ClickException, PathError, SettingsError) as error:
-        console.tell(f"Error: {error}")
+        terminal.tell(f"Error: {error}")
     except OSError as error:
-        console.tell(
+        terminal.tell(
             f"Error: {error.filename}: {reason(error)}" if error.filename else f"Error: {reason(error)}"
         )
     except click.Abort:
-        console.tell("Interrupted. No file is half written.")
+        terminal.tell("Interrupted. No file is half written.")
         status = _INTERRUPTED
     sys.exit(status)

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from migrate_tfdata import terminal
 from migrate_tfdata.files.source import is_notebook
 from migrate_tfdata.report import console
 from migrate_tfdata.report.run import Run
@@ -12,7 +13,7 @@ def print_diffs(run: Run) -> None:
     from migrate_tfdata.report.diff import notebook_diff, unified_diff
 
     if run.base != Path.cwd():
-        console.tell(f"the patch applies in {console.shown(run.base)}")
+        terminal.tell(f"the patch applies in {terminal.shown(run.base)}")
     for item in run.replacements:
         diff = notebook_diff if is_notebook(item.path) else unified_diff
         name = Path(os.path.relpath(item.path, run.base)).as_posix()
@@ -36,16 +37,16 @@ def print_findings(run: Run, output_format: str | None, *, to_stderr: bool) -> N
         for line in annotations(gather(run)):
             console.print_line(line, to_stderr=to_stderr)
     else:
-        console.emit(rendered(gather(run), f".{output_format}"))
+        terminal.emit(rendered(gather(run), f".{output_format}"))
 
 
 def print_summary(run: Run) -> None:
     for project, _ in run.parts:
         for path, warning in project.warnings:
-            console.tell(f"warning: {console.shown(path)}: {warning}")
+            terminal.tell(f"warning: {terminal.shown(path)}: {warning}")
     if not run.targets:
-        console.tell("warning: no Python files or notebooks found; excluded or ignored files are skipped")
+        terminal.tell("warning: no Python files or notebooks found; excluded or ignored files are skipped")
     if run.suppressed:
-        console.tell(console.suppressed_summary(run.suppressed))
-    console.tell(console.file_summary(run))
-    console.tell(console.flow_summary(run.flows))
+        terminal.tell(console.suppressed_summary(run.suppressed))
+    terminal.tell(console.file_summary(run))
+    terminal.tell(console.flow_summary(run.flows))

@@ -7,6 +7,7 @@ from typing import Literal
 
 import click
 
+from migrate_tfdata import terminal
 from migrate_tfdata.cli.output import print_diffs, print_findings, print_summary
 from migrate_tfdata.cli.report_option import report_option
 from migrate_tfdata.cli.running import run_codemod
@@ -128,10 +129,10 @@ def rewrite(
         print_diffs(run)
     elif check:
         for line in console.pending_changes(run):
-            console.tell(line)
+            terminal.tell(line)
     elif from_stdin:
         (raw,) = projects[0].in_memory.values()
-        console.emit(run.replacements[0].new if run.replacements else raw)
+        terminal.emit(run.replacements[0].new if run.replacements else raw)
 
     print_findings(run, output_format or tables[0].output_format, to_stderr=is_stdout_taken)
     print_summary(run)

@@ -5,10 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from migrate_tfdata.cli.preparing import prepare
+from migrate_tfdata.cli.review import complete_findings
 from migrate_tfdata.files.project import Project
-from migrate_tfdata.files.review import complete_findings
 from migrate_tfdata.files.source import Source
-from migrate_tfdata.files.write import prepare, write_in_place
+from migrate_tfdata.files.write import write_in_place
 from migrate_tfdata.findings import Code, Finding, Severity
 from migrate_tfdata.options import Options
 from migrate_tfdata.report import console
@@ -69,21 +70,18 @@ def _take_back(run: Run, result: Result, unwritten: set[Path]) -> None:
 def _analyse(
     run: Run, project: Project, table: Settings, flags: Settings, advance: Callable[[], None]
 ) -> None:
-    from migrate_tfdata.python2.findings import python2_findings
-
     if table.exclude or flags.exclude:
         from migrate_tfdata.settings.exclusions import exclude_from
 
         exclude_from(project, table, flags)
     switches = Switches(table, flags)
     optimize = bool(table.optimize if flags.optimize is None else flags.optimize)
-    options = Options(flags.assume or table.assume, flags.jobs, switches.allows, optimize)
     converts = bool(table.python2 if flags.python2 is None else flags.python2)
+    options = Options(flags.assume or table.assume, flags.jobs, switches.allows, optimize, converts)
     if converts:
         result = _convert_and_migrate(project, options, advance, is_asked_for=bool(flags.python2))
     else:
         result = _migrate(project, options, advance)
-    result.findings += python2_findings(project, switches.allows, is_converted=converts)
 
     # The codemod has asked about the other findings itself, since they decide what it rewrites.
     sources = {change.source.path: change.source for group in result.changes for change in group}

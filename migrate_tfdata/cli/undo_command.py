@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from migrate_tfdata import terminal
 from migrate_tfdata.files.undo import undo as undo_under
 from migrate_tfdata.findings import Severity
 from migrate_tfdata.report import console
@@ -22,7 +23,7 @@ def undo(path: Path) -> int:
     if total := len({*undone.restored, *undone.refused}):
         kept, between = len(undone.refused), len(undone.restored & undone.refused.keys())
         partly = f" ({between} taken back as far as an edit)" if between else ""
-        console.tell(f"{counted(total, 'file')}: {total - kept} restored, {kept} not restored{partly}")
+        terminal.tell(f"{counted(total, 'file')}: {total - kept} restored, {kept} not restored{partly}")
     else:
-        console.tell(f"nothing to undo in {path}")
+        terminal.tell(f"nothing to undo in {path}")
     return max((found.code.severity.value for found in undone.refused.values()), default=Severity.NOTE.value)

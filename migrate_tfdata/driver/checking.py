@@ -6,6 +6,7 @@ from pathlib import Path
 from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.survey.missing import missing_names
 from migrate_tfdata.check.flaw import Flaw, Loss, MissingName
+from migrate_tfdata.check.outline import Outline
 from migrate_tfdata.check.program import OutputCheck
 from migrate_tfdata.check.version import Location
 from migrate_tfdata.driver.attempts import Proposal
@@ -18,8 +19,12 @@ from migrate_tfdata.plan.graphs import Cause
 _PLEASE_REPORT = "this is a bug in migrate-tfdata, so please report it"
 
 
-def checked_proposals(program: list[Module], targets: Collection[Module]) -> dict[Module, Proposal]:
-    check = ProgramCheck(program, {module: module.modules.read(module.path).text for module in program})
+def checked_proposals(
+    program: list[Module], targets: Collection[Module], outlines: Mapping[Path, Outline] | None = None
+) -> dict[Module, Proposal]:
+    check = ProgramCheck(
+        program, {module: module.modules.read(module.path).text for module in program}, outlines
+    )
     proposals = _proposals(program, targets, {}, check.old_texts)
     flaws = check.flaws(_changes(proposals), targets)
     demoted: dict[Module, Cause] = {}
@@ -94,10 +99,15 @@ def _suspects(
 class ProgramCheck:
     """The output check, for modules in place of paths."""
 
-    def __init__(self, program: list[Module], old_texts: Mapping[Module, str]) -> None:
+    def __init__(
+        self,
+        program: list[Module],
+        old_texts: Mapping[Module, str],
+        outlines: Mapping[Path, Outline] | None = None,
+    ) -> None:
         self.modules, self.old_texts = {module.path: module for module in program}, old_texts
         texts = {module.path: text for module, text in old_texts.items()}
-        self._check = OutputCheck(texts, self._locate, program[0].modules.options.jobs)
+        self._check = OutputCheck(texts, self._locate, program[0].modules.options.jobs, outlines)
 
     def _locate(self, importer: Path, dotted: str) -> Location | None:
         modules = self.modules[importer].modules

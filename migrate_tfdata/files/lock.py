@@ -8,8 +8,8 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from migrate_tfdata import terminal
 from migrate_tfdata.files.ignore import STORE_NAME
-from migrate_tfdata.report import console
 
 
 @contextmanager
@@ -51,7 +51,7 @@ def _lock_folder(folder: Path, exclusive: bool, held: ExitStack) -> bool:
         try:
             fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
         except BlockingIOError:
-            console.tell(f"waiting for another run in {console.shown(folder)}")
+            terminal.tell(f"waiting for another run in {terminal.shown(folder)}")
             fcntl.flock(descriptor, mode)
     except (ImportError, OSError):
         return False
@@ -70,5 +70,5 @@ def _lock_for_user(held: ExitStack) -> None:
     try:
         held.enter_context(lock.acquire(blocking=False))
     except Timeout:
-        console.tell("waiting for another run")
+        terminal.tell("waiting for another run")
         held.enter_context(lock)

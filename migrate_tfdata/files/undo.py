@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from migrate_tfdata import terminal
 from migrate_tfdata.files.atomic import (
     HalfWrittenError,
     Replacement,
@@ -20,7 +21,6 @@ from migrate_tfdata.files.ignore import STORE_NAME, is_tool_folder
 from migrate_tfdata.files.lock import has_store, locked
 from migrate_tfdata.files.store import Entry, Record, Store, digest
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.report import console
 from migrate_tfdata.wording import counted
 
 
@@ -48,7 +48,7 @@ def recover(roots: Iterable[Path], files: Collection[Path], *, writes: bool) -> 
         for record in reversed(store.unfinished()):
             if not any(entry.path in files for entry in record.entries):
                 continue
-            cut_short = f"an earlier run in {console.shown(store.root)} was cut short"
+            cut_short = f"an earlier run in {terminal.shown(store.root)} was cut short"
             if not writes:
                 raise PathError(f"{cut_short}; run `migrate-tfdata undo`, or migrate in place, first")
             _clear_up([record])
@@ -56,12 +56,12 @@ def recover(roots: Iterable[Path], files: Collection[Path], *, writes: bool) -> 
             restored, errors = _restore(record, earlier, is_finished=False)
             if errors:
                 raise PathError(
-                    f"{cut_short}, and {console.shown(errors[0].path)} cannot be put back: {errors[0]}. "
-                    f"Put that right, or delete {console.shown(record.folder)} to keep the files as they are"
+                    f"{cut_short}, and {terminal.shown(errors[0].path)} cannot be put back: {errors[0]}. "
+                    f"Put that right, or delete {terminal.shown(record.folder)} to keep the files as they are"
                 )
             store.discard(record.folder)
             if restored:
-                console.tell(f"{cut_short}; put back {counted(len(restored), 'file')} first")
+                terminal.tell(f"{cut_short}; put back {counted(len(restored), 'file')} first")
         if writes:
             store.tidy()
 

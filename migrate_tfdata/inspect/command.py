@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
+from migrate_tfdata import terminal
 from migrate_tfdata.files.errors import PathError
 from migrate_tfdata.inspect.checkpoint import describe_checkpoint
 from migrate_tfdata.inspect.checkpoint_paths import find_tables
 from migrate_tfdata.inspect.description import Description
 from migrate_tfdata.inspect.saved_dataset import METADATA_FILE, SPEC_FILE, describe_saved_dataset
 from migrate_tfdata.inspect.tfrecord import describe_tfrecord
-from migrate_tfdata.report import console
 
 _DATASET_FILES = (SPEC_FILE, METADATA_FILE)
 
@@ -30,7 +30,7 @@ def inspect(name: str) -> int:
     if "://" in name:
         raise PathError(f"{name}: only local paths can be inspected")
     description = _describe(Path(name))
-    console.emit(description.text().encode(sys.stdout.encoding, "backslashreplace"))
+    terminal.emit(description.text().encode(sys.stdout.encoding, "backslashreplace"))
     return int(bool(description.damage))
 
 

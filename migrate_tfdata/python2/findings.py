@@ -1,52 +1,55 @@
 """The Python 2 that is left in a project, and the risks of its conversion that nobody has looked at yet."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from migrate_tfdata.analysis.modules import Syntax
 from migrate_tfdata.files.conversion import TODO_MARK
 from migrate_tfdata.files.errors import SourceError
-from migrate_tfdata.files.project import Project
 from migrate_tfdata.files.source import Source, syntax_error_in
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.python2.hints import declared_python2, may_have_signs
+from migrate_tfdata.python2.names import Sign
 from migrate_tfdata.python2.survey import Survey
-
-if TYPE_CHECKING:
-    from migrate_tfdata.python2.signs import Sign
 
 Allows = Callable[[Code, Source, int], bool]
 
 
-def python2_findings(project: Project, allows: Allows, *, is_converted: bool) -> list[Finding]:
+def python2_findings(
+    survey: Survey, signs: Mapping[Path, list[Sign]], allows: Allows, *, is_converted: bool
+) -> list[Finding]:
     """Positions are those of the text that the codemod read."""
-    survey = Survey(project)
+    project = survey.project
     found: list[Finding] = []
     for path in sorted(project.targets):
-        found += _in_file(path, survey, allows, is_converted)
+        found += _in_file(path, signs.get(path, []), survey, allows, is_converted)
         found += _unchecked_risks(path, survey, allows)
     if len(project.files) > len(project.targets):
         found += _in_needed_files(survey, allows)
     return found
 
 
-def signs_in(source: Source, survey: Survey) -> list["Sign"]:
+def signs_in(source: Source, survey: Survey, syntax: Syntax | None = None) -> list[Sign]:
     """A file that does not parse has none, since its error says what it is."""
-    if not (may_have_signs(source.text) or survey.implicit_relative_imports(source.path)):
+    names = syntax.mentioned_names if syntax else None
+    if not (may_have_signs(source.text, names) or survey.implicit_relative_imports(source.path)):
         return []
 
     from migrate_tfdata.python2.signs import Signs
     from migrate_tfdata.python2.tree import Tree
 
     try:
-        return Signs(source.path, Tree(survey.project.read(source.path).text), survey).found
+        text = source.text if syntax else survey.project.read(source.path).text
+        return Signs(source.path, Tree(text, syntax), survey).found
     except (SourceError, RecursionError):
         return []
 
 
-def _in_file(path: Path, survey: Survey, allows: Allows, is_converted: bool) -> Iterator[Finding]:
+def _in_file(
+    path: Path, signs: list[Sign], survey: Survey, allows: Allows, is_converted: bool
+) -> Iterator[Finding]:
     """Each name is reported once, at its first line."""
     source = survey.source(path)
     if (
@@ -57,7 +60,7 @@ def _in_file(path: Path, survey: Survey, allows: Allows, is_converted: bool) -> 
         message = f"{declared} asks for Python 2; `--python2` converts the file and checks its meaning"
         yield Finding(path, 1, 1, Code.PYTHON_2, message)
     reported = set()
-    for line, column, subject, change in signs_in(source, survey):
+    for line, column, subject, change in signs:
         if subject not in reported and allows(Code.PYTHON_2, survey.project.read(path), line):
             reported.add(subject)
             can_convert = change.fixer and not is_converted

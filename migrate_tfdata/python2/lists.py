@@ -14,19 +14,22 @@ _LIST_METHODS = ("append", "extend", "insert", "pop", "remove", "reverse", "sort
 
 
 def iterators_used_as_lists(tree: Tree) -> Iterator[tuple[ast.expr, str, Change]]:
-    # Other classes have these methods too, and may well give a list.
-    trusts_views = "pandas" not in tree.text and not has_python3_syntax(tree.text)
     for call in tree.calls:
         name = last_name(call.func)
         if name in _FUNCTIONS and tree.dotted(call.func) == name:
             subject, fixer = f"`{name}(...)`", _FUNCTIONS[name]
         elif name in _VIEWS and isinstance(call.func, ast.Attribute) and not call.args:
-            if not (trusts_views or _is_of_dict(tree, call)):
-                continue
             subject, fixer = f"`.{name}()`", "dict"
         else:
             continue
-        if any(_needs_list(tree, use, name) for use in _uses(tree, call)):
+        if not any(_needs_list(tree, use, name) for use in _uses(tree, call)):
+            continue
+        # Other classes have a dict's methods too, and may well give a list.
+        if (
+            fixer != "dict"
+            or _is_of_dict(tree, call)
+            or not ("pandas" in tree.text or has_python3_syntax(tree.text))
+        ):
             yield call, f"using {subject} as a list", Change("put `list(...)` round it", fixer)
 
 

@@ -14,6 +14,15 @@ class Change(NamedTuple):
     replacement: str = ""
 
 
+class Sign(NamedTuple):
+    """A piece of code that only Python 2 can run."""
+
+    line: int
+    column: int
+    subject: str
+    change: Change
+
+
 def _use(replacement: str, fixer: str | None = None) -> Change:
     return Change(f"use `{replacement}`", fixer, replacement)
 

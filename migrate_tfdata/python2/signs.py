@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
 from migrate_tfdata.files.conversion import TODO_MARK
 from migrate_tfdata.python2.guards import guarded_nodes
@@ -18,19 +17,13 @@ from migrate_tfdata.python2.names import (
     METHODS,
     MODULES,
     Change,
+    Sign,
 )
 from migrate_tfdata.python2.survey import Survey
 from migrate_tfdata.python2.tree import Tree, last_name
 
 _Found = Iterator[tuple[ast.expr | ast.stmt | ast.alias, str, Change]]
 _ITERATOR_MAKERS = ("open", "enumerate", "reversed", "csv.reader", "csv.DictReader", "os.walk")
-
-
-class Sign(NamedTuple):
-    line: int
-    column: int
-    subject: str
-    change: Change
 
 
 class Signs:

@@ -5,9 +5,11 @@ import builtins
 from collections.abc import Iterator
 from functools import cached_property
 
+from migrate_tfdata.analysis.modules import Syntax
 from migrate_tfdata.analysis.scopes import Scope, find_scopes
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.python2.names import BUILTINS
+from migrate_tfdata.trees import parents_in
 
 _BUILTINS = {*vars(builtins), *BUILTINS}
 _LONGEST_QUOTE = 40
@@ -16,14 +18,14 @@ _LONGEST_QUOTE = 40
 class Tree:
     """Raises SourceError if the text does not parse."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, syntax: Syntax | None = None) -> None:
         self.text = text
-        self.module = parse(text)
-        self.scopes = find_scopes(self.module)
+        self.module = syntax.tree if syntax else parse(text)
+        self.scopes = syntax.scopes if syntax else find_scopes(self.module)
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in ast.walk(self.module) for child in ast.iter_child_nodes(node)}
+        return parents_in(self.module)
 
     @cached_property
     def calls(self) -> list[ast.Call]:

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from migrate_tfdata.findings import Code
-from migrate_tfdata.report.console import shown
 from migrate_tfdata.settings.selectors import SettingsError, closest, ignored, selected
+from migrate_tfdata.terminal import shown
 
 DIALECTS = ("tf1", "tf2")
 OUTPUT_FORMATS = ("text", "github", "json", "sarif")

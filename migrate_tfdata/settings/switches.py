@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING
 
 from migrate_tfdata.files.source import Source
 from migrate_tfdata.findings import Code
-from migrate_tfdata.report.console import shown
 from migrate_tfdata.settings.pyproject import Settings
 from migrate_tfdata.settings.selectors import ALWAYS_ON, SettingsError
+from migrate_tfdata.terminal import shown
 
 if TYPE_CHECKING:
     from migrate_tfdata.settings.comments import Suppression

@@ -2,7 +2,7 @@
 
 import pytest
 
-from migrate_tfdata.files.pins import pins_in_command, pins_in_file
+from migrate_tfdata.requirements.pins import pins_in_command, pins_in_file
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from migrate_tfdata.files.errors import SourceError
 from migrate_tfdata.files.notebook import CELL, MAGIC, REPEAT, SHOW
 from migrate_tfdata.files.notebook.lines import continued_line, indentation, offset, outer_pieces, reindented
 from migrate_tfdata.files.notebook.magics import Magic, is_bare_magic
-from migrate_tfdata.files.source import parse
+from migrate_tfdata.files.python_source import parse
 from migrate_tfdata.findings import Code
 
 INDENT = "    "

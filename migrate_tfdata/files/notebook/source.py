@@ -16,7 +16,7 @@ from migrate_tfdata.files.notebook.magics import Magic
 from migrate_tfdata.files.notebook.mask import Cell, is_call_of, masked_cell
 from migrate_tfdata.files.notebook.repeats import lost_variable
 from migrate_tfdata.files.notebook.unmask import unmasked_cell
-from migrate_tfdata.files.source import MAX_BYTES, MAX_NOTEBOOK_BYTES, Source, parse
+from migrate_tfdata.files.python_source import MAX_BYTES, MAX_NOTEBOOK_BYTES, Source, parse
 from migrate_tfdata.findings import Code
 
 _MARKER = re.compile(rf"^({CELL}\(.*\n)", re.MULTILINE)

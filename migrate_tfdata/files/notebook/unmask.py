@@ -9,7 +9,7 @@ from migrate_tfdata.files.notebook import MAGIC, SHOW
 from migrate_tfdata.files.notebook.lines import comments, indentation, offset, reindented
 from migrate_tfdata.files.notebook.magics import Magic, quietly_parsed
 from migrate_tfdata.files.notebook.mask import INDENT, REPEAT_HEADER, Cell, is_call_of
-from migrate_tfdata.files.source import parse
+from migrate_tfdata.files.python_source import parse
 from migrate_tfdata.findings import Code
 
 _BLANK_EDGES = re.compile(r"\A(?:[ \t]*\n)+|(?:\n[ \t]*)+\Z")
