@@ -29,6 +29,11 @@ def test_success_is_never_reported_for_other_data(
     assert not judgement.check_fired
 
 
+@pytest.mark.parametrize("model_share", [0.0, 1.0])
+def test_programs_can_be_drawn_with_or_without_a_model(model_share: float) -> None:
+    assert {program.has_model for program in draw_programs(100, SEED, model_share)} == {bool(model_share)}
+
+
 def test_a_seed_gives_the_same_distinct_python_37_programs() -> None:
     programs = draw_programs(200, SEED)
 
