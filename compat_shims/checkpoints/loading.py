@@ -1,12 +1,14 @@
 """Check that a TF1 checkpoint and a ported model fit each other, and only then load it."""
 
 import os
+import sys
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import tensorflow as tf
 
+from compat_shims import usage
 from compat_shims.checkpoints.cells import CheckpointWithKerasCells
 from compat_shims.checkpoints.optimizers import KerasOptimizer, Optimizer, adapt
 from compat_shims.checkpoints.pairing import pair_weights
@@ -49,6 +51,7 @@ def load_tf1_checkpoint(
         ValueError: Something is ambiguous, missing, left over, or of another shape or type. Nothing has been
             changed then.
     """
+    usage.record("load_tf1_checkpoint", sys._getframe(1))
     if not tf.executing_eagerly():
         raise ValueError("load_tf1_checkpoint needs eager mode. In a graph, restore with tf.train.Saver.")
     if weights_only and optimizer is not None:
