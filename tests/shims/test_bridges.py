@@ -212,7 +212,7 @@ def test_a_for_loop_feeds_any_element_structure():
     with graph(), tf1.Session() as sess:
         [value] = [sess.run(inputs.tensors, inputs.feed(batch)) for batch in batches(dataset)]
     assert_mixed_element(value)
-    with pytest.raises(ValueError, match="Expected an element"):
+    with pytest.raises(ValueError, match="Expected 3 values"):
         inputs.feed(tf.constant(1))
 
 

@@ -138,7 +138,7 @@ def test_without_slim_the_error_says_what_to_install(tmp_path, script_runner):
     assert "pip install tf-slim" in run.stderr
 
 
-@pytest.mark.parametrize("page", ["shims.md", "estimator.md"])
+@pytest.mark.parametrize("page", ["shims.md", "training.md", "estimator.md"])
 def test_the_examples_in_the_manual_print_what_they_say(tmp_path, script_runner, page):
     blocks = re.findall(r"```python\n(.*?)```", (PACKAGE.parent / "docs" / page).read_text(), re.DOTALL)
     assert blocks

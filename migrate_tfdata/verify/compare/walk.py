@@ -133,7 +133,7 @@ class Comparison:
         # A `for` loop takes an element before its body can break.
         last, after, upcoming = self._new.peek(), self._new.peek(1), self._old.peek()
         if last and last.has("loop") and not last.ended and new.uses_element and not last.uses_element:
-            (take,) = last.takes
+            take = last.takes[0]
             is_last_of_pass = not after or after.takes[0].event["pass"] != take.event["pass"]
             if is_last_of_pass and take.number > 1 and (not upcoming or self._differ(upcoming, last)):
                 self._new.pop()
