@@ -1,4 +1,4 @@
-"""What a run prints: data to standard output, and everything else to standard error."""
+"""What a run prints: its findings, its diff, its progress and its summary."""
 
 import os
 import sys
@@ -6,39 +6,17 @@ import time
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from pathlib import Path
 
 import click
 
-from migrate_tfdata.files.errors import reason
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.report.run import Extent, FileStatus, Run
 from migrate_tfdata.result import Flow, Outcome
+from migrate_tfdata.terminal import emit, shown, tell
 from migrate_tfdata.wording import counted, harmless
 
 PROGRESS_DELAY_SECONDS = 1.0
 _DIFF_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
-
-
-def shown(path: Path) -> str:
-    try:
-        return os.path.relpath(path)
-    except ValueError:  # On another Windows drive.
-        return str(path)
-
-
-def tell(message: str) -> None:
-    click.echo(harmless(message), err=True)
-
-
-def emit(data: bytes) -> None:
-    try:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        # Python flushes again on exit, and would complain a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise click.ClickException(f"cannot write to standard output: {reason(error)}") from error
 
 
 def print_diff(diff: bytes) -> None:

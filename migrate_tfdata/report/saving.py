@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from migrate_tfdata import terminal
 from migrate_tfdata.files.atomic import create
 from migrate_tfdata.files.errors import PathError, reason
-from migrate_tfdata.report import console
 from migrate_tfdata.report.formats import rendered
 from migrate_tfdata.report.model import Report
 from migrate_tfdata.report.overwriting import require_overwritable
@@ -19,7 +19,7 @@ class Saved:
 
     def announce(self) -> None:
         for line in self.written:
-            console.tell(line)
+            terminal.tell(line)
         if self.failures:
             raise PathError("; ".join(self.failures))
 
@@ -41,6 +41,6 @@ def save_reports(report: Report, paths: Iterable[Path]) -> Saved:
             saved.failures.append(f"cannot write the report {path}: {reason(error)}")
         else:
             is_elsewhere = suffix == ".patch" and report.base != Path.cwd()
-            where = f", which applies in {console.shown(report.base)}" if is_elsewhere else ""
+            where = f", which applies in {terminal.shown(report.base)}" if is_elsewhere else ""
             saved.written.append(f"wrote {path}{where}")
     return saved
