@@ -20,6 +20,9 @@ from typing import NamedTuple
 ONE_FILE = Path(__file__).resolve().parent.parent / "samples" / "quickstart" / "main.py"
 WHEEL = "tensor2tensor==1.14.1"
 TOOLS = Path(sys.executable).parent
+MIGRATE = [str(TOOLS / "migrate-tfdata")]
+# pip compiles what it installs, so neither tool should spend its time on that.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 class Cost(NamedTuple):
@@ -34,7 +37,9 @@ def measure(command: list[str], source: Path) -> Cost:
         (shutil.copytree if source.is_dir() else shutil.copy)(source, Path(folder, source.name))
         start = time.perf_counter()
         quiet = subprocess.DEVNULL
-        process = subprocess.Popen([*command, source.name], cwd=folder, stdout=quiet, stderr=quiet)
+        process = subprocess.Popen(
+            [*command, source.name], cwd=folder, env=ENVIRONMENT, stdout=quiet, stderr=quiet
+        )
         _, status, usage = os.wait4(process.pid, 0)
         wall_seconds = time.perf_counter() - start
     if os.waitstatus_to_exitcode(status) not in (0, 1):
@@ -43,7 +48,7 @@ def measure(command: list[str], source: Path) -> Cost:
 
 
 def compare(source: Path, rounds: int, options: list[str]) -> None:
-    ours = [str(TOOLS / "migrate-tfdata"), *options]
+    ours = [*MIGRATE, *options]
     theirs = [str(TOOLS / "tf_upgrade_v2"), "--inplace", "--intree" if source.is_dir() else "--infile"]
     pairs = [(measure(ours, source), measure(theirs, source)) for _ in range(rounds)]
     our, their = (Cost(*map(statistics.median, zip(*side, strict=True))) for side in zip(*pairs, strict=True))
@@ -73,6 +78,8 @@ def main() -> None:
     )
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        for command in MIGRATE, [str(TOOLS / "tf_upgrade_v2"), "--inplace", "--infile"]:
+            measure(command, ONE_FILE)  # This fills the caches.
         for source in arguments.paths or [ONE_FILE, download(WHEEL, Path(folder))]:
             compare(source.resolve(), arguments.rounds, arguments.option)
 
