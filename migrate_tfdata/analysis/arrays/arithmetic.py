@@ -15,6 +15,7 @@ from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.values import (
     NUMBER,
     SOME_AXES,
+    UNKNOWN,
     WIDE,
     Argument,
     Arguments,
@@ -86,20 +87,23 @@ def _types(
 ) -> Iterator[ArrayType]:
     if partner.node is None:
         operand = Argument(operand.value)
-    for own in map(type_of, numpy_values(operand.value)):
-        for other in partner.value:
-            if isinstance(other, (Fetched, Array)):
-                made = _of_two(own, type_of(other), operator)
-                yield (
-                    _promoted(machine, made, node, operand, partner, True)
-                    if _is_ignored(own, type_of(other))
-                    else made
-                )
-            elif isinstance(other, Container):
-                yield _of_two(own, converted_type((other,)), operator)
-            else:
-                made, is_widened = _with_number(own, other, operator)
-                yield _promoted(machine, made, node, operand, partner) if is_widened else made
+    # A value may have hundreds of alternatives, but they are of a few types.
+    arrays = dict.fromkeys(map(type_of, numpy_values(partner.value)))
+    lists = dict.fromkeys(converted_type((other,)) for other in atoms(partner.value, Container))
+    numbers = dict.fromkeys(
+        other if isinstance(other, (Const, Static)) or other in NUMBER else UNKNOWN[0]
+        for other in partner.value
+        if not isinstance(other, (Fetched, Array, Container))
+    )
+    for own in dict.fromkeys(map(type_of, numpy_values(operand.value))):
+        for array in arrays:
+            made = _of_two(own, array, operator)
+            yield _promoted(machine, made, node, operand, partner, True) if _is_ignored(own, array) else made
+        for converted in lists:
+            yield _of_two(own, converted, operator)
+        for number in numbers:
+            made, is_widened = _with_number(own, number, operator)
+            yield _promoted(machine, made, node, operand, partner) if is_widened else made
 
 
 def _promoted(
