@@ -231,6 +231,10 @@ class TestShuffleAndRepeat:
     [
         (lambda: tf.data.TFRecordDataset(["a"]).map(tf.strings.length).batch(2), True),
         (lambda: Dataset.from_tensors("a").interleave(tf.data.TextLineDataset), True),
+        (lambda: Dataset.range(3).map(tf.square, num_parallel_calls=2).cache(), True),
+        (lambda: Dataset.range(3).map(tf.square, num_parallel_calls=2, deterministic=False), False),
+        (lambda: Dataset.range(3).cache().prefetch(1), False),
+        (lambda: Dataset.range(3).cache("cached"), False),
         (lambda: Dataset.from_generator(list, output_signature=tf.TensorSpec([])), False),
         (lambda: Dataset.range(3).shuffle(3, seed=1), False),
         (lambda: Dataset.range(3).flat_map(lambda n: Dataset.range(n).shuffle(3)), False),

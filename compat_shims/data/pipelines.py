@@ -80,11 +80,20 @@ def with_options_of(inner: tf.data.Dataset, outer: tf.data.Dataset) -> tf.data.D
 
 def is_replayable(dataset: tf.data.Dataset) -> bool:
     """Tell whether reading `dataset` surely changes nothing, and gives the same elements each time."""
+    found = list(stages(dataset))
+    # A later stage that reads on past an error could complete a cache, and a replay would lack that error.
+    if kind_of(found[0]) == "CacheDataset" and tf.get_static_value(found[0]._filename) == b"":
+        del found[0]
+    keeps_order = options_of(dataset).deterministic is not False
     return all(
-        _REPLAYABLE_STAGE.fullmatch(kind_of(stage))
+        (_REPLAYABLE_STAGE.fullmatch(kind_of(stage)) or (keeps_order and _is_ordered_parallel_map(stage)))
         and all(_is_pure(wrapper.function) for wrapper in stage._functions())
-        for stage in stages(dataset)
+        for stage in found
     )
+
+
+def _is_ordered_parallel_map(stage: Any) -> bool:
+    return kind_of(stage) == "ParallelMapDataset" and stage._deterministic != "false"
 
 
 def _is_pure(function: Any) -> bool:

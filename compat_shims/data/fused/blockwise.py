@@ -29,71 +29,53 @@ class _Step(NamedTuple):
     has_failed: tf.Tensor
 
 
-def shuffle(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
-    if all(_is_cheap_to_copy(spec) for spec in tf.nest.flatten(dataset.element_spec)):
-        return _shuffle_rows(dataset, settings)
-    return _unbox(_shuffle_rows(_box(dataset), settings), dataset.element_spec)
-
-
-def _is_cheap_to_copy(spec: tf.TypeSpec) -> bool:
-    return bool(
+def is_cheap_to_copy(element_spec: Any) -> bool:
+    return all(
         isinstance(spec, tf.TensorSpec)
+        and spec.dtype != tf.variant
         and spec.shape.is_fully_defined()
         and spec.shape.num_elements() <= _LARGEST_COPIED_ELEMENT
+        for spec in tf.nest.flatten(element_spec)
     )
 
 
-def _box(dataset: tf.data.Dataset) -> tf.data.Dataset:
-    """Turn each component into a scalar reference to it, which stacks whatever its shape or class."""
-
-    def references(*windows: Any) -> tuple[tf.Tensor, ...]:
-        return tuple(map(tf.data.experimental.to_variant, tf.nest.flatten(windows)))
-
-    return dataset.window(1).map(as_written(references))
-
-
-def _unbox(boxes: tf.data.Dataset, element_spec: Any) -> tf.data.Dataset:
-    def open_boxes(*variants: tf.Tensor) -> tf.data.Dataset:
-        parts = list(map(tf.data.experimental.from_variant, variants, tf.nest.flatten(element_spec)))
-        return tf.data.Dataset.zip(tf.nest.pack_sequence_as(element_spec, parts))
-
-    return boxes.flat_map(as_written(open_boxes))
-
-
-def _shuffle_rows(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
+def shuffle(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
     """Shuffle and repeat elements of one fixed shape."""
-    no_rows = tf.nest.map_structure(_no_rows, dataset.element_spec)
+    no_rows = tf.nest.map_structure(lambda spec: tf.zeros([0, *spec.shape], spec.dtype), dataset.element_spec)
     empty_block = tf.data.Dataset.from_tensors(no_rows)
-    blocks = dataset.batch(tf.maximum(settings.buffer_size // 4, _SMALLEST_BLOCK))
+    blocks = dataset.batch(tf.maximum(settings.buffer_size // 2, _SMALLEST_BLOCK))
     epochs = blocks.concatenate(empty_block).repeat(settings.count)
     in_step = stepwise.shuffle(dataset, settings)
 
     def elements(step: _Step) -> tf.data.Dataset:
-        all_or_none = -tf.cast(step.has_failed, tf.int64)
-        rest = in_step.skip(step.drawn_before).take(all_or_none)
-        return tf.data.Dataset.from_tensor_slices(step.leaving).concatenate(rest)
+        return tf.cond(
+            step.has_failed,
+            lambda: in_step.skip(step.drawn_before),
+            lambda: tf.data.Dataset.from_tensor_slices(step.leaving),
+        )
 
     return (
-        _with_failures_marked(epochs, empty_block)
+        _attempts(epochs, empty_block)
         .scan(
             _Buffer(no_rows, tf.constant(0, tf.int64), tf.constant(False)),
-            as_written(lambda buffer, marked: _step(settings, buffer, *marked)),
+            as_written(lambda buffer, attempt: _step(settings, buffer, *attempt)),
         )
         .take_while(as_written(lambda step: step.goes_on))
         .flat_map(as_written(elements))
     )
 
 
-def _with_failures_marked(blocks: tf.data.Dataset, empty_block: tf.data.Dataset) -> tf.data.Dataset:
-    """Pair each block with False, and put True and an empty block in the place of the first error."""
+def _attempts(blocks: tf.data.Dataset, empty_block: tf.data.Dataset) -> tf.data.Dataset:
+    """Yield `(place, (turn, block))`. The first error gives an empty block, whose two numbers differ."""
     # An error can come back for ever, as for a missing file, so an empty block follows each attempt.
     turns = tf.data.Dataset.range(2).repeat()
     attempts = tf.data.Dataset.choose_from_datasets([blocks, empty_block.repeat()], turns)
-    survivors = attempts.enumerate().ignore_errors().enumerate().shard(2, 0)
-    return survivors.map(as_written(lambda place, attempt: (tf.not_equal(place, attempt[0]), attempt[1])))
+    return attempts.enumerate().ignore_errors().enumerate().shard(2, 0)
 
 
-def _step(settings: Settings, buffer: _Buffer, has_failed: tf.Tensor, block: Any) -> tuple[_Buffer, _Step]:
+def _step(settings: Settings, buffer: _Buffer, place: tf.Tensor, attempt: Any) -> tuple[_Buffer, _Step]:
+    turn, block = attempt
+    has_failed = tf.not_equal(place, turn)
     held_count, new_count = _row_count(buffer.rows), _row_count(block)
     total = held_count + new_count
     # An empty block ends an epoch, whose elements all leave before any of the next epoch.
@@ -132,13 +114,6 @@ def _after_swaps(choices: tf.Tensor, total: tf.Tensor) -> tf.Tensor:
     left_there = tf.gather(origins, tf.concat([[0], sorted_steps], 0)[:-1])
     taken = tf.where(is_repeated, left_there, sorted_choices)
     return tf.concat([tf.gather(taken, tf.math.invert_permutation(sorted_steps)), origins[count:]], 0)
-
-
-def _no_rows(spec: tf.TensorSpec) -> tf.Tensor:
-    if spec.dtype == tf.variant:
-        # A variant has no zero value, so cut a one-row tensor down.
-        return tf.raw_ops.OptionalNone()[tf.newaxis][:0]
-    return tf.zeros([0, *spec.shape], spec.dtype)
 
 
 def _row_count(rows: Any) -> tf.Tensor:

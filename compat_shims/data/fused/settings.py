@@ -36,14 +36,22 @@ class Settings(NamedTuple):
             size, epochs, first, tf.where(tf.equal(first, 0) & tf.equal(second, 0), _ZERO_OP_SEED, second)
         )
 
+    def draw(self, position: tf.Tensor) -> tf.Tensor:
+        """Return one number of the Philox stream. The op drew once for each element that it yielded."""
+        step = self._stream_near(position, _DRAWS_PER_COUNTER_STEP)
+        return tf.gather(step, position % _DRAWS_PER_COUNTER_STEP)
+
     def draws(self, start: tf.Tensor, length: Integer) -> tf.Tensor:
-        """Return a stretch of the Philox stream. The op drew once for each element that it yielded."""
         skipped = start % _DRAWS_PER_COUNTER_STEP
+        return self._stream_near(start, skipped + length)[skipped:]
+
+    def _stream_near(self, position: tf.Tensor, length: Integer) -> tf.Tensor:
+        """It starts with the step of the counter that `position` falls in."""
         draws = tf.raw_ops.StatelessRandomUniformFullIntV2(
-            shape=[skipped + length],
+            shape=[length],
             key=tf.cast([self.graph_seed], tf.uint64),
-            counter=tf.cast([start // _DRAWS_PER_COUNTER_STEP, self.op_seed], tf.uint64),
+            counter=tf.cast([position // _DRAWS_PER_COUNTER_STEP, self.op_seed], tf.uint64),
             alg=tf.random.Algorithm.PHILOX.value,
             dtype=tf.uint32,
         )
-        return tf.cast(draws, tf.int64)[skipped:]
+        return tf.cast(draws, tf.int64)

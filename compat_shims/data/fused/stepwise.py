@@ -1,100 +1,154 @@
-"""The fused shuffle, one element at a time, so errors and side effects come when they did in 1.15."""
+"""The fused shuffle, one element at a time, so errors and side effects come when they did in 1.15.
 
+Each read of the input is an event. `_take_in` puts its element in the buffer and says whether the op would
+have stopped reading there. If so, `_give_out` draws an element.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import tensorflow as tf
 
 from compat_shims.data.fused.settings import Settings, as_written
-from compat_shims.data.pipelines import flat_specs
+from compat_shims.data.pipelines import flat_specs, flat_structure
 
 # The op stopped filling its buffer once that held the ends of so many epochs.
 _MOST_EPOCH_ENDS = 3
-_ELEMENT, _END_OF_EPOCH, _END_OF_INPUT = range(3)
+_NEVER = tf.int64.max
+_STATE_KEY = -1
 
 
-class _Buffer(NamedTuple):
-    """It holds the positions from `front` up to `back`. Positions count on across epochs."""
+class _Event(NamedTuple):
+    """What a kind of event adds to the buffer, and its thresholds. As data, they spare each step a branch."""
+
+    new_elements: Any = 0
+    new_ends: Any = 0
+    yields_at_elements: Any = _NEVER
+    yields_at_ends: Any = _NEVER
+    goes_on_at_elements: Any = 0
+    goes_on_at_position: Any = 0
+
+
+class _State(NamedTuple):
+    """The buffer holds the positions from `front` up to `back`. Positions count on across epochs."""
 
     front: tf.Tensor
     back: tf.Tensor
     epoch_ends: tf.Tensor
 
 
-class _Step(NamedTuple):
-    goes_on: tf.Tensor
-    yields: tf.Tensor
-    parts: tuple[tf.Tensor, ...]
+_STATE_SPEC = _State(*(tf.TensorSpec(shape, tf.int64) for shape in ([], [], [None])))
+
+
+class _Buffer(NamedTuple):
+    """A table from positions to elements, which also keeps the state. `scan` would copy it at every step."""
+
+    table: tf.Tensor
+
+    def put(self, key: int | tf.Tensor, parts: Sequence[tf.Tensor]) -> None:
+        self._insert(key, tf.raw_ops.OptionalFromValue(components=list(parts)))
+
+    def get(self, key: int | tf.Tensor, spec: Any) -> list[tf.Tensor]:
+        return list(tf.raw_ops.OptionalGetValue(optional=self._find(key), **flat_structure(spec)))
+
+    def move(self, source: tf.Tensor, target: tf.Tensor) -> None:
+        self._insert(target, self._find(source))
+        tf.raw_ops.LookupTableRemoveV2(table_handle=self.table, keys=[source])
+
+    def _insert(self, key: int | tf.Tensor, value: tf.Tensor) -> None:
+        tf.raw_ops.LookupTableInsertV2(table_handle=self.table, keys=_int64(key), values=value)
+
+    def _find(self, key: int | tf.Tensor) -> tf.Tensor:
+        return tf.raw_ops.LookupTableFindV2(
+            table_handle=self.table, keys=_int64(key), default_value=tf.raw_ops.OptionalNone()
+        )
 
 
 def shuffle(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
+    # The input stays out of the functions, where tf.data would not rebuild it for each iterator.
     any_shapes = tuple(tf.TensorSpec(None, spec.dtype) for spec in flat_specs(dataset.element_spec))
-    events = _events(_seen_as(dataset, any_shapes), settings.count)
-    # `scan` would copy a buffer in its state at every step, so each iterator makes itself a table.
     tables = tf.data.Dataset.from_tensors(0).flat_map(as_written(_one_table_for_ever))
-    zero = tf.constant(0, tf.int64)
-    yielded = (
-        tf.data.Dataset.zip(tables, events)
-        .scan(
-            _Buffer(zero, zero, tf.zeros([0], tf.int64)),
-            as_written(lambda buffer, given: _step(settings, buffer, *given)),
-        )
-        .take_while(as_written(lambda step: step.goes_on))
-        .filter(as_written(lambda step: step.yields))
-        .map(as_written(lambda step: step.parts))
-    )
-    return _seen_as(yielded, dataset.element_spec)
+    events = tf.data.Dataset.zip(tables, _events(_seen_as(dataset, any_shapes), settings))
+    # tf.data does not call a function that only returns one of its arguments.
+    steps = _map_inline(events, _take_in).take_while(as_written(lambda goes_on, *_: goes_on))
+    steps = steps.filter(as_written(lambda _, yields, *rest: yields))
+    elements = _map_inline(steps, partial(_give_out, settings, any_shapes))
+    # The `take` keeps tf.data from fusing the map with a later batch, which would read ahead.
+    return _seen_as(elements.take(_NEVER), dataset.element_spec)
 
 
 def _one_table_for_ever(_: tf.Tensor) -> tf.data.Dataset:
     table = tf.raw_ops.AnonymousMutableHashTable(key_dtype=tf.int64, value_dtype=tf.variant)
+    _Buffer(table).put(_STATE_KEY, _State(_int64(0), _int64(0), tf.zeros([0], tf.int64)))
     return tf.data.Dataset.from_tensors(table).repeat()
+
+
+def _events(elements: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
+    """Pair each element with its event. The other events carry a blank element."""
+    blank = tuple(
+        tf.raw_ops.OptionalNone() if spec.dtype == tf.variant else tf.zeros([], spec.dtype)
+        for spec in elements.element_spec
+    )
+    element, end_of_epoch, end_of_input = (
+        _Event(*map(_int64, event))
+        for event in (
+            _Event(new_elements=1, yields_at_elements=settings.buffer_size, yields_at_ends=_MOST_EPOCH_ENDS),
+            # An empty input is not repeated for ever.
+            _Event(new_ends=1, goes_on_at_position=tf.cast(settings.count < 0, tf.int64)),
+            _Event(yields_at_elements=0, goes_on_at_elements=1),
+        )
+    )
+    epoch = tf.data.Dataset.zip(tf.data.Dataset.from_tensors(element).repeat(), elements)
+    epochs = epoch.concatenate(tf.data.Dataset.from_tensors((end_of_epoch, blank))).repeat(settings.count)
+    return epochs.concatenate(tf.data.Dataset.from_tensors((end_of_input, blank)).repeat())
+
+
+def _take_in(table: tf.Tensor, read: tuple[_Event, Sequence[tf.Tensor]]) -> list[tf.Tensor]:
+    buffer, (event, parts) = _Buffer(table), read
+    front, back, ends = buffer.get(_STATE_KEY, _STATE_SPEC)
+    buffer.put(back, parts)
+    back += event.new_elements
+    passed = tf.reduce_sum(tf.cast(ends < front, tf.int32), 0, keepdims=True)
+    ends = tf.concat([tf.slice(ends, passed, [-1]), tf.fill([event.new_ends], back)], 0)
+
+    held = back - front
+    yields = (held >= event.yields_at_elements) | (tf.size(ends, tf.int64) >= event.yields_at_ends)
+    goes_on = (held >= event.goes_on_at_elements) & (back >= event.goes_on_at_position)
+    buffer.put(_STATE_KEY, _State(front + tf.cast(yields, tf.int64), back, ends))
+    return [goes_on, yields, table, front, back, ends]
+
+
+def _give_out(settings: Settings, element_spec: Any, *step: tf.Tensor) -> list[tf.Tensor]:
+    _, _, table, front, back, ends = step
+    buffer = _Buffer(table)
+    # An epoch's elements all leave before any of the next.
+    limit = tf.minimum(tf.reduce_min(tf.where(ends > front, ends, back), 0), back)
+    chosen = front + settings.draw(front) % (limit - front)
+    leaving = buffer.get(chosen, element_spec)
+    buffer.move(front, chosen)
+    return leaving
+
+
+def _map_inline(dataset: tf.data.Dataset, function: Callable[..., list[tf.Tensor]]) -> tf.data.Dataset:
+    """`Dataset.map` hands each call to a thread pool and waits, which takes longer than these ops do."""
+    traced = tf.function(function, autograph=False).get_concrete_function(*dataset.element_spec)
+    if tf.executing_eagerly():
+        traced.add_to_graph()
+    results = tuple(tf.TensorSpec(result.shape, result.dtype) for result in traced.outputs)
+    variant = tf.raw_ops.MapDataset(
+        input_dataset=tf.data.experimental.to_variant(dataset),
+        other_arguments=traced.captured_inputs,
+        f=traced,
+        use_inter_op_parallelism=False,
+        **flat_structure(results),
+    )
+    return tf.data.experimental.from_variant(variant, results)
 
 
 def _seen_as(dataset: tf.data.Dataset, element_spec: Any) -> tf.data.Dataset:
     return tf.data.experimental.from_variant(tf.data.experimental.to_variant(dataset), element_spec)
 
 
-def _events(elements: tf.data.Dataset, count: tf.Tensor) -> tf.data.Dataset:
-    """Pair each element with its kind of event. The other events carry a blank element."""
-    blank = tuple(
-        tf.raw_ops.OptionalNone() if spec.dtype == tf.variant else tf.zeros([], spec.dtype)
-        for spec in elements.element_spec
-    )
-    epoch = tf.data.Dataset.zip(tf.data.Dataset.from_tensors(_ELEMENT).repeat(), elements)
-    epochs = epoch.concatenate(tf.data.Dataset.from_tensors((_END_OF_EPOCH, blank))).repeat(count)
-    return epochs.concatenate(tf.data.Dataset.from_tensors((_END_OF_INPUT, blank)).repeat())
-
-
-def _step(
-    settings: Settings, buffer: _Buffer, table: tf.Tensor, event: tuple[tf.Tensor, tuple[tf.Tensor, ...]]
-) -> tuple[_Buffer, _Step]:
-    """Take in one event, and yield an element if the op would have stopped reading there."""
-    (front, back, ends), (kind, parts) = buffer, event
-    is_element, ends_epoch, ends_input = tf.unstack(tf.equal(kind, [_ELEMENT, _END_OF_EPOCH, _END_OF_INPUT]))
-    incoming = tf.raw_ops.OptionalFromValue(components=parts)
-    tf.raw_ops.LookupTableInsertV2(table_handle=table, keys=back, values=incoming)
-    back += tf.cast(is_element, tf.int64)
-
-    held = back - front
-    is_full = (held >= settings.buffer_size) | (tf.size(ends) >= _MOST_EPOCH_ENDS)
-    yields = (is_element & is_full) | ends_input
-    is_over = tf.equal(held, 0) & (ends_input | (ends_epoch & tf.equal(back, 0) & (settings.count < 0)))
-
-    # An epoch's elements all leave before any of the next. A step that yields nothing moves nothing.
-    finished = tf.reduce_sum(tf.cast((ends <= front) & yields, tf.int32))
-    limits = tf.concat([ends, [back]], 0)
-    choices = tf.where(yields, tf.maximum(limits[finished] - front, 1), 1)
-    chosen = front + settings.draws(front, 1)[0] % choices
-    leaving, moved = (
-        tf.raw_ops.LookupTableFindV2(table_handle=table, keys=position, default_value=incoming)
-        for position in (chosen, front)
-    )
-    tf.raw_ops.LookupTableInsertV2(table_handle=table, keys=chosen, values=moved)
-    front += tf.cast(yields, tf.int64)
-    tf.raw_ops.LookupTableRemoveV2(table_handle=table, keys=[front - 1])
-
-    ends = limits[finished : tf.size(ends) + tf.cast(ends_epoch, tf.int32)]
-    outgoing = tf.raw_ops.OptionalGetValue(
-        optional=leaving, output_types=[part.dtype for part in parts], output_shapes=[None] * len(parts)
-    )
-    return _Buffer(front, back, ends), _Step(~is_over, yields, tuple(outgoing))
+def _int64(value: int | tf.Tensor) -> tf.Tensor:
+    return tf.convert_to_tensor(value, tf.int64)
