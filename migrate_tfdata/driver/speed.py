@@ -52,9 +52,10 @@ def speed_up(
         return SpeedUp({}, [])
     except Exception as error:
         # The migration does not depend on this, and advice that was not asked for must not fail the run.
+        if not parser.modules.options.optimize:
+            return SpeedUp({}, [])
         message = f"not optimized: a bug in migrate-tfdata stopped it ({type(error).__name__})"
-        failure = Finding(parser.path, 1, 1, Code.INTERNAL_ERROR, message)
-        return SpeedUp({}, [failure] * parser.modules.options.optimize)
+        return SpeedUp({}, [Finding(parser.path, 1, 1, Code.INTERNAL_ERROR, message)])
 
 
 def _speed_up(
@@ -71,9 +72,9 @@ def _speed_up(
     if not project.options.optimize:
         return SpeedUp({}, findings)
     texts = _rewritten(moves, draft_of)
-    return SpeedUp(
-        {one: texts[copy] for one, copy in copies.items() if copy in texts}, findings * bool(texts)
-    )
+    if not texts:
+        return SpeedUp({}, [])
+    return SpeedUp({one: texts[copy] for one, copy in copies.items() if copy in texts}, findings)
 
 
 def _draft(module: Module) -> Draft:

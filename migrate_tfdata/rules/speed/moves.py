@@ -10,18 +10,15 @@ from migrate_tfdata.analysis.tensorflow.tensors import common_type
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import (
     NONE,
-    BoundMethod,
     Const,
     Container,
     Dataset,
-    Function,
-    Partial,
     Value,
     leaves,
-    only,
 )
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.rules.behaviour.pipelines import constant
+from migrate_tfdata.rules.speed.functions import mapped_function, maps_only
 from migrate_tfdata.rules.speed.routes import Route, Routes, call_of, feeders, is_blind, receiver_of
 from migrate_tfdata.rules.speed.row_ops import Batching
 from migrate_tfdata.rules.speed.rows import Layout, NotRowwiseError, Rows, require
@@ -141,27 +138,17 @@ def _pads_with_zeros_to_longest(batch: Dataset) -> bool:
     )
 
 
-def _callee(stage: Dataset) -> tuple[Function | None, int]:
-    """The function that a map calls, and how many of its parameters come before the element."""
-    value, taken = stage.arguments["map_func"].value if "map_func" in stage.arguments else (), 0
-    if partial := only(value, Partial):
-        value, taken = partial.callee, len(partial.arguments.positional)
-    if method := only(value, BoundMethod):
-        return method.function, taken + 1
-    return only(value, Function), taken
-
-
 def _function_node(stage: Dataset) -> ast.AST | None:
-    function, _ = _callee(stage)
+    function, _ = mapped_function(stage)
     return function.node if function else None
 
 
 def _through(proof: Proof, stage: Dataset, element: Rows) -> Rows:
-    function, taken = _callee(stage)
+    function, taken = mapped_function(stage)
     frame, call = stage.site.frame, call_of(stage)
     if function is None:
         raise NotRowwiseError
-    require(_names_one_function(stage, function))
+    require(maps_only(stage, function))
     signature = function.node.args
     require(not signature.vararg and not signature.posonlyargs)
     elements = {atom for earlier in stage.inputs for atom in earlier.element}
@@ -178,17 +165,3 @@ def _through(proof: Proof, stage: Dataset, element: Rows) -> Rows:
     callees = frame.callees.get(call, [])
     require(len(callees) == 1)
     return proof.through_def(callees[0], arguments)
-
-
-def _names_one_function(stage: Dataset, function: Function) -> bool:
-    """A variable could be given another function by a caller that the trace does not have."""
-    node: ast.AST | None = stage.arguments["map_func"].node
-    if isinstance(node, ast.Call) and only(stage.arguments["map_func"].value, Partial):
-        node = next(iter(node.args), None)
-    if isinstance(function.node, ast.Lambda):
-        return node is function.node
-    if isinstance(node, ast.Name):
-        owner = stage.site.frame.scope.owner(node.id)
-        bindings = owner.bindings[node.id] if owner else []
-        return len(bindings) == 1 and isinstance(bindings[0], (ast.FunctionDef, ast.alias))
-    return isinstance(node, ast.Attribute) and node.attr == function.node.name

@@ -7,6 +7,7 @@ from migrate_tfdata.analysis.values import Dataset
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import hanging_brackets, indentation_of, shifted
 from migrate_tfdata.edits.spans import Edit, Part, Span
+from migrate_tfdata.rules.speed.parallel_calls import FEWEST_CALLS
 from migrate_tfdata.rules.speed.routes import Route, call_of, receiver_of
 
 
@@ -31,13 +32,29 @@ def reorder(draft: Draft, route: Route) -> None:
         _split(draft, route.maps[0])
         return
     calls = [call_of(stage) for stage in route.maps]
-    codes = [draft.text.render(draft.edits, _method(draft, call)) for call in calls]
+    codes = [_moved_code(draft, call) for call in calls]
     remarks = [_take_out(draft, route, call) for call in calls]
     for batch in route.batches:
         if batch.op == "padded_batch":
             _stop_padding(draft, batch)
         _put_after(draft, call_of(batch), calls, codes, remarks)
         remarks = [None if remark is None else "{}" for remark in remarks]
+
+
+def _moved_code(draft: Draft, call: ast.Call) -> str:
+    """A large number of parallel calls was meant for single records, and would now hold as many batches."""
+    spans = draft.text.arguments(call)
+    too_many = [
+        spans[keyword]
+        for keyword in call.keywords
+        if keyword.arg == "num_parallel_calls"
+        and len(spans) == 2
+        and isinstance(keyword.value, ast.Constant)
+        and isinstance(keyword.value.value, int)
+        and keyword.value.value >= FEWEST_CALLS
+    ]
+    removal = draft.text.removing(list(spans.values()), too_many)
+    return draft.text.render([*draft.edits, *removal], _method(draft, call))
 
 
 def _gap(draft: Draft, call: ast.Call) -> str:

@@ -69,7 +69,7 @@ class Routes:
 
     def starting_at(self, first: Dataset) -> Route | None:
         """None unless every element gets to a batch, and every batch has only such elements."""
-        route = Route([first], [], [first] * (first.op == "map_and_batch"))
+        route = Route([first], [], [first] if first.op == "map_and_batch" else [])
         if not isinstance(getattr(first.site.node, "func", None), ast.Attribute):
             return None
         while not route.batches:
@@ -102,7 +102,8 @@ class Routes:
                     return []
                 if user not in reached:
                     reached.append(user)
-                    carriers += [user] * is_blind(user)
+                    if is_blind(user):
+                        carriers.append(user)
         given = (atom for stage in reached for atom in frame.values[receiver_of(call_of(stage))])
         return reached if all(atom in carriers for atom in given) else []
 
