@@ -3,7 +3,8 @@
     python benchmarks/pipelines.py --tf1-python PATH [--rounds N] [--seconds S] [--keep DIR] [NAME...]
 
 The command migrates each program of tf1_pipelines/, by default and with --optimize. The versions take turns
-on generated data. A ratio is the median, over the rounds, of their examples a second, so more is faster.
+on generated data, each in a new process. A round runs every program once and gives one ratio of examples a
+second for each, so more is faster. The table has the median and the range of these ratios over the rounds.
 The programs only take batches, and `sample_NAME` uses the input code of samples/NAME.
 """
 
@@ -116,13 +117,8 @@ def write_versions(name: str, folder: Path) -> dict[str, Path]:
         # This makes the folder a project of its own.
         (place / "pyproject.toml").touch()
         if version != "original":
-            command = [
-                sys.executable,
-                "-m",
-                "migrate_tfdata",
-                str(place),
-                *["--optimize"] * (version == "optimized"),
-            ]
+            flag = "--optimize" if version == "optimized" else "--no-optimize"
+            command = [sys.executable, "-m", "migrate_tfdata", str(place), flag]
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode or "0 bridged, 0 shimmed" not in done.stderr:
                 sys.exit(f"{name} did not become native:\n{done.stdout}{done.stderr}")
@@ -131,28 +127,37 @@ def write_versions(name: str, folder: Path) -> dict[str, Path]:
     return versions
 
 
-def ratios(new: list[Speed], old: list[Speed]) -> str:
-    wall, cpu = (np.array(new) / np.array(old)).T
-    return f"{np.median(wall):5.2f} ({min(wall):5.2f}-{max(wall):5.2f}) {np.median(cpu):5.2f}"
+def take_turns(versions: dict[str, Path], tf1: Runner, tf2: Runner) -> dict[str, Speed]:
+    order = random.sample(list(versions), len(versions))
+    return {version: (tf1 if version == "original" else tf2).measure(versions[version]) for version in order}
 
 
-def compare(name: str, versions: dict[str, Path], tf1: Runner, tf2: Runner, rounds: int) -> None:
-    speeds: dict[str, list[Speed]] = {version: [] for version in versions}
-    for _ in range(rounds):
-        for version in random.sample(list(versions), len(versions)):
-            speeds[version].append((tf1 if version == "original" else tf2).measure(versions[version]))
-    original = statistics.median(speed.wall for speed in speeds["original"])
-    optimized = ratios(speeds["optimized"], speeds["default"]) if "optimized" in speeds else "no change"
-    default = ratios(speeds["default"], speeds["original"])
-    print(f"{name:<22}{original:9,.0f}   {default}   {optimized:<25}{os.getloadavg()[0]:6.1f}", flush=True)
+def ratios(rounds: list[dict[str, Speed]], new: str, old: str) -> np.ndarray:
+    """A row for each round, with the ratios in wall time and in CPU time."""
+    return np.array([np.divide(speeds[new], speeds[old]) for speeds in rounds])
+
+
+def spread(rows: np.ndarray) -> str:
+    return "  ".join(f"{np.median(part):5.2f} ({min(part):5.2f}-{max(part):5.2f})" for part in rows.T)
+
+
+def print_table(results: dict[str, list[dict[str, Speed]]]) -> None:
+    print(f"{'':<22}{'original':>9}   {'default / original':<40}   optimized / default")
+    print(f"{'':<22}{'a second':>9}" + f"   {' wall (range)':<21}{'  CPU (range)':<19}" * 2)
+    defaults = {name: ratios(rounds, "default", "original") for name, rounds in results.items()}
+    for name, rounds in results.items():
+        original = statistics.median(speeds["original"].wall for speeds in rounds)
+        optimized = spread(ratios(rounds, "optimized", "default")) if "optimized" in rounds[0] else ""
+        print(f"{name:<22}{original:9,.0f}   {spread(defaults[name])}   {optimized}")
+    print(f"{'median of each round':<31}   {spread(np.median(list(defaults.values()), axis=0))}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(PROGRAMS))
     parser.add_argument("--tf1-python", required=True, metavar="PATH", help="a Python with TensorFlow 1.15.5")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--seconds", type=float, default=2.0, help="how long each version is timed")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=float, default=0.8, help="how long each version is timed")
     parser.add_argument("--keep", type=Path, metavar="DIR", help="for the data and the migrated code")
     arguments = parser.parse_args()
     if unknown := set(arguments.names) - PROGRAMS.keys():
@@ -170,10 +175,14 @@ def main() -> None:
             f"TensorFlow {tf2.version} against {tf1.version}, "
             f"{os.cpu_count()} cores, {arguments.rounds} rounds"
         )
-        print(f"{'':<22}{'original':>9}   {'default / original':<25}   optimized / default")
-        print(f"{'':<22}{'a second':>9}   {' wall (range)         CPU   ' * 2} load")
-        for name in arguments.names or PROGRAMS:
-            compare(name, write_versions(name, folder / name), tf1, tf2, arguments.rounds)
+        programs = {name: write_versions(name, folder / name) for name in arguments.names or PROGRAMS}
+        results: dict[str, list[dict[str, Speed]]] = {name: [] for name in programs}
+        # A program's rounds lie minutes apart, so its range also shows how the machine drifts.
+        for number in range(1, arguments.rounds + 1):
+            for name, versions in programs.items():
+                results[name].append(take_turns(versions, tf1, tf2))
+            print(f"Round {number} ended at a load of {os.getloadavg()[0]:.1f}", flush=True)
+        print_table(results)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import time
 import traceback
 from pathlib import Path
 
-WARM_UP_SECONDS = 0.7
+WARM_UP_SECONDS = 0.5
 
 
 class Stopwatch:
