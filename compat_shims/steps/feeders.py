@@ -43,7 +43,8 @@ class Feeder(Structure):
             element_spec, self.pipeline = read_source(source, arguments, element_spec)
             super().__init__(element_spec)
             self._graph = tf.compat.v1.get_default_graph()
-            self._initializer = self._initializer_for(self.pipeline, None) if self.pipeline else None
+            with tf.control_dependencies(None):
+                self._initializer = self._initializer_for(self.pipeline, None) if self.pipeline else None
 
     @property
     def initializer(self) -> tf.Operation:

@@ -32,7 +32,8 @@ class Plan:
         self._slots = [Slot(tensor) for group in self.groups for tensor in group.placeholders]
 
         # A pass that this very run reads has to start first. Any other gets its tensors from the run itself.
-        read = {reader.feeder for reader in [*needs.groups, *needs.demands] if reader.feeder}
+        read = {group.feeder for group in needs.groups if group.feeder}
+        read.update(demand.feeder for demand in needs.demands)
         self.early_starts = [start for start in needs.starts if start.feeder in read]
         self._late_starts = [start for start in needs.starts if start.feeder not in read]
         unreturned = unreturned + [tensor for start in self._late_starts for tensor in start.pipeline.tensors]

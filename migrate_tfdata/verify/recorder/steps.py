@@ -27,18 +27,13 @@ def _watch_passes(module: Any) -> None:
 
 def _watch_feeders(module: Any) -> None:
     wrap(module.Feeder, "_take_for", _take_on_demand)
-    wrap(module.Feeder, "_inputs_on_demand", _inputs_on_demand)
+    wrap(module.Demand, "__new__", _new_demand)
 
 
 def _watch_plans(module: Any) -> None:
     wrap(module, "take", _take_together)
     wrap(module.Plan, "run", _run_plan)
-    # With a place for options, a call goes by way of `Session.run`, which is recorded.
-    wrap(
-        module.Call,
-        "run",
-        lambda plain, call, model, arrays, *rest: plain(call, model, arrays, *rest or [None]),
-    )
+    wrap(module.Call, "run", _run_call)
 
 
 def _new_group(plain: Hook, group: Any, *args: Any, **kwargs: Any) -> None:
@@ -46,11 +41,9 @@ def _new_group(plain: Hook, group: Any, *args: Any, **kwargs: Any) -> None:
     slices.batch_ops.update(tensor.op for tensor in group.placeholders)
 
 
-def _inputs_on_demand(plain: Hook, feeder: Any, name: str | None) -> Any:
-    element = plain(feeder, name)
-    parts = tf.nest.flatten(element, expand_composites=True)
-    slices.batch_ops.update(tensor.op for tensor in parts if tensor is not None)
-    return element
+def _new_demand(plain: Hook, kind: type, key: Any, feeder: Any) -> Any:
+    slices.batch_ops.add(key.op)
+    return plain(kind, key, feeder)
 
 
 def _start(plain: Hook, position: Any, dataset: Any) -> None:
@@ -104,3 +97,8 @@ def _run_plan(plain: Hook, plan: Any, model: Any, *args: Any) -> Any:
         return plain(plan, model, *args)
     with log.muted():
         return plain(plan, model, *args)
+
+
+def _run_call(plain: Hook, call: Any, model: Any, arrays: Any, *tracing: Any) -> Any:
+    """A call that is given options, even None, goes by way of `Session.run`, which is recorded."""
+    return plain(call, model, arrays, *(tracing or [None]))

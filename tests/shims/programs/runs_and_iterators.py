@@ -176,9 +176,12 @@ def each_session_has_its_position(sess):
 
 @case
 def only_the_chosen_branch_takes(sess):
-    low, high = numbers(3).make_one_shot_iterator(), numbers(13).skip(10).make_one_shot_iterator()
+    def high():
+        return numbers(13).skip(10).make_one_shot_iterator()
+
+    low = numbers(3).make_one_shot_iterator()
     is_low = tf.placeholder(tf.bool, [])
-    n = tf.cond(is_low, lambda: low.get_next(), lambda: high.get_next())
+    n = tf.cond(is_low, lambda: low.get_next(), lambda: high().get_next())
     return int(sess.run(n, {is_low: True})), drain(sess, n, {is_low: False}), drain(sess, n, {is_low: True})
 
 
