@@ -27,6 +27,7 @@ from migrate_tfdata.result import Change, Result
 
 # One of a program's files cannot be rewritten, and the others would run on neither version without it.
 _SPOIL_THE_PROGRAM = (Code.FILE_KEPT, Code.FLOW_KEPT, Code.INTERNAL_ERROR, Code.OUTSIDE_PATHS)
+_OBJECTS_WORTH_COLLECTING = 300_000
 
 
 def migrate(project: Project, options: Options, advance: Callable[[], None]) -> Result:
@@ -59,7 +60,9 @@ def _migrate(project: Project, options: Options, advance: Callable[[], None]) ->
     programs = list(programs_to_analyse(modules, run.targets))
     for program in programs:
         run.propose(program)
-        gc.collect(0)  # A trace is full of cycles, and holds the trees of its modules.
+        # A trace is full of cycles, and holds the trees of its modules.
+        if gc.get_count()[0] > _OBJECTS_WORTH_COLLECTING:
+            gc.collect(0)
     outlines.clear()
     for together in run.speed_up(result):
         programs = _joined(programs, together)
