@@ -43,7 +43,8 @@ def measure(command: list[str], source: Path) -> Cost:
         _, status, usage = os.wait4(process.pid, 0)
         wall_seconds = time.perf_counter() - start
     if os.waitstatus_to_exitcode(status) not in (0, 1):
-        sys.exit(f"{command[0]} failed on {source}")
+        # Real projects often have a file that does not parse.
+        print(f"warning: {command[0]} failed on {source}, or on some of its files", file=sys.stderr)
     return Cost(wall_seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
