@@ -77,7 +77,7 @@ def _is_plain_script(module: Module) -> bool:
     is_open = module.dialect is Dialect.UNDECIDED or (module.dialect is Dialect.TF1 and module.is_on_shim)
     if not is_open or module.tensorflow_uses or not module.imported:
         return False
-    return not any(importer.tensorflow_uses for importer in module.modules.importers[module])
+    return not module.is_imported_by_tensorflow_code
 
 
 def _needs_estimator(module: Module) -> bool:

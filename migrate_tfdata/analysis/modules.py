@@ -15,6 +15,7 @@ from migrate_tfdata.analysis.summary import Summary, Use, summarize
 from migrate_tfdata.files.source import Source, is_notebook, parse
 from migrate_tfdata.options import Options
 from migrate_tfdata.symbols.fates import BRIDGE_NAMES, SHIM, ApiName, api_name, is_model_name, keras_path
+from migrate_tfdata.symbols.models import EVENT_METHODS, MODEL_LIBRARIES
 from migrate_tfdata.symbols.table import lookup
 
 _ESTIMATORS = (
@@ -139,10 +140,19 @@ class Module:
     @cached_property
     def has_model(self) -> bool:
         """It names variables, layers or something else that only a graph has, other than queues."""
-        uses_keras = any(keras_path(dotted) for dotted, _ in self.outside_uses)
         return self.dialect.builds_graphs and (
-            uses_keras or any(is_model_name(api.name) for api, _ in self.tensorflow_uses)
+            any(is_model_name(api.name) for api, _ in self.tensorflow_uses)
+            or any(
+                keras_path(dotted) or dotted.startswith(MODEL_LIBRARIES) for dotted, _ in self.outside_uses
+            )
+            or any(routine.mentions & EVENT_METHODS for routine in self.summary.routines)
         )
+
+    @cached_property
+    def runs_beside_a_model(self) -> bool:
+        """It, or a module that may be loaded in the same process, has a model."""
+        scripts = reachable([self], lambda one: self.modules.importers[one])
+        return any(one.has_model for one in reachable(scripts, lambda one: one.imported))
 
     @property
     def is_imported_by_tensorflow_code(self) -> bool:

@@ -33,6 +33,7 @@ _GFILE = {
 
 # Another object in TF2, with the same results once the arguments are matched up by name.
 _KEEPS_ITS_NAME = f"""{_REDUCTIONS} argmax argmin boolean_mask case cond constant convert_to_tensor device
+    feature_column.categorical_column_with_vocabulary_file feature_column.make_parse_example_spec
     executing_eagerly expand_dims foldl foldr gather gather_nd map_fn name_scope norm ones_like pad
     reverse_sequence scalar_mul scan shape size squeeze transpose while_loop zeros_like
     data.Dataset data.FixedLengthRecordDataset data.Iterator data.TFRecordDataset data.TextLineDataset
@@ -133,6 +134,15 @@ PUBLIC_NAMES = {
     **_moved("dtypes errors", "python.framework.", ""),
     **_moved("Dataset Iterator TFRecordDataset TextLineDataset", "python.data.", "data."),
     "python.data.ops.dataset_ops.Dataset": "data.Dataset",
+    "python.data.ops.dataset_ops.DatasetV2": "data.Dataset",
+    "python.framework.constant_op.constant": "constant",
+    "python.lib.io.file_io.FileIO": "gfile.GFile",
+    **_moved(
+        "HashTable index_table_from_tensor index_to_string_table_from_tensor",
+        "python.ops.lookup_ops.",
+        "contrib.lookup.",
+    ),
+    "contrib.slim.python.slim.queues.QueueRunners": "contrib.slim.queues.QueueRunners",
     "python.keras": "keras",
     "contrib.keras": "keras",
     "contrib.eager.enable_eager_execution": "enable_eager_execution",
@@ -175,7 +185,9 @@ STAYS_COMPAT = names(
     ragged.constant_value data.get_output_classes data.get_output_shapes data.get_output_types
     image nn.xw_plus_b nn.pool nn.convolution nn.conv2d_transpose nn.dilation2d nn.erosion2d
     nn.separable_conv2d nn.ctc_beam_search_decoder nn.embedding_lookup_sparse nn.weighted_moments
-    sparse.merge sparse.reduce_max_sparse sparse.reduce_sum_sparse strings.split"""
+    sparse.merge sparse.reduce_max_sparse sparse.reduce_sum_sparse strings.split
+    convert_to_tensor_or_indexed_slices manip.batch_to_space_nd nn.depthwise_conv2d_native nn.relu_layer
+    random.stateless_multinomial sparse_segment_sqrt_n"""
 )
 
 # Gone from TF2, but a rule in rules/names writes what they did.
@@ -215,10 +227,13 @@ MODE_SWITCHES = names(
     disable_v2_tensorshape enable_control_flow_v2 enable_eager_execution enable_resource_variables
     enable_v2_behavior enable_v2_tensorshape reset_default_graph"""
 )
+# These serve a model where there is one. Otherwise they only open a session, or store the graph.
+SESSION_HELPERS = names("contrib.learn.run_n summary.FileWriter train.Supervisor")
 # These disappear with the flow that they serve.
 PLUMBING = (
     SESSIONS
     | MONITORED_SESSIONS
+    | SESSION_HELPERS
     | SESSION_OPTIONS
     | PLACEHOLDERS
     | ITERATOR_MAKERS
@@ -233,7 +248,8 @@ READERS = names("FixedLengthRecordReader TFRecordReader TextLineReader WholeFile
 BATCHERS = names(
     "batch batch_join maybe_batch maybe_shuffle_batch shuffle_batch shuffle_batch_join", "train."
 )
-THREADS = names("Coordinator queue_runner.start_queue_runners start_queue_runners", "train.")
+_SLIM_RUNNERS = names("contrib.slim.queues.QueueRunners")
+THREADS = names("Coordinator queue_runner.start_queue_runners start_queue_runners", "train.") | _SLIM_RUNNERS
 MATCHERS = names("io.match_filenames_once train.match_filenames_once")
 TRANSLATED_QUEUES = PRODUCERS | READERS | BATCHERS | THREADS | MATCHERS
 QUEUES = (
@@ -241,6 +257,7 @@ QUEUES = (
     | HAND_BUILT_QUEUES
     | READERS
     | BATCHERS
+    | _SLIM_RUNNERS
     | names("IdentityReader io.match_filenames_once queue")
     | names(
         """QueueRunner add_queue_runner limit_epochs match_filenames_once maybe_batch_join

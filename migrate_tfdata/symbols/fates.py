@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from compat_shims.provided import tf1_names
 from migrate_tfdata.symbols import curated, keras
-from migrate_tfdata.symbols.ops import NOT_OPS
+from migrate_tfdata.symbols.ops import NOT_OPS, PLAIN_PYTHON, STATELESS_OPS
 from migrate_tfdata.symbols.private import private_name_exists
 from migrate_tfdata.symbols.table import is_listed_module, lookup
 
@@ -14,7 +14,7 @@ SHIM = "compat_shims.v1"
 # 1.15 kept its code in two more packages, and editors completed imports from them.
 _PACKAGE_VERSIONS = {"tensorflow": None, "tensorflow_core": 1, "tensorflow_estimator": 1}
 _OP_MODULES = ("python.framework.", "python.ops.")
-BRIDGE_NAMES = curated.names("Inputs batches eager graph graph_iterator", "compat_shims.")
+BRIDGE_NAMES = curated.names("Feeder Inputs Model batches eager graph graph_iterator inputs", "compat_shims.")
 
 
 class Fate(Enum):
@@ -69,7 +69,7 @@ def _public_name(name: str) -> str | None:
     if place is None or (renamed and _was_public(renamed)):
         return renamed
     if place.is_module or place.twin.partition(".")[0] in ("contrib", "core", "python"):
-        return None
+        return _documented_name(place)
     fate = verdict(place.twin).fate
     # The protocol buffers in `core` are stable, and need no graph even where their public names do.
     is_better_private = fate is not Fate.SAME if name.startswith("core.") else fate is Fate.GONE
@@ -83,7 +83,13 @@ def _core_name(name: str) -> str | None:
         return None
     twin = curated.PUBLIC_NAMES.get(place.path, place.twin)
     is_unchanged = not tf1_names.is_covered(twin) and verdict(twin).fate is Fate.SAME
-    return twin + place.attributes if is_unchanged else None
+    return twin + place.attributes if is_unchanged else _documented_name(place)
+
+
+def _documented_name(place: tf1_names.Place) -> str | None:
+    """The name under which contrib offered a private one, if the tables say what becomes of that."""
+    is_known = place.twin.startswith("contrib.") and verdict(place.twin).fate is not Fate.GONE
+    return place.twin + place.attributes if is_known and not place.is_module else None
 
 
 def _was_public(name: str) -> bool:
@@ -158,11 +164,18 @@ def is_private(name: str) -> bool:
     return tf1_names.is_private(name)
 
 
+def is_graph_free(name: str) -> bool:
+    """Whether a name that has no public place in TF2 needs only the shim's import, and no graph."""
+    return any(prefix in PLAIN_PYTHON or prefix in STATELESS_OPS for prefix in prefixes(name))
+
+
 @cache
 def is_graph_bound(name: str) -> bool:
     """Whether a TF1 name keeps or needs state that only a graph has."""
     if keras_path(name):
         return any(prefix in keras.GRAPH_BOUND for prefix in prefixes(name))
+    if is_graph_free(name):
+        return False
     if name.startswith(_OP_MODULES) and name.count(".") == 3:
         name = name.rpartition(".")[2]
     return not name.startswith("core.") and verdict(name).fate in (Fate.GRAPH, Fate.QUEUE, Fate.GONE)

@@ -29,6 +29,11 @@ METHODS_THAT_USE_ALL_ARGUMENTS = names(
 )
 TENSOR_METHODS = names("assign assign_add assign_sub get_shape items keys numpy pop set_shape update values")
 
+# What an event writer is asked where it stores more than the graph.
+EVENT_METHODS = names("add_event add_meta_graph add_run_metadata add_session_log add_summary get_logdir")
+# Packages that make variables in the default graph.
+MODEL_LIBRARIES = ("sonnet.", "tensorflow_hub.", "tensorlayer.", "tensorpack.", "tf_slim.", "tflearn.")
+
 _FAMILIES = (
     *("assign", "gradients", "layers.", "losses.", "nn.", "scatter_", "summary."),
     *("contrib.crf.", "contrib.layers.", "contrib.losses.", "contrib.rnn.static_", "contrib.slim.losses."),

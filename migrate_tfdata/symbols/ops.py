@@ -19,8 +19,21 @@ ACTS_ON_THE_WORLD = PYTHON_CALLS | names(
     """Assert Print debugging.Assert io.matching_files io.read_file io.write_file print timestamp
     data.experimental.get_single_element contrib.data.reduce_dataset"""
 )
+# TensorFlow 2 lacks these, but they are plain Python: they load arrays or hold settings.
+PLAIN_PYTHON = names(
+    """contrib.learn.RunConfig contrib.learn.datasets contrib.learn.preprocessing
+    contrib.learn.python.learn.datasets contrib.learn.python.learn.preprocessing contrib.training.HParams
+    contrib.training.python.training.hparam estimator.RunConfig examples.tutorials.mnist.input_data
+    python.client.device_lib python.lib.io.file_io python.util.deprecation python.util.tf_inspect"""
+)
+# TensorFlow 2 has no public name for these ops, but they keep no state, so a dataset's function may use them.
+STATELESS_OPS = (
+    names("contrib.image contrib.layers.one_hot_encoding contrib.slim.one_hot_encoding")
+    | names("contrib.framework.python.ops.audio_ops python.ops.gen_audio_ops")
+    | names("merge switch with_dependencies", "python.ops.control_flow_ops.")
+)
 # These build no op.
-NOT_OPS = names(
+NOT_OPS = PLAIN_PYTHON | names(
     """TensorShape TensorSpec as_dtype device errors executing_eagerly get_logger name_scope random.set_seed
     Dimension SparseTensorValue Summary Event app compat config flags logging resource_loader sysconfig test
     train version io.gfile io.TFRecordOptions io.TFRecordWriter io.tf_record_iterator python_io

@@ -95,6 +95,24 @@ def test_tensor_stored_in_a_library_object_escapes(tmp_path):
     assert escaped(trace_of(tmp_path, "import threading\nthreading.Thread().pad = a"))
 
 
+def test_dataset_that_grows_from_none_in_a_loop(tmp_path):
+    code = """
+        whole = None
+        for size in sizes:
+            part = tf.data.Dataset.range(size)
+            whole = part if whole is None else whole.concatenate(part)
+        whole.make_one_shot_iterator()
+        """
+    trace = trace_of(tmp_path, code)
+    assert {dataset.op for dataset in trace.iterators[-1].datasets} == {"range", "concatenate"}
+    assert not escaped(trace)
+
+
+def test_owner_that_stays_none_may_be_set_out_of_sight(tmp_path):
+    code = "log = None\nfor _ in steps:\n    if log:\n        log.add(a)"
+    assert escaped(trace_of(tmp_path, code)) == ["log.add(a)"]
+
+
 @pytest.mark.parametrize("left_out", [(), ["feeder/__init__.py"]])
 @pytest.mark.parametrize(
     ("package", "use"),
@@ -157,3 +175,16 @@ def test_sizes_taken_from_a_shape(tmp_path, code, kind):
     values = trace_of(tmp_path, code).frames[0].values
     (size,) = [value for node, value in values.items() if ast.unparse(node) == "size"]
     assert [atom.kind for atom in atoms(size, Static)] == [kind]
+
+
+def test_plain_result_stays_plain_for_many_callers(tmp_path):
+    helper = "def count():\n    return len(devices(tf.ConfigProto()))\n"
+    trace = trace_of(tmp_path, helper + "tf.data.Dataset.range(count())\n" * 8, keeps_graph=True)
+    assert not any(dataset.sources for dataset in trace.datasets)
+
+
+def test_dataset_builder_is_followed_for_many_callers(tmp_path):
+    builder = "def numbers():\n    return tf.data.Dataset.range(3)\n"
+    trace = trace_of(tmp_path, builder + "numbers().make_one_shot_iterator()\n" * 8, keeps_graph=True)
+    assert {dataset.op for iterator in trace.iterators for dataset in iterator.datasets} == {"range"}
+    assert not any(frame.function.is_cut_short for frame in trace.frames if frame.function)

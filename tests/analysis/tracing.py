@@ -28,7 +28,7 @@ sess = tf.Session()
 TAKES = {3: "a", 4: "b"}
 
 
-def trace_of(folder, code, others=None, left_out=()):
+def trace_of(folder, code, others=None, left_out=(), keeps_graph=False):
     """`code` follows the prelude in main.py. The `left_out` files are in the project, but are not run."""
     modules = Modules(folder, read_source)
     for name, text in {"main.py": PRELUDE + dedent(code), **(others or {})}.items():
@@ -38,7 +38,7 @@ def trace_of(folder, code, others=None, left_out=()):
         modules.add(path, Syntax(read_source(path)).summary())
     decide_dialects(modules, Dialect.TF1)
     members = [module for module in modules if module.path not in [folder / name for name in left_out]]
-    return interpret(modules, members, focus_on_data(members, ()))
+    return interpret(modules, members, focus_on_data(members, members if keeps_graph else ()))
 
 
 def fetched(trace):

@@ -109,10 +109,35 @@ def _slice(machine: Machine, node: ast.Slice) -> Value:
 
 def _call(machine: Machine, node: ast.Call) -> Value:
     if isinstance(node.func, ast.Attribute):
-        owner = machine.evaluate(node.func.value)
-        callee = _record(machine, node.func, objects.get_attribute(machine, node.func, owner, node.func.attr))
-    else:
-        callee = machine.evaluate(node.func)
+        return _method_call(machine, node, node.func)
+    callee = machine.evaluate(node.func)
+    return machine.call(node, callee, _arguments(machine, node), is_direct=True)
+
+
+def _method_call(machine: Machine, node: ast.Call, method: ast.Attribute) -> Value:
+    owner = machine.evaluate(method.value)
+    if owner == NONE and _waits_for_a_later_round(machine, method.value):
+        _record(machine, method, NONE)
+        # This stands only if no later round finds the owner.
+        machine.escape(node, join(*_arguments(machine, node).values()))
+        return NONE
+    if machine.frame.values.get(method) == NONE:
+        machine.frame.escapes.pop(node, None)
+        for stale in (method, node):
+            machine.frame.values.pop(stale, None)
+    callee = _record(machine, method, objects.get_attribute(machine, method, owner, method.attr))
+    return machine.call(node, callee, _arguments(machine, node), is_direct=True)
+
+
+def _waits_for_a_later_round(machine: Machine, owner: ast.expr) -> bool:
+    """As in a loop of `whole = part if whole is None else whole.concatenate(part)`."""
+    around = list(machine.frame.module.syntax.ancestors(owner))
+    tests = (node.test for node in around if isinstance(node, (ast.If, ast.IfExp)))
+    tested = {ast.unparse(part) for test in tests for part in ast.walk(test) if isinstance(part, ast.expr)}
+    return ast.unparse(owner) in tested and any(isinstance(node, (ast.For, ast.While)) for node in around)
+
+
+def _arguments(machine: Machine, node: ast.Call) -> Arguments:
     arguments = Arguments()
     for argument in node.args:
         value = machine.evaluate(argument)
@@ -135,7 +160,7 @@ def _call(machine: Machine, node: ast.Call) -> Value:
             arguments.keywords.update((str(key.value), Argument(item)) for key, item in named)
         else:
             arguments.spread = join(arguments.spread, containers.get_item(machine, keyword, value, UNKNOWN))
-    return machine.call(node, callee, arguments, is_direct=True)
+    return arguments
 
 
 def _sequence(machine: Machine, node: ast.Tuple | ast.List | ast.Set, one_round: Value = ()) -> Value:

@@ -75,16 +75,23 @@ def shortcut(machine: Machine, node: ast.AST, function: Function, arguments: Arg
         return ()
     if function.routine in focus.models or _is_long_detour(machine, function):
         return call_model(machine, node, module, arguments)
-    leads_to_data = focus.has_all_callers and function.routine in focus.followed
+    leads_to_data = focus.has_all_callers and (
+        function.routine in focus.followed or function.routine in focus.builders
+    )
     most = _MOST_FRAMES_OF_A_FLOW if leads_to_data else _MOST_FRAMES_ON_THE_SHIM
     if len(function.frames) >= most and module in focus.shimmed and not _is_known(machine, node, function):
         function.is_cut_short = True
-        return (
-            call_model(machine, node, module, arguments)
-            if function.frames[0].ops
-            else library.call_unknown(machine, node, arguments)
-        )
+        if not function.frames[0].ops:
+            return library.call_unknown(machine, node, arguments)
+        result = call_model(machine, node, module, arguments)
+        return machine.opaque(node) if not given and _gives_plain_values(function) else result
     return ()
+
+
+def _gives_plain_values(function: Function) -> bool:
+    """As one that counts the GPUs does, though it uses TensorFlow to find out."""
+    returned = (atom for frame in function.frames for atom in leaves(frame.returned))
+    return all(isinstance(atom, (Const, Opaque)) for atom in returned)
 
 
 def _is_known(machine: Machine, node: ast.AST, function: Function) -> bool:

@@ -44,7 +44,7 @@ def focus_on_data(program: list[Module], shimmed: Collection[Module]) -> Focus:
     focus.builders = set(building)
     focus.models -= focus.followed | focus.builders
     if focus.has_all_callers:
-        focus.with_ops = {one for module in program for one in _naming(module, is_op)}
+        focus.with_ops = {one for module in program for one in _naming(module, _is_more_than_an_option)}
     else:
         with_ops = [module for module in program if _makes_ops(module)]
         focus.plain = set(program) - set(reachable(with_ops, lambda one: one.modules.importers[one]))
@@ -67,6 +67,10 @@ def _has_to_do_with_ops(module: Module) -> bool:
         or bool(module.summary.attributes.keys() & TEST_SESSION_METHODS)
         or any("TestCase" in api.name for api, _ in module.tensorflow_uses)
     )
+
+
+def _is_more_than_an_option(name: str) -> bool:
+    return is_op(name) and name.partition(".")[0] not in curated.SESSION_OPTIONS
 
 
 def _is_data(name: str) -> bool:

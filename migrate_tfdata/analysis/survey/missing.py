@@ -8,7 +8,7 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.analysis.survey.obstacles import Kind, names_in_the_way
 from migrate_tfdata.findings import Code
-from migrate_tfdata.symbols.fates import verdict
+from migrate_tfdata.symbols.fates import api_name, verdict
 from migrate_tfdata.symbols.table import lookup
 
 
@@ -52,8 +52,11 @@ def _with_advice(name: str) -> str:
 
 def _missing_keywords(module: Module) -> Iterator[MissingName]:
     """The shim's own versions of contrib's functions raise for an argument that they do not support."""
-    for api, use in module.tensorflow_uses if module.dialect.builds_graphs else ():
-        taken = keywords(api.name) if use.keywords and api.name.startswith("contrib.") else None
+    for dotted, use in module.outside_uses if module.dialect.builds_graphs else ():
+        api = api_name(dotted)
+        if not (api and use.keywords and api.name.startswith("contrib.") and ".contrib." in dotted):
+            continue
+        taken = keywords(api.name)
         for keyword in sorted(use.keywords - taken) if taken is not None else ():
             message = f"`tf.{api.name}` takes no `{keyword}` on compat_shims; do without that argument"
             yield MissingName(f"tf.{api.name}", sorted(use.calls_with[keyword]), Code.REMOVED_NAME, message)

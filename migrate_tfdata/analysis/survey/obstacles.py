@@ -7,6 +7,7 @@ from typing import NamedTuple
 from compat_shims.provided import provides
 from migrate_tfdata.analysis.modules import Dialect, Module, is_estimator
 from migrate_tfdata.analysis.summary import Position
+from migrate_tfdata.symbols.curated import SESSION_HELPERS
 from migrate_tfdata.symbols.fates import (
     ApiName,
     Fate,
@@ -61,6 +62,9 @@ def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Posit
         api = api_name(dotted)
         if api and is_estimator(api.name) and provides(api.name) and module.dialect.builds_graphs:
             yield Kind.ESTIMATOR, f"tf.{api.name}", use.positions
+        elif api and api.name in SESSION_HELPERS and module.dialect.builds_graphs:
+            if module.runs_beside_a_model:
+                yield Kind.MODEL, f"tf.{api.name}", use.positions
         elif path := keras_path(dotted):
             if module.dialect in (Dialect.TF1, Dialect.COMPAT) and (kind := _keras_kind(path)):
                 yield kind, path, use.positions

@@ -10,6 +10,7 @@ from migrate_tfdata.analysis.tensorflow import (
     moving,
     operations,
     queues,
+    session_helpers,
     sessions,
     tensors,
 )
@@ -30,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     built_in,
     leaves,
 )
+from migrate_tfdata.symbols.curated import SESSION_HELPERS
 from migrate_tfdata.symbols.fates import canonical, is_graph_bound, verdict
 from migrate_tfdata.symbols.keras import SESSION_NAMES
 from migrate_tfdata.symbols.models import (
@@ -48,6 +50,8 @@ def call(machine: Machine, node: ast.AST, spelled: str, arguments: Arguments) ->
     if machine.frame.module.dialect.builds_graphs:
         if machine.only_streams and (value := moving.call(machine, node, spelled, arguments)):
             return value
+        if spelled in SESSION_HELPERS:
+            return _noted(machine, node, session_helpers.call(machine, node, spelled, arguments, parameters))
         if is_graph_bound(spelled):
             value = queues.call(machine, node, spelled, arguments, parameters)
             machine.note_op(node)
@@ -103,6 +107,10 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
         return queues.call_method(machine, node, owner, name, arguments)
     if machine.only_streams and (value := moving.call_method(machine, node, owner, name, arguments)):
         return value
+    if isinstance(owner, Plumbing) and (
+        value := session_helpers.call_method(machine, node, owner, name, arguments)
+    ):
+        return _noted(machine, node, value)
     if value := sessions.call_method(machine, node, owner, name, arguments):
         return _noted(machine, node, value)
     if value := iterators.call_method(machine, node, owner, name, arguments):

@@ -1,17 +1,17 @@
-"""Code that only looks at a tensor, a dataset or an iterator, and neither runs nor keeps it."""
+"""Code that only looks at a tensor, a dataset, an iterator or a queue, and neither runs nor keeps it."""
 
 import ast
 from collections.abc import Iterable
 
 from migrate_tfdata.analysis.machine import Machine
-from migrate_tfdata.analysis.values import Atom, DataIterator, Dataset, Tensor, Value, join
+from migrate_tfdata.analysis.values import Atom, DataIterator, Dataset, Queue, Tensor, Value, join
 
 
 def look_at(machine: Machine, node: ast.AST, given: Iterable[Atom]) -> Value:
-    """Note the look, and give back the atoms that are none of these three."""
+    """Note the look, and give back the atoms that are none of these."""
     others: list[Atom] = []
     for atom in given:
-        if isinstance(atom, (Tensor, Dataset, DataIterator)):
+        if isinstance(atom, (Tensor, Dataset, DataIterator, Queue)):
             machine.frame.looks[node] = join(machine.frame.looks.get(node, ()), (atom,))
         else:
             others.append(atom)

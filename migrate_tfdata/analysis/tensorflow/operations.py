@@ -13,6 +13,7 @@ from migrate_tfdata.analysis.trace import GraphSeed, Run, Seeding
 from migrate_tfdata.analysis.values import (
     NONE,
     SOME_AXES,
+    TEXT,
     UNKNOWN,
     Argument,
     Arguments,
@@ -65,6 +66,8 @@ def call(
         return _set_seed(machine, node)
     if name in ops.TABLES:
         return _table(machine, node, arguments)
+    if name.startswith("feature_column."):
+        return _feature_column(machine, node, name, arguments)
     if any(prefix in ops.NOT_OPS for prefix in prefixes(name)):
         return _not_an_op(machine, node, name, arguments)
     if name in _FEATURES:
@@ -171,7 +174,7 @@ def _trace_branches(machine: Machine, node: ast.AST, functions: Value) -> Value:
 def _not_an_op(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
     given = join(*arguments.values())
     handed = tuple(atom for atom in leaves(given) if not isinstance(atom, Fetched))
-    only_looks = name.startswith("logging.") or name == "is_tensor"
+    only_looks = name.startswith("logging.") or name in ("is_tensor", "name_scope")
     machine.escape(node, look_at(machine, node, handed) if only_looks else handed)
     if name.startswith(("io.gfile", "io.TFRecordWriter", "logging", "app", "flags")):
         machine.note_effect(node)
@@ -205,6 +208,17 @@ def call_table_method(name: str, arguments: Arguments) -> Value:
         return (Tensor(dtype="int64", rank=0),)
     form = Form.DENSE if name == "lookup" and all_dense(keys) else Form.UNKNOWN
     return (derived(arguments.values(), form, None, common_type(keys)[1]),)
+
+
+def _feature_column(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
+    """A column only describes a feature. Its variables are made by the layer that is given it."""
+    given = leaves(join(*arguments.values()))
+    machine.escape(node, tuple(atom for atom in given if isinstance(atom, _CALLABLES)))
+    if name != "feature_column.make_parse_example_spec":
+        return machine.opaque(node, f"tensorflow.{name}")
+    spec = machine.container(node, "dict", rest=(Tensor(Form.UNKNOWN, is_feature=True),))
+    spec.keys = TEXT
+    return (spec,)
 
 
 def _feature(name: str, named: dict[str, Argument]) -> Tensor:

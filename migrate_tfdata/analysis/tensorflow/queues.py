@@ -36,7 +36,7 @@ def call(
     machine: Machine, node: ast.AST, name: str, arguments: Arguments, parameters: Sequence[str]
 ) -> Value:
     named = arguments.named(parameters)
-    if name.endswith("start_queue_runners"):
+    if name.endswith(("start_queue_runners", "QueueRunners")):
         machine.trace.runner_starts.append(machine.site(node))
     if name == "train.slice_input_producer":
         return _outputs(machine, node, name, named, arguments.first(), is_batch=False)

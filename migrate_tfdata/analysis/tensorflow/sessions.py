@@ -51,7 +51,7 @@ def call(
 ) -> Value:
     named = arguments.named(parameters)
     if name in curated.SESSIONS or name in curated.MONITORED_SESSIONS:
-        return (_session(machine, node, name, named),)
+        return (open_session(machine, node, name, named),)
     if name in curated.PLACEHOLDERS:
         return (_placeholder(machine, node, named),)
     if not machine.frame.module.dialect.builds_graphs:
@@ -59,24 +59,24 @@ def call(
     if name in ("get_default_session", "get_default_graph"):
         key = DEFAULT_SESSION if name == "get_default_session" else DEFAULT_GRAPH
         machine.note_plumbing()
-        return machine.state.value(key) or _plumbing(machine, node, "graph")
+        return machine.state.value(key) or plumbing(machine, node, "graph")
     if name == "reset_default_graph":
-        machine.state.set(DEFAULT_GRAPH, Binding(_plumbing(machine, node, "graph")))
+        machine.state.set(DEFAULT_GRAPH, Binding(plumbing(machine, node, "graph")))
     machine.trace.is_eager |= name == "enable_eager_execution"
     if name == "Graph":
-        return _plumbing(machine, node, "graph")
+        return plumbing(machine, node, "graph")
     if name.partition(".")[0] in curated.SESSION_OPTIONS:
-        return _plumbing(machine, node, "options")
+        return plumbing(machine, node, "options")
     if name in curated.IDLE_INITIALIZERS and machine.trace.variables_read_inputs:
         return machine.graph_state(node, may_read_inputs=True)
     if name in ("group", "no_op") and machine.controls:
         return ()
     if name in curated.IDLE_INITIALIZERS or name in curated.MODE_SWITCHES or name == "no_op":
-        idle = _plumbing(machine, node, "idle")
+        idle = plumbing(machine, node, "idle")
         machine.trace.local_initializers.update(idle if "local_variables" in name else ())
         return idle
     if name == "group" and not atoms(leaves(join(*arguments.values())), Tensor):
-        return _plumbing(machine, node, "idle", tuple(leaves(join(*arguments.values()))))
+        return plumbing(machine, node, "idle", tuple(leaves(join(*arguments.values()))))
     return ()
 
 
@@ -84,23 +84,23 @@ def call_keras(machine: Machine, node: ast.AST, name: str, arguments: Arguments)
     """Keras has one session for the whole program, unless it is given another."""
     if name.endswith("set_session"):
         machine.state.set(_KERAS_SESSION, Binding(arguments.first()))
-        return _plumbing(machine, node, "idle")
+        return plumbing(machine, node, "idle")
     if not machine.state.value(_KERAS_SESSION):
-        session = _session(machine, node, "cached", {})
+        session = open_session(machine, node, "cached", {})
         session.site = session.site._replace(time=0, loops=())
         machine.state.set(_KERAS_SESSION, Binding((session,)))
     machine.note_plumbing()
     return machine.state.value(_KERAS_SESSION)
 
 
-def _plumbing(machine: Machine, node: ast.AST, kind: str, of: Value = ()) -> Value:
+def plumbing(machine: Machine, node: ast.AST, kind: str, of: Value = ()) -> Value:
     machine.note_plumbing()
-    plumbing = machine.allocate((node, kind), lambda: Plumbing(kind))
-    plumbing.of = join(plumbing.of, of)
-    return (plumbing,)
+    made = machine.allocate((node, kind), lambda: Plumbing(kind))
+    made.of = join(made.of, of)
+    return (made,)
 
 
-def _session(
+def open_session(
     machine: Machine, node: ast.AST, kind: str, named: dict[str, Argument], key: Hashable = None
 ) -> Session:
     def make() -> Session:
@@ -136,11 +136,13 @@ def _placeholder(machine: Machine, node: ast.AST, named: dict[str, Argument]) ->
 
 def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
     if isinstance(owner, Session) and name == "graph":
-        return owner.graph or _plumbing(machine, node, "graph")
+        return owner.graph or plumbing(machine, node, "graph")
     if isinstance(owner, Plumbing) and owner.kind == "options":
         return (owner,)
+    if isinstance(owner, Plumbing) and owner.kind == "supervisor" and name == "coord":
+        return (owner,)
     if isinstance(owner, Table) and name in ("init", "initializer"):
-        return _plumbing(machine, node, "idle")
+        return plumbing(machine, node, "idle")
     return ()
 
 
@@ -162,9 +164,9 @@ def entered(manager: Atom) -> Value:
 
 def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, arguments: Arguments) -> Value:
     if isinstance(owner, (Session, Plumbing)) and name == "as_default":
-        return _plumbing(machine, node, "scope", (owner,))
+        return plumbing(machine, node, "scope", (owner,))
     if isinstance(owner, (Session, Plumbing)) and name in ("close", "finalize"):
-        return _plumbing(machine, node, "idle")
+        return plumbing(machine, node, "idle")
     if isinstance(owner, Session) and name == "should_stop":
         return NUMBER
     if (
@@ -183,7 +185,7 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
             return ()
         if arguments.spread or "run_metadata" in named:
             machine.doubt(node, "the arguments of this run cannot be told apart")
-        return _run(machine, node, (owner,), fetches, named.get("feed_dict"))
+        return run(machine, node, (owner,), fetches, named.get("feed_dict"))
     is_op = isinstance(owner, (Tensor, Initializer, Plumbing, Handle))
     if name in ("eval", "run") and (is_op or (name == "eval" and _may_be_tensor(machine, owner, arguments))):
         named = arguments.named(("feed_dict", "session"))
@@ -191,7 +193,7 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
         receiver = (
             node.func.value if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute) else None
         )
-        return _run(machine, node, session, Argument((owner,), receiver), named.get("feed_dict"))
+        return run(machine, node, session, Argument((owner,), receiver), named.get("feed_dict"))
     return ()
 
 
@@ -221,12 +223,12 @@ def _call_test_method(
 ) -> Value:
     if name == "evaluate":
         session = machine.state.value(DEFAULT_SESSION) or (_cached_session(machine, node, test),)
-        return _run(machine, node, session, next(iter(arguments.named(["tensors"]).values())), None)
+        return run(machine, node, session, next(iter(arguments.named(["tensors"]).values())), None)
     if name not in ("session", "cached_session", "test_session"):
         return ()
     named = arguments.named(("graph", "config", "use_gpu"))
     if name == "session" or "graph" in named:
-        return (_session(machine, node, "Session", named),)
+        return (open_session(machine, node, "Session", named),)
     return (_cached_session(machine, node, test),)
 
 
@@ -235,12 +237,12 @@ def _cached_session(machine: Machine, node: ast.AST, test: Instance) -> Session:
     machine.note_plumbing()
     *_, method = machine.frame.callers()
     with machine.inside(method, method.scope):
-        session = _session(machine, node, "cached", {}, key=test)
+        session = open_session(machine, node, "cached", {}, key=test)
     session.site = session.site._replace(time=0, loops=())
     return session
 
 
-def _run(machine: Machine, node: ast.AST, session: Value, fetches: Argument, feed: Argument | None) -> Value:
+def run(machine: Machine, node: ast.AST, session: Value, fetches: Argument, feed: Argument | None) -> Value:
     fetches = Argument(without_removed_keys(machine, node, fetches.value), fetches.node)
 
     def make() -> Run:

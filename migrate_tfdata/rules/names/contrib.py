@@ -107,6 +107,14 @@ def make_dataset(reference: Reference) -> list[Edit]:
     return _experimental(reference)
 
 
+@rule("feature_column.make_parse_example_spec")
+def parse_example_spec(reference: Reference) -> list[Edit]:
+    """TF2's function refuses the older kinds of column, which only graph code makes."""
+    if reference.draft.module.runs_beside_a_model:
+        return reference.kept()
+    return reference.renamed(reference.name)
+
+
 @rule("data.Dataset.from_sparse_tensor_slices")
 def sparse_tensor_slices(reference: Reference) -> list[Edit]:
     """Each element is the three parts of a row, not a sparse tensor."""
@@ -147,4 +155,10 @@ def lookup_table(reference: Reference) -> list[Edit]:
         return reference.replaced(
             f"{table}({inner}{reader}({deeper}", path, f", {columns}),{inner}default_value=", default, ")"
         )
-    return reference.spelled(reference.helper(name))
+    # The private functions behind these have another name for their first parameter.
+    renamed = [
+        reference.draft.text.edit(keyword, "mapping=", keyword.value)
+        for keyword in reference.call.keywords
+        if keyword.arg == "vocabulary_list"
+    ]
+    return reference.spelled(reference.helper(name)) + renamed

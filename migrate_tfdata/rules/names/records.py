@@ -1,9 +1,10 @@
-"""Reading and writing TFRecord files outside a dataset."""
+"""Reading and writing TFRecord and event files outside a dataset."""
 
 import ast
 
 from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.edits.spans import Edit, Part
+from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.names.reference import Reference, rule
 from migrate_tfdata.rules.names.results import mentions_in_callers
 
@@ -29,6 +30,15 @@ def _may_run_in_graph_scope(module: Module) -> bool:
     """No dataset can be iterated there. Reading records builds no op, so nothing ties it to its callers."""
     users = reachable([module], lambda one: one.modules.importers[one])[1:]
     return any(one.has_graph_code for one in users)
+
+
+@rule("summary.FileWriter")
+def event_writer(reference: Reference) -> list[Edit]:
+    """Without a model it is plumbing, and goes with the session."""
+    if not reference.draft.needs_shim and not reference.draft.module.runs_beside_a_model:
+        message = "the event file went with the session, since it held only the graph"
+        reference.draft.report(reference.read.node, Code.SESSION_CONFIG_DROPPED, message)
+    return []
 
 
 @rule("io.TFRecordCompressionType python_io.TFRecordCompressionType")

@@ -9,7 +9,6 @@ from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.scopes import Read, Scope, position
 from migrate_tfdata.analysis.summary import alias_of, alias_values, imported_reads
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.analysis.values import Const, only
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Edit
@@ -114,9 +113,7 @@ def _has_tf2_arguments(reference: Reference) -> bool:
     if not symbol or reference.has_unknown_arguments:
         return False
     name = reference.given.get("name")
-    is_no_name = name in reference.call.args and not isinstance(
-        getattr(only(reference.value("name"), Const), "value", 0), str
-    )
+    is_no_name = name in reference.call.args and not isinstance(reference.constant("name"), str)
     return is_no_name or any(parameter not in symbol.old_parameters for parameter in reference.given)
 
 
@@ -153,7 +150,8 @@ def _rewrite(reference: Reference) -> list[Edit]:
         edits = reference.renamed(target) if _takes_the_same_arguments(reference, target) else None
     else:
         edits = reference.mapped_to(target)
-    if edits is None and not getattr(lookup(name), "in_compat", False):
+    row = lookup(name)
+    if edits is None and not (row and row.in_compat):
         raise reference.refusal(f"`tf.{name}` is given an argument that `tf.{target}` does not take")
     return reference.kept() if edits is None else edits
 
