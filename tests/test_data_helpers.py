@@ -12,6 +12,7 @@ import tensorflow as tf
 
 from compat_shims import data, readers
 from compat_shims.data import pipelines
+from compat_shims.data.generators import from_generator
 
 Dataset = tf.data.Dataset
 Pair = collections.namedtuple("Pair", ["second", "first"])
@@ -112,6 +113,28 @@ class TestFresh:
         assert elements(dataset) != elements(dataset)
 
 
+class TestFromGenerator:
+    def test_each_iterator_has_its_own_generator_and_closes_it(self):
+        closed = []
+
+        def numbers():
+            try:
+                yield from range(9)
+            finally:
+                closed.append(True)
+
+        dataset = data.without_read_ahead(from_generator(numbers, tf.int32, []))
+        first, second = iter(dataset), iter(dataset)
+        assert [int(next(iterator)) for iterator in (first, first, second)] == [0, 1, 0]
+        del first
+        assert closed == [True]
+
+    @pytest.mark.parametrize("value", [(1,), [1, 2], (1, [2])])
+    def test_another_structure_or_shape_is_an_error(self, value):
+        with pytest.raises(tf.errors.InvalidArgumentError, match="`generator` yielded"):
+            list(from_generator(lambda: [value], (tf.int32, tf.int32), ([], [])))
+
+
 class TestShuffleAndRepeat:
     @pytest.mark.parametrize(
         ("arguments", "expected"),
@@ -177,6 +200,15 @@ class TestShuffleAndRepeat:
         for n, first, second in zip(TWO_SHORT_EPOCHS, dataset, dataset, strict=True):
             assert first["varying"].numpy().tolist() == second["varying"].numpy().tolist() == list(range(n))
             assert first["sparse"].indices.numpy().tolist() == [[n]]
+
+    def test_a_batch_after_it_reads_no_further_than_it_needs(self):
+        numbers = iter(range(99))
+        source = Dataset.from_generator(lambda: numbers, output_signature=tf.TensorSpec([], tf.int32))
+        iterator = iter(data.without_read_ahead(source.apply(data.shuffle_and_repeat(4, 2, 3)).batch(2)))
+        next(iterator)
+        # Long enough for a prefetching thread to get ahead.
+        time.sleep(0.05)
+        assert next(numbers) == 5
 
     def test_no_python_is_called_so_a_graph_can_be_exported(self):
         build = tf.function(lambda: Dataset.range(4).apply(data.shuffle_and_repeat(3, 2, 3)), autograph=False)

@@ -4,7 +4,7 @@ It drew all its epochs from one random stream. TensorFlow 2's kernels start a st
 seed makes a stream start in the middle, so the op is rebuilt here from other ops. None of them calls Python.
 
 `stepwise` reads each element just when the op did. `blockwise` gives the same elements many times faster, and
-is for small elements from a source that cannot tell when it is read.
+is for sources that cannot tell when they are read.
 """
 
 from collections.abc import Callable
@@ -23,9 +23,7 @@ Shuffle: TypeAlias = Callable[[tf.data.Dataset, Settings, bool], tf.data.Dataset
 
 
 def shuffle_and_repeat(dataset: tf.data.Dataset, settings: Settings, is_replayable: bool) -> tf.data.Dataset:
-    if is_replayable and blockwise.is_cheap_to_copy(dataset.element_spec):
-        return blockwise.shuffle(dataset, settings)
-    return stepwise.shuffle(dataset, settings)
+    return blockwise.shuffle(dataset, settings) if is_replayable else stepwise.shuffle(dataset, settings)
 
 
 def shuffle_then_repeat(dataset: tf.data.Dataset, settings: Settings, is_replayable: bool) -> tf.data.Dataset:

@@ -10,6 +10,7 @@ import tensorflow as tf
 
 from compat_shims.data.fused import stepwise
 from compat_shims.data.fused.settings import Settings, as_written
+from compat_shims.data.inline import as_tensors, box, map_inline, seen_as, unbox
 
 _SMALLEST_BLOCK = 1024
 # Above this many values, moving a reference to an element is cheaper than copying the element.
@@ -29,19 +30,25 @@ class _Step(NamedTuple):
     has_failed: tf.Tensor
 
 
-def is_cheap_to_copy(element_spec: Any) -> bool:
-    return all(
+def shuffle(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
+    element_spec = dataset.element_spec
+    if all(_is_cheap_to_copy(spec) for spec in tf.nest.flatten(element_spec)):
+        return _shuffle_rows(dataset, settings)
+    boxes = _shuffle_rows(map_inline(as_tensors(dataset), lambda *parts: [box(*parts)]), settings)
+    return seen_as(map_inline(boxes, lambda boxed: unbox(boxed, element_spec)), element_spec)
+
+
+def _is_cheap_to_copy(spec: tf.TypeSpec) -> bool:
+    return bool(
         isinstance(spec, tf.TensorSpec)
-        and spec.dtype != tf.variant
         and spec.shape.is_fully_defined()
         and spec.shape.num_elements() <= _LARGEST_COPIED_ELEMENT
-        for spec in tf.nest.flatten(element_spec)
     )
 
 
-def shuffle(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
+def _shuffle_rows(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
     """Shuffle and repeat elements of one fixed shape."""
-    no_rows = tf.nest.map_structure(lambda spec: tf.zeros([0, *spec.shape], spec.dtype), dataset.element_spec)
+    no_rows = tf.nest.map_structure(_no_rows, dataset.element_spec)
     empty_block = tf.data.Dataset.from_tensors(no_rows)
     blocks = dataset.batch(tf.maximum(settings.buffer_size // 2, _SMALLEST_BLOCK))
     epochs = blocks.concatenate(empty_block).repeat(settings.count)
@@ -114,6 +121,13 @@ def _after_swaps(choices: tf.Tensor, total: tf.Tensor) -> tf.Tensor:
     left_there = tf.gather(origins, tf.concat([[0], sorted_steps], 0)[:-1])
     taken = tf.where(is_repeated, left_there, sorted_choices)
     return tf.concat([tf.gather(taken, tf.math.invert_permutation(sorted_steps)), origins[count:]], 0)
+
+
+def _no_rows(spec: tf.TensorSpec) -> tf.Tensor:
+    if spec.dtype == tf.variant:
+        # A variant has no zero value, so cut a one-row tensor down.
+        return tf.raw_ops.OptionalNone()[tf.newaxis][:0]
+    return tf.zeros([0, *spec.shape], spec.dtype)
 
 
 def _row_count(rows: Any) -> tf.Tensor:

@@ -4,14 +4,14 @@ Each read of the input is an event. `_take_in` puts its element in the buffer an
 have stopped reading there. If so, `_give_out` draws an element.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import tensorflow as tf
 
 from compat_shims.data.fused.settings import Settings, as_written
-from compat_shims.data.pipelines import flat_specs, flat_structure
+from compat_shims.data.inline import as_tensors, box, for_ever, map_inline, seen_as, unbox
 
 # The op stopped filling its buffer once that held the ends of so many epochs.
 _MOST_EPOCH_ENDS = 3
@@ -47,10 +47,10 @@ class _Buffer(NamedTuple):
     table: tf.Tensor
 
     def put(self, key: int | tf.Tensor, parts: Sequence[tf.Tensor]) -> None:
-        self._insert(key, tf.raw_ops.OptionalFromValue(components=list(parts)))
+        self._insert(key, box(*parts))
 
     def get(self, key: int | tf.Tensor, spec: Any) -> list[tf.Tensor]:
-        return list(tf.raw_ops.OptionalGetValue(optional=self._find(key), **flat_structure(spec)))
+        return unbox(self._find(key), spec)
 
     def move(self, source: tf.Tensor, target: tf.Tensor) -> None:
         self._insert(target, self._find(source))
@@ -67,21 +67,19 @@ class _Buffer(NamedTuple):
 
 def shuffle(dataset: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
     # The input stays out of the functions, where tf.data would not rebuild it for each iterator.
-    any_shapes = tuple(tf.TensorSpec(None, spec.dtype) for spec in flat_specs(dataset.element_spec))
     tables = tf.data.Dataset.from_tensors(0).flat_map(as_written(_one_table_for_ever))
-    events = tf.data.Dataset.zip(tables, _events(_seen_as(dataset, any_shapes), settings))
+    events = tf.data.Dataset.zip(tables, _events(as_tensors(dataset), settings))
     # tf.data does not call a function that only returns one of its arguments.
-    steps = _map_inline(events, _take_in).take_while(as_written(lambda goes_on, *_: goes_on))
+    steps = map_inline(events, _take_in).take_while(as_written(lambda goes_on, *_: goes_on))
     steps = steps.filter(as_written(lambda _, yields, *rest: yields))
-    elements = _map_inline(steps, partial(_give_out, settings, any_shapes))
-    # The `take` keeps tf.data from fusing the map with a later batch, which would read ahead.
-    return _seen_as(elements.take(_NEVER), dataset.element_spec)
+    elements = map_inline(steps, partial(_give_out, settings, dataset.element_spec))
+    return seen_as(elements, dataset.element_spec)
 
 
 def _one_table_for_ever(_: tf.Tensor) -> tf.data.Dataset:
     table = tf.raw_ops.AnonymousMutableHashTable(key_dtype=tf.int64, value_dtype=tf.variant)
     _Buffer(table).put(_STATE_KEY, _State(_int64(0), _int64(0), tf.zeros([0], tf.int64)))
-    return tf.data.Dataset.from_tensors(table).repeat()
+    return for_ever(table)
 
 
 def _events(elements: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
@@ -99,7 +97,8 @@ def _events(elements: tf.data.Dataset, settings: Settings) -> tf.data.Dataset:
             _Event(yields_at_elements=0, goes_on_at_elements=1),
         )
     )
-    epoch = tf.data.Dataset.zip(tf.data.Dataset.from_tensors(element).repeat(), elements)
+    tags = tf.data.Dataset.from_tensors((element,)).flat_map(as_written(for_ever))
+    epoch = tf.data.Dataset.zip(tags, elements)
     epochs = epoch.concatenate(tf.data.Dataset.from_tensors((end_of_epoch, blank))).repeat(settings.count)
     return epochs.concatenate(tf.data.Dataset.from_tensors((end_of_input, blank)).repeat())
 
@@ -128,26 +127,6 @@ def _give_out(settings: Settings, element_spec: Any, *step: tf.Tensor) -> list[t
     leaving = buffer.get(chosen, element_spec)
     buffer.move(front, chosen)
     return leaving
-
-
-def _map_inline(dataset: tf.data.Dataset, function: Callable[..., list[tf.Tensor]]) -> tf.data.Dataset:
-    """`Dataset.map` hands each call to a thread pool and waits, which takes longer than these ops do."""
-    traced = tf.function(function, autograph=False).get_concrete_function(*dataset.element_spec)
-    if tf.executing_eagerly():
-        traced.add_to_graph()
-    results = tuple(tf.TensorSpec(result.shape, result.dtype) for result in traced.outputs)
-    variant = tf.raw_ops.MapDataset(
-        input_dataset=tf.data.experimental.to_variant(dataset),
-        other_arguments=traced.captured_inputs,
-        f=traced,
-        use_inter_op_parallelism=False,
-        **flat_structure(results),
-    )
-    return tf.data.experimental.from_variant(variant, results)
-
-
-def _seen_as(dataset: tf.data.Dataset, element_spec: Any) -> tf.data.Dataset:
-    return tf.data.experimental.from_variant(tf.data.experimental.to_variant(dataset), element_spec)
 
 
 def _int64(value: int | tf.Tensor) -> tf.Tensor:
