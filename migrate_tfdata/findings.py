@@ -53,7 +53,7 @@ class Code(Enum):
     BRIDGE = "R310"
     PARSE_AFTER_BATCH = "R311"
     PYTHON_3 = "R312"
-    PARALLEL_CALLS = "R313"
+    SAME_SPEED = "R313"
 
     LOOP_IN_SESSION = "T401"
     SAVE_AND_LOAD = "T402"

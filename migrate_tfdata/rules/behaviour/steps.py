@@ -16,7 +16,7 @@ from migrate_tfdata.rules.behaviour.pipelines import keep_pipeline_behaviour
 from migrate_tfdata.rules.behaviour.tensors import rewrite_tensor_behaviour
 from migrate_tfdata.rules.names.keras import rewrite_keras
 from migrate_tfdata.rules.names.rename import rewrite_names
-from migrate_tfdata.rules.speed.parallel_calls import add_parallel_calls
+from migrate_tfdata.rules.speed.steps import keep_speed
 
 
 def keep_behaviour(
@@ -34,7 +34,7 @@ def keep_behaviour(
             _print_scalars_as_before(drafts[site.frame.module], site.node)
     yield from keep_order(trace, drafts, passes)
     yield from keep_pipeline_behaviour(trace, drafts, passes)
-    add_parallel_calls(trace, drafts)
+    keep_speed(trace, drafts)
     for draft in drafts.values():
         realign(draft)
 

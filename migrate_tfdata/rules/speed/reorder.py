@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.values import Dataset
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import hanging_brackets, indentation_of, shifted
 from migrate_tfdata.edits.spans import Edit, Part, Span
-from migrate_tfdata.rules.speed.parallel_calls import FEWEST_CALLS
+from migrate_tfdata.rules.speed.batches import SMALLEST_SLOW_BATCH
 from migrate_tfdata.rules.speed.routes import Route, call_of, receiver_of
 
 
@@ -51,7 +51,7 @@ def _moved_code(draft: Draft, call: ast.Call) -> str:
         and len(spans) == 2
         and isinstance(keyword.value, ast.Constant)
         and isinstance(keyword.value.value, int)
-        and keyword.value.value >= FEWEST_CALLS
+        and keyword.value.value >= SMALLEST_SLOW_BATCH
     ]
     removal = draft.text.removing(list(spans.values()), too_many)
     return draft.text.render([*draft.edits, *removal], _method(draft, call))

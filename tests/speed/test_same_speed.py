@@ -1,4 +1,4 @@
-"""Which maps the default migration gives a number of parallel calls."""
+"""Which stages the default migration changes, so that they are not slower than on TensorFlow 1.15."""
 
 import re
 
@@ -48,6 +48,8 @@ def parallel_calls(folder, dataset=APART, body=LIGHT, *flags):
         ("records.map(parse).repeat().batch(int(sys.argv[1]))", [16]),
         ("records.map(parse).padded_batch(20, [None])", [20]),
         ("records.map(parse).map(lambda x: x * 2).batch(128)", [64]),
+        ("records.shuffle(9).shuffle(9, seed=1).repeat().map(parse).batch(128)", [64]),
+        ("records.shuffle(9, seed=1).repeat().map(parse).batch(128)", []),
         ("records.map(parse).batch(128)", []),
         ("records.map(parse).repeat().batch(8)", []),
         ("records.map(parse).repeat()", []),
@@ -84,3 +86,14 @@ def test_the_rule_can_be_turned_off(tmp_path):
 def test_a_map_that_moves_after_the_batch_loses_the_number(tmp_path):
     new = optimized(tmp_path, {"main.py": PROGRAM.format(dataset=APART, body=LIGHT)})
     assert "records.shuffle(1000).batch(128).map(parse)\n" in new["main.py"]
+
+
+@pytest.mark.parametrize(
+    ("stages", "uses_helper"),
+    [(".batch(32)", True), (".shuffle(9).batch(int(sys.argv[1]))", True), (".batch(8)", False), ("", False)],
+)
+def test_only_a_generator_that_feeds_large_batches_gets_the_helper(stages, uses_helper, tmp_path):
+    dataset = f"tf.data.Dataset.from_generator(lambda: range(99), tf.int32){stages}"
+    new, _ = run(tmp_path, {"main.py": PROGRAM.format(dataset=dataset, body=LIGHT)})
+    assert ("import from_generator" in new["main.py"]) == uses_helper
+    assert run(tmp_path, new)[0] == new
