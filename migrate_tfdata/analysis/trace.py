@@ -51,6 +51,8 @@ class Frame:
     reaching: dict[ast.AST, tuple[Definition, ...]] = field(default_factory=dict)
     """For each name or attribute that is read, the definitions that it may see."""
     definitions: dict[ast.AST, Definition] = field(default_factory=dict)
+    statements: dict[ast.stmt, Site] = field(default_factory=dict)
+    """When each was first reached."""
     callees: dict[ast.AST, list[Frame]] = field(default_factory=dict)
     allocations: dict[object, object] = field(default_factory=dict)
     captured: dict[ast.AST, None] = field(default_factory=dict)

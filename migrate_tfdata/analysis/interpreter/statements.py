@@ -34,7 +34,7 @@ def execute(machine: Machine, body: Sequence[ast.stmt]) -> bool:
     reaches_end = True
     for statement in body:
         # Unreachable statements are followed too, since they are rewritten like the rest.
-        machine.tick()
+        machine.frame.statements.setdefault(statement, machine.site(statement))
         handler = _HANDLERS.get(type(statement), _evaluate_children)
         reaches_end &= handler(machine, statement) is not False
     return reaches_end

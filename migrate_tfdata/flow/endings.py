@@ -1,0 +1,77 @@
+"""Where the error that ends the data can go."""
+
+import ast
+from collections.abc import Iterator
+
+from migrate_tfdata.analysis.scopes import contains
+from migrate_tfdata.analysis.trace import Frame, Run
+from migrate_tfdata.analysis.values import External, Plumbing, Session, atoms, leaves
+from migrate_tfdata.flow.facts import Facts, name_of, word_of
+from migrate_tfdata.symbols.curated import names
+
+END = "OutOfRangeError"
+_CATCH_THE_END_TOO = names("BaseException Exception OpError")
+_HARMLESS_MANAGERS = names("GFile Open device name_scope open variable_scope")
+
+
+def way_up(run: Run) -> Iterator[tuple[Frame, ast.AST, list[ast.AST]]]:
+    """Each frame from the run outwards, with the node that it is at and what stands round that."""
+    for frame in run.site.frame.callers():
+        node = frame.call_towards(run.site) or frame.scope.node
+        around = frame.module.syntax.ancestors(node)
+        yield frame, node, [outer for outer in around if contains(frame.scope.node, outer)]
+
+
+def may_run_later(frame: Frame, around: list[ast.AST]) -> bool:
+    """Whether the code may run when no call of it is in sight."""
+    is_called_back = frame.caller is not None and not frame.is_direct
+    is_in_expression = any(isinstance(node, (ast.Lambda, ast.GeneratorExp)) for node in around)
+    return frame.scope.is_generator or is_called_back or is_in_expression or name_of(frame.scope) == "__next__"
+
+
+def end_may_be_caught(run: Run) -> bool:
+    for frame, _, around in way_up(run):
+        has_handler = any(isinstance(outer, ast.Try) and outer.handlers for outer in around)
+        if has_handler or may_end_out_of_sight(frame, around):
+            return True
+    return False
+
+
+def may_end_out_of_sight(frame: Frame, around: list[ast.AST]) -> bool:
+    """Whether something other than a handler in this function may catch the end."""
+    is_library = frame.function and not frame.caller and name_of(frame.scope) != "main"
+    managers = (item.context_expr for outer in around if isinstance(outer, ast.With) for item in outer.items)
+    return bool(is_library) or may_run_later(frame, around) or any(_may_swallow(frame, one) for one in managers)
+
+
+def _may_swallow(frame: Frame, manager: ast.expr) -> bool:
+    value = frame.values.get(manager, ())
+    if sessions := atoms(value, Session):
+        return any(session.swallows_the_end for session in sessions)
+    called = word_of(manager.func) if isinstance(manager, ast.Call) else ""
+    return not atoms(value, Plumbing) and called not in _HARMLESS_MANAGERS
+
+
+def caught_by(facts: Facts, kind: ast.expr | None) -> set[str]:
+    """The names of the classes that a handler catches. An empty name is one that is not known."""
+    if kind is None:
+        return {"BaseException"}
+    found = leaves(facts.value(kind))
+    return {one.dotted.rpartition(".")[2] if isinstance(one, External) else "" for one in found} or {""}
+
+
+def end_handler(facts: Facts, block: ast.AST) -> ast.ExceptHandler | None:
+    """The first clause of a `try` that may catch the end."""
+    for handler in block.handlers if isinstance(block, ast.Try) else ():
+        if caught_by(facts, handler.type) & {END, "", *_CATCH_THE_END_TOO}:
+            return handler
+    return None
+
+
+def stops_the_end(facts: Facts, block: ast.AST, node: ast.AST) -> bool:
+    """Whether an end of the data that `node` meets goes no further than this block."""
+    handler = end_handler(facts, block)
+    if not handler or not isinstance(block, ast.Try) or not any(contains(one, node) for one in block.body):
+        return False
+    raises = (inner for inner in ast.walk(handler) if isinstance(inner, ast.Raise))
+    return "" not in caught_by(facts, handler.type) and all("StopIteration" in ast.unparse(one) for one in raises)

@@ -1,0 +1,199 @@
+"""The analysis, indexed by the program's text. It joins what holds for each chain of calls."""
+
+import ast
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FUNCTIONS, Scope, contains, end_position, position
+from migrate_tfdata.analysis.trace import Definition, Frame, Run, Site, Trace, Variable
+from migrate_tfdata.analysis.values import Value, join
+from migrate_tfdata.edits.refusal import RefusalError
+
+
+class Facts:
+    def __init__(self, trace: Trace) -> None:
+        self.trace = trace
+        self.frames: dict[Scope, list[Frame]] = {}
+        self.values: dict[ast.AST, Value] = {}
+        self.definitions: dict[ast.AST, list[Definition]] = {}
+        self.assignments: dict[Variable, list[Definition]] = {}
+        self.effects: set[ast.AST] = set()
+        self.ops: set[ast.AST] = set()
+        self._scopes: dict[ast.AST, Scope] = {}
+        self._opened: dict[Module, None] = {}
+        for frame in trace.frames:
+            self._add(frame)
+        self.runs: dict[ast.AST, list[Run]] = {}
+        for run in trace.runs:
+            self.runs.setdefault(run.site.node, []).append(run)
+
+    def _add(self, frame: Frame) -> None:
+        self.frames.setdefault(frame.scope, []).append(frame)
+        self._scopes.update(dict.fromkeys((*frame.values, *frame.definitions), frame.scope))
+        self.effects |= frame.effects
+        self.ops |= frame.ops
+        for node, value in frame.values.items():
+            self.values[node] = join(self.values[node], value) if node in self.values else value
+        for node, definition in frame.definitions.items():
+            self.definitions.setdefault(node, []).append(definition)
+            if definition.variable:
+                self.assignments.setdefault(definition.variable, []).append(definition)
+
+    # Values.
+
+    def value(self, node: ast.AST) -> Value:
+        return self.values.get(node, ())
+
+    def defined_value(self, node: ast.AST) -> Value:
+        return join(*(definition.value for definition in self.definitions.get(node, ())))
+
+    @cached_property
+    def readers(self) -> dict[ast.AST, dict[ast.AST, None]]:
+        """For each definition, the names and attributes that may read it."""
+        readers: dict[ast.AST, dict[ast.AST, None]] = {}
+        for frame in self.trace.frames:
+            for read, definitions in frame.reaching.items():
+                for definition in definitions:
+                    readers.setdefault(definition.site.node, {})[read] = None
+        return readers
+
+    def reaching(self, read: ast.AST) -> list[Definition]:
+        return [found for frame in self.frames_of(read) for found in frame.reaching.get(read, ())]
+
+    def callees(self, call: ast.AST) -> list[Frame]:
+        return [callee for frame in self.frames_of(call) for callee in frame.callees.get(call, ())]
+
+    def definitions_in(self, node: ast.AST) -> Iterator[ast.AST]:
+        return (part for part in ast.walk(node) if part in self.definitions)
+
+    # Places.
+
+    def module(self, node: ast.AST) -> Module:
+        if node in self._scopes:
+            return self.module_of_scope(self._scopes[node])
+        known = (*self._opened, *self.trace.modules)
+        return next(one for one in known if node in one.syntax.parents or node is one.syntax.tree)
+
+    def module_of_scope(self, scope: Scope) -> Module:
+        module = self.frames[scope][0].module
+        self._opened[module] = None
+        return module
+
+    def scope(self, node: ast.AST) -> Scope:
+        """The function, class or module whose code this is."""
+        if node in self._scopes:
+            return self._scopes[node]
+        syntax = self.module(node).syntax
+        holders = (*FUNCTIONS, ast.ClassDef, ast.Module)
+        return syntax.scopes.by_node[next(one for one in syntax.ancestors(node) if isinstance(one, holders))]
+
+    def frames_of(self, node: ast.AST) -> list[Frame]:
+        return self.frames[self._scopes[node]] if node in self._scopes else []
+
+    def parent(self, node: ast.AST) -> ast.AST:
+        return self.module(node).syntax.parents[node]
+
+    def ancestors(self, node: ast.AST) -> list[ast.AST]:
+        """Innermost first, and only inside the node's own function."""
+        found: list[ast.AST] = []
+        for outer in self.module(node).syntax.ancestors(node):
+            if isinstance(outer, (*FUNCTIONS, ast.ClassDef, ast.Module)):
+                break
+            found.append(outer)
+        return found
+
+    def statement(self, node: ast.AST) -> ast.stmt:
+        return self.module(node).syntax.statement_of(node)
+
+    def block(self, statement: ast.stmt) -> list[ast.stmt]:
+        parent = self.parent(statement)
+        blocks = (value for _, value in ast.iter_fields(parent) if isinstance(value, list))
+        return next(block for block in blocks if statement in block)
+
+    def is_inside(self, node: ast.AST, outer: ast.AST) -> bool:
+        return self.module(node) is self.module(outer) and contains(outer, node)
+
+    def is_elif(self, statement: ast.AST) -> bool:
+        parent = self.parent(statement)
+        is_only_else = isinstance(parent, ast.If) and parent.orelse == [statement]
+        return is_only_else and position(statement)[1] == position(parent)[1]
+
+    def is_unconditional(self, node: ast.AST) -> bool:
+        """Whether it is evaluated exactly once each time that its statement is reached."""
+        inner = node
+        for outer in self.module(node).syntax.ancestors(node) if not isinstance(node, ast.stmt) else ():
+            if isinstance(outer, COMPREHENSIONS) and not contains(outer.generators[0].iter, node):
+                return False
+            if isinstance(outer, ast.IfExp) and inner is not outer.test:
+                return False
+            if isinstance(outer, ast.BoolOp) and inner is not outer.values[0]:
+                return False
+            if isinstance(outer, (ast.Lambda, ast.While, ast.ExceptHandler, *FUNCTIONS)):
+                return False
+            if isinstance(outer, ast.stmt):
+                return not self.is_elif(outer)
+            inner = outer
+        return True
+
+    def effects_before(self, node: ast.AST) -> list[ast.Call]:
+        """The calls with effects that its statement has finished by the time that it is evaluated."""
+        statement = self.statement(node)
+        code = statement.value if isinstance(statement, (ast.Assign, ast.AugAssign)) else statement
+        calls = (part for part in header_nodes(code) if isinstance(part, ast.Call) and part in self.effects)
+        return [call for call in calls if end_position(call) <= position(node)]
+
+    def site(self, frame: Frame, node: ast.AST) -> Site:
+        """When the statement that holds a node was first reached."""
+        statement = self.statement(node)
+        start = frame.statements.get(statement) or next(iter(frame.statements.values()))
+        return start._replace(node=node)
+
+    def refusal(self, node: ast.AST, reason: str, remedy: str) -> RefusalError:
+        return RefusalError(self.module(node), node, reason, remedy=remedy)
+
+
+def header_nodes(node: ast.AST) -> Iterator[ast.AST]:
+    """A node and all that is in it, except the statements of its blocks."""
+    pending = [node]
+    while pending:
+        yield (found := pending.pop())
+        children = ast.iter_child_nodes(found)
+        pending += (child for child in children if not isinstance(child, (ast.stmt, ast.match_case)))
+
+
+def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
+    """These nodes and all that is in them, except the bodies of functions and classes."""
+    pending = list(nodes)
+    while pending:
+        yield (found := pending.pop())
+        if not isinstance(found, (*FUNCTIONS, ast.ClassDef)):
+            pending += ast.iter_child_nodes(found)
+
+
+def body_of(scope: Scope) -> list[ast.stmt]:
+    assert isinstance(scope.node, (*FUNCTIONS, ast.ClassDef, ast.Module))
+    return scope.node.body
+
+
+def returns_of(scope: Scope) -> list[ast.Return]:
+    return sorted((node for node in own_nodes(body_of(scope)) if isinstance(node, ast.Return)), key=position)
+
+
+def name_of(scope: Scope) -> str:
+    return scope.node.name if isinstance(scope.node, (*FUNCTIONS, ast.ClassDef)) else ""
+
+
+def word_of(node: ast.AST | None) -> str:
+    """The last word of a name, an attribute, a parameter or a key."""
+    match node:
+        case ast.Name(id=word) | ast.Attribute(attr=word) | ast.arg(arg=word):
+            return word
+        case ast.Subscript(slice=ast.Constant(value=str(key))) if key.isidentifier():
+            return key
+    return ""
+
+
+def quoted(node: ast.AST) -> str:
+    code = ast.unparse(node).partition("\n")[0]
+    return f"`{code}`" if len(code) <= 40 else f"`{code[:37]}...`"

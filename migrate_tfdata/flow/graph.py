@@ -1,0 +1,405 @@
+"""The nodes of a flow graph. Each points at an expression of the original program.
+
+A **stream** is a dataset as one function holds it. A **take** takes its next element, a **feed** stands for a
+placeholder, and an **op** computes from those. A **wire** carries a value from one such **step** to another.
+
+A **use** needs some values, and lists the steps that make them. Three things use values. A **run** hands them
+to Python. A **crossing** sends them to another function. A **pack** makes a dataset of them, for a batching
+op or for Keras. A **start** begins a pass over a stream, and a **loop** reads a pass to its end.
+
+A function has one text however often it is called, so one node stands for all the calls that reach it.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+
+from migrate_tfdata.analysis.scopes import Scope
+from migrate_tfdata.analysis.values import Dequeue, Placeholder, Queue, Value
+
+
+@dataclass(eq=False)
+class Wire:
+    """A value that exists only while an element is worked on. Most are the author's variables."""
+
+    name: str
+    scope: Scope | None = None
+    """Set if it is a variable of this scope, and not an attribute or a part of an expression."""
+
+
+@dataclass(frozen=True)
+class Route:
+    """How one function reaches the new variables of another."""
+
+    prefix: str = ""
+    """An object or a module, with its dot."""
+    is_stored: bool = False
+    """They have to outlive the call that makes them, as attributes or as globals."""
+    imported_by: ast.ImportFrom | None = None
+
+
+@dataclass(eq=False)
+class Home:
+    """A function or a module in which new variables are made."""
+
+    scope: Scope
+    holder: str | None = None
+    """Its spelling of the object on which it kept its tensors."""
+    outer: Scope | None = None
+    """The scope in which it kept them through `global` or `nonlocal`."""
+
+
+class Arrival(Enum):
+    MADE = auto()
+    GIVEN = auto()
+    RETURNED = auto()
+    MERGED = auto()
+    """Each branch of an `if` has its own."""
+
+
+@dataclass(eq=False)
+class Stream:
+    home: Home
+    arrival: Arrival
+    node: ast.AST
+    """The call that makes or returns it, the parameter that brings it, or the `if`."""
+    datasets: dict[ast.Call, Pipeline] = field(default_factory=dict)
+    """For a stream that is made here, each call that makes it. `from_structure` has none."""
+    before: list[Stream] = field(default_factory=list)
+    """For a stream that arrives, those that are sent."""
+    is_running: bool = False
+    """It arrives as an iterator in the middle of a pass, and not as a dataset."""
+    mapped_by: Crossing | None = None
+    """The crossing that last changed its elements."""
+    is_built: bool = False
+    """Each pass builds its dataset anew, so a function stands in the dataset's place."""
+    element: Value = ()
+    is_batched: bool = False
+    is_stored: bool = False
+    shares_cursor: bool = False
+    """One function starts a pass and another reads it, so the iterator lives in the stream's home."""
+
+    @property
+    def has_dataset(self) -> bool:
+        return not self.is_running and (bool(self.datasets) or any(one.has_dataset for one in self.before))
+
+
+@dataclass(eq=False)
+class Pipeline:
+    """The dataset that a call turned into an iterator, or that stands for a queue."""
+
+    dataset: ast.expr | None = None
+    builder: Function | None = None
+    queue: Queue | Dequeue | None = None
+    packs: dict[ast.AST, Pack] = field(default_factory=dict)
+    """For a batching op, the examples that each of its threads was given."""
+    has_keys: bool = True
+    """For a reader, whether the records' keys are wanted."""
+    readers: str | None = None
+    """For a reader, how many files its threads read side by side."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A stream, as seen from a place that reads or starts it."""
+
+    stream: Stream
+    route: Route
+
+
+@dataclass(eq=False)
+class Take:
+    node: ast.AST
+    outputs: list[Wire]
+    """With several, the element is unpacked."""
+    element: Value = ()
+    is_list: bool = False
+    """The code expects a list, where a dataset yields a tuple."""
+    inputs: dict[ast.AST, Wire] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Feed:
+    node: ast.AST
+    outputs: list[Wire]
+    placeholder: Placeholder
+    checks_shape: bool = False
+    inputs: dict[ast.AST, Wire] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Op:
+    """Graph-building code: a statement, one pair of `a, b = x, y`, or an `if` or a loop round such code."""
+
+    node: ast.AST
+    scope: Scope
+    target: ast.expr | None = None
+    inputs: dict[ast.AST, Wire] = field(default_factory=dict)
+    targets: dict[ast.AST, Wire] = field(default_factory=dict)
+    changed: list[Wire] = field(default_factory=list)
+    omitted: set[ast.AST] = field(default_factory=set)
+    """The plumbing inside it, and the plain statements of an `if` that stay where they are."""
+    is_wiring: bool = False
+    """It only names, packs or unpacks values, so it may be repeated anywhere."""
+
+    @property
+    def outputs(self) -> list[Wire]:
+        return list(dict.fromkeys([*self.targets.values(), *self.changed]))
+
+
+@dataclass(eq=False)
+class Call:
+    """A call of the function that some ops have become."""
+
+    node: ast.AST
+    function: Function
+    arguments: list[Wire]
+    outputs: list[Wire]
+
+    @property
+    def inputs(self) -> dict[int, Wire]:
+        return dict(enumerate(self.arguments))
+
+
+Step = Take | Feed | Op | Call
+
+
+@dataclass(eq=False)
+class Use:
+    node: ast.AST
+    scope: Scope
+    results: list[ast.expr | Wire]
+    steps: list[Step] = field(default_factory=list)
+    inputs: dict[ast.AST, Wire] = field(default_factory=dict)
+    """The parts of the results that the steps make."""
+    omitted: set[ast.AST] = field(default_factory=set)
+    readings: dict[Take, Reading] = field(default_factory=dict)
+    routes: dict[Scope, Route | None] = field(default_factory=dict)
+    """To the other functions in which its ops stand."""
+
+    @property
+    def takes(self) -> list[Take]:
+        return [step for step in self.steps if isinstance(step, Take)]
+
+    @property
+    def feeds(self) -> list[Feed]:
+        return [step for step in self.steps if isinstance(step, Feed)]
+
+
+@dataclass(eq=False)
+class Function:
+    """Code that has become a function of its elements and feeds, in the place where its author put it."""
+
+    home: Home
+    node: ast.AST
+    """It is defined in front of the statement that holds this."""
+    parameters: list[Wire]
+    use: Use
+    is_traced: bool = False
+    """A Python value that it reads may change, so it is bound where the function is defined, as in TF1."""
+    is_stored: bool = False
+    is_received: bool = False
+    """It stands for a function that another one sends."""
+
+
+class Form(Enum):
+    SAME = auto()
+    """The values are the element itself, or its parts in order."""
+    MAPPED = auto()
+    FUNCTION = auto()
+    """The streams cross as they are, and beside them a function that makes the values."""
+
+
+@dataclass(eq=False)
+class Crossing:
+    """Values that are made of the same elements and feeds, and that cross one boundary."""
+
+    slots: list[int]
+    form: Form
+    senders: dict[ast.AST, Use]
+    received: dict[ast.AST, Function] = field(default_factory=dict)
+    """For `Form.FUNCTION`, the function at each place that receives it."""
+
+
+@dataclass(eq=False)
+class Handover:
+    """One stream that crosses a boundary."""
+
+    slot: int
+    senders: dict[ast.AST, Reading]
+    received: dict[ast.AST, Stream] = field(default_factory=dict)
+    crossing: Crossing | None = None
+    """The one that maps it on its way."""
+    is_running: bool = False
+
+
+@dataclass(eq=False)
+class Boundary:
+    """The parameters of a function, its result, or the end of an `if`. A slot is one place in it."""
+
+    arrival: Arrival
+    scope: Scope
+    senders: dict[ast.AST, list[ast.AST | None]]
+    """What fills the slots at each call, `return` or end of a branch."""
+    receivers: dict[ast.AST, list[ast.AST]]
+    """What the slots fill, in the function itself, at each call of it, or after the `if`."""
+    dropped: set[int] = field(default_factory=set)
+    crossings: list[Crossing] = field(default_factory=list)
+    handovers: list[Handover] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Pack:
+    """The dataset of the values that a batching op, a Keras model or an Estimator was given."""
+
+    use: Use
+    form: Form
+    unwraps: bool = False
+    """It is given a list of one tensor, and stands for that tensor."""
+    block: int = 0
+    """If not 0, the ops are given this many records at once."""
+
+
+@dataclass(frozen=True)
+class Fed:
+    """The value that a run gives a placeholder. Without a node, that is its default."""
+
+    node: ast.expr | None
+    key: str | None = None
+    """Set if the node is a whole dict, whose keys have become names."""
+
+
+@dataclass
+class Start:
+    node: ast.AST = field(compare=False)
+    """The run of an initializer, a session, or the stream's own node."""
+    reading: Reading
+    dataset: ast.expr | None = None
+    """Set where an initializer that has become its dataset says which one."""
+    builder: tuple[Feed, ...] | None = None
+    """The parameters of the function that builds the dataset, if there is one."""
+    is_after: bool = field(default=False, compare=False)
+    is_folded: bool = field(default=False, compare=False)
+    """A loop runs over the dataset itself."""
+
+
+@dataclass(eq=False)
+class Run:
+    node: ast.Call
+    scope: Scope
+    use: Use | None = None
+    fed: dict[Feed, Fed] = field(default_factory=dict)
+    starts: list[Start] = field(default_factory=list)
+    is_endless: bool = False
+    end_is_caught: bool = False
+    may_write: bool = False
+    """The program may change what it fetched in place."""
+    loop: Loop | None = None
+
+
+@dataclass(eq=False)
+class ModelRun:
+    """A run of a graph that stays. It becomes a call of a step, or of the model's `run`."""
+
+    node: ast.Call
+    scope: Scope
+    session: ast.expr | None
+    fetches: ast.expr
+    feed: ast.expr | None
+    takes: bool = False
+    readings: list[Reading] = field(default_factory=list)
+    """Empty where the step finds its own streams."""
+    step_at: ast.AST | None = None
+    """The step is made in front of this statement. None if the fetches or the feeds vary."""
+    is_endless: bool = False
+    end_is_caught: bool = False
+    loop: Loop | None = None
+
+
+class Ending(Enum):
+    """What followed when a loop met the end of its data."""
+
+    NEVER = auto()
+    ERROR = auto()
+    HANDLED = auto()
+    NEXT_EPOCH = auto()
+    """A handler inside the loop let it go on."""
+
+
+@dataclass(eq=False)
+class Loop:
+    """A loop that takes one element at the start of each turn, and becomes a `for` loop."""
+
+    node: ast.For | ast.While
+    ending: Ending
+    guard: ast.Try | ast.With | None = None
+    handler: ast.ExceptHandler | None = None
+    catches_more: bool = False
+    condition: list[ast.expr] = field(default_factory=list)
+    holds_at_first: bool = False
+    repeated: list[ast.stmt] = field(default_factory=list)
+    """What stood before the take, and so also ran in the turn that found no element."""
+    can_break: bool = False
+    has_counter: bool = False
+    can_take: bool = False
+    """Its count is never negative, so `take` can stand for `range`."""
+    start: Start | None = None
+    flag: ast.stmt | None = None
+    """The statement by which the handler ended the loop, in place of a `break`."""
+
+
+@dataclass
+class Removal:
+    """The plumbing that goes."""
+
+    statements: set[ast.stmt] = field(default_factory=set)
+    parts: set[ast.AST] = field(default_factory=set)
+    """Items of `with` statements, imported names, and pairs of `a, b = x, y`."""
+    kept_calls: list[ast.Call] = field(default_factory=list)
+    """Calls inside removed code that did more than build a graph."""
+    stop_tests: list[ast.Call] = field(default_factory=list)
+    stop_requests: dict[ast.stmt, ast.While | None] = field(default_factory=dict)
+    """Those that carried an error to `join`, or that ended a loop."""
+    quiet_ends: set[ast.With] = field(default_factory=set)
+    """The sessions that swallowed the end of the data."""
+
+
+@dataclass
+class Graph:
+    """All that is rewritten together: the flows that become native, or the pipelines of one model."""
+
+    streams: list[Stream] = field(default_factory=list)
+    runs: list[Run] = field(default_factory=list)
+    boundaries: list[Boundary] = field(default_factory=list)
+    packs: dict[ast.AST, Pack] = field(default_factory=dict)
+    """By the first of the expressions that each stands for."""
+    fed_to_graph: list[Stream] = field(default_factory=list)
+    """The streams that a model reads."""
+    replacements: dict[ast.AST, Pipeline] = field(default_factory=dict)
+    """Expressions that become datasets where they stand, such as `make_initializer(...)`."""
+    feed_keys: dict[ast.AST, str] = field(default_factory=dict)
+    starts: list[Start] = field(default_factory=list)
+    """Those that no run makes: of one-shot iterators and queues."""
+    functions: list[Function] = field(default_factory=list)
+    specs: dict[Step, Reading | None] = field(default_factory=dict)
+    """The steps whose variables stay, and hold `TensorSpec`s, for code that only looks at them."""
+    looks: dict[ast.AST, Reading] = field(default_factory=dict)
+    """The iterators that are asked for their types or shapes."""
+    removal: Removal = field(default_factory=Removal)
+
+    def pipelines(self) -> Iterator[Pipeline]:
+        for stream in self.streams:
+            yield from stream.datasets.values()
+        yield from self.replacements.values()
+
+    def uses(self) -> list[Use]:
+        crossings = (crossing for boundary in self.boundaries for crossing in boundary.crossings)
+        return [
+            *(run.use for run in self.runs if run.use),
+            *(use for crossing in crossings for use in crossing.senders.values()),
+            *(pack.use for pack in self.packs.values()),
+            *(pipeline.builder.use for pipeline in self.pipelines() if pipeline.builder),
+        ]

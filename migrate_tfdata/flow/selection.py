@@ -1,0 +1,221 @@
+"""Which values leave the graph in one rewrite.
+
+A value is **lazy** if it exists only while a session runs: it depends on a take, a feed or a random op.
+"""
+
+import ast
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.scopes import Scope
+from migrate_tfdata.analysis.trace import Frame, Variable
+from migrate_tfdata.analysis.values import (
+    NONE,
+    Atom,
+    BoundMethod,
+    Container,
+    DataIterator,
+    Dataset,
+    Dequeue,
+    Function,
+    Handle,
+    Initializer,
+    Method,
+    Partial,
+    Placeholder,
+    Plumbing,
+    Pull,
+    Queue,
+    Session,
+    Source,
+    Tensor,
+    Transformation,
+    Value,
+    leaves,
+    only,
+    sources_of,
+)
+from migrate_tfdata.flow.facts import Facts
+
+Origin = DataIterator | Dequeue
+"""What has a position in its data: an iterator, or an op that takes from a queue."""
+
+
+def origin_of(source: Source) -> Origin | None:
+    if isinstance(source, Pull):
+        return source.iterator
+    return source if isinstance(source, Dequeue) else None
+
+
+def origins_of(sources: Iterable[Source]) -> list[Origin]:
+    in_order = sorted(sources, key=lambda source: source.site.time)
+    return list(dict.fromkeys(filter(None, map(origin_of, in_order))))
+
+
+def origins_in(value: Value) -> list[Origin]:
+    """Those that a value gives access to, as an iterator, a handle or a tensor."""
+    found: list[Origin] = []
+    for atom in leaves(value):
+        if isinstance(atom, DataIterator):
+            found.append(atom)
+        elif isinstance(atom, Handle):
+            found.append(atom.iterator)
+        elif isinstance(atom, Tensor):
+            found += origins_of(atom.sources)
+    return list(dict.fromkeys(found))
+
+
+def placeholder_in(value: Value) -> Placeholder | None:
+    tensor = only(value, Tensor)
+    return tensor.origin if tensor and isinstance(tensor.origin, Placeholder) else None
+
+
+@dataclass
+class Selection:
+    facts: Facts
+    modules: Collection[Module]
+    origins: set[Origin] = field(default_factory=set)
+    """Their takes leave the graph, with all that is computed from them."""
+    others: set[Source] = field(default_factory=set)
+    """The same for placeholders and for ops with effects."""
+    fed_to_graph: set[Origin] = field(default_factory=set)
+    """Their datasets leave the graph, but a model goes on reading them."""
+    kept_placeholders: set[Source] = field(default_factory=set)
+    """They stay in the graph, but what they compute for those datasets does not."""
+    rebuilt: Collection[Dataset] = ()
+    plain_dicts: set[Container] = field(default_factory=set)
+    """Feeds whose keys become names."""
+    dropped_sessions: set[Atom] = field(default_factory=set)
+    drops_all_plumbing: bool = False
+    drops_threads: bool = False
+    drops_iterators: bool = True
+    _functions: dict[Function, bool] = field(default_factory=dict)
+
+    def has(self, source: Source) -> bool:
+        return source in self.others or origin_of(source) in self.origins
+
+    def is_lazy_atom(self, atom: Atom) -> bool:
+        if isinstance(atom, Tensor):
+            is_kept = atom.origin in self.kept_placeholders
+            is_fed = not is_kept and bool(atom.sources) and atom.sources <= self.kept_placeholders
+            return is_fed or any(map(self.has, atom.sources))
+        if isinstance(atom, Dataset):
+            is_fed = not self.kept_placeholders.isdisjoint(atom.sources)
+            return is_fed or atom in self.rebuilt or any(map(self.has, atom.sources))
+        if isinstance(atom, Method):
+            return self.is_lazy_atom(atom.receiver)
+        if isinstance(atom, Transformation):
+            return any(self._is_lazy_or_fed(argument.value) for argument in atom.arguments.values())
+        if isinstance(atom, Partial):
+            return any(map(self._is_lazy_or_fed, (atom.callee, *atom.arguments.values())))
+        if isinstance(atom, (Function, BoundMethod)):
+            return self._captures_lazy_values(atom if isinstance(atom, Function) else atom.function)
+        return False
+
+    def is_lazy(self, value: Value) -> bool:
+        return any(map(self.is_lazy_atom, leaves(value)))
+
+    def _is_lazy_or_fed(self, value: Value) -> bool:
+        return self.is_lazy(value) or not self.kept_placeholders.isdisjoint(sources_of(value))
+
+    def _captures_lazy_values(self, function: Function) -> bool:
+        """For a function that TensorFlow calls. It has to move along with the tensors that it reads."""
+        if function not in self._functions:
+            self._functions[function] = False
+            called_back = (one for one in function.frames if one.caller and not one.is_direct)
+            self._functions[function] = any(
+                self._is_lazy_or_fed(frame.values.get(read, ()))
+                for frame in called_back
+                if not frame.handles_plumbing
+                for read in frame.captured
+            )
+        return self._functions[function]
+
+    def is_plumbing_atom(self, atom: Atom) -> bool:
+        """Whether it has no counterpart in the new code."""
+        if isinstance(atom, (Handle, Initializer)):
+            # `make_initializer(dataset)` simply becomes that dataset.
+            is_dataset = isinstance(atom, Initializer) and bool(atom.datasets)
+            return not is_dataset and self.is_plumbing_atom(atom.iterator)
+        if isinstance(atom, DataIterator):
+            return atom in self.origins or (self.drops_iterators and atom in self.fed_to_graph)
+        if isinstance(atom, Method):
+            return self.is_plumbing_atom(atom.receiver)
+        if isinstance(atom, Queue):
+            return atom.name.endswith("Reader") and atom in self._readers
+        if isinstance(atom, Plumbing) and atom.kind == "threads":
+            return self.drops_threads or self.drops_all_plumbing
+        if isinstance(atom, (Session, Plumbing)):
+            return self.drops_all_plumbing or atom in self.dropped_sessions
+        return False
+
+    @cached_property
+    def _readers(self) -> set[Atom]:
+        origins = (*self.origins, *self.fed_to_graph)
+        return {owner for origin in origins if isinstance(origin, Dequeue) for owner in origin.owners}
+
+    def is_gone(self, value: Value) -> bool:
+        """Whether a variable that holds this cannot stay as it is."""
+        if value and all(atom in self.plain_dicts for atom in value):
+            return False
+        found = leaves(value, with_keys=not self.plain_dicts.intersection(value))
+        return any(self.is_lazy_atom(atom) or self.is_plumbing_atom(atom) for atom in found)
+
+    def is_gone_variable(self, variable: Variable | None) -> bool:
+        """It holds nothing else, or None until it gets such a value."""
+        definitions = self.facts.assignments.get(variable, []) if variable else []
+        values = [definition.value for definition in definitions if definition.value != NONE]
+        return bool(values) and all(map(self.is_gone, values))
+
+    def is_gone_definition(self, node: ast.AST) -> bool:
+        definitions = self.facts.definitions.get(node, ())
+        return any(self.is_gone(one.value) or self.is_gone_variable(one.variable) for one in definitions)
+
+    def is_gone_node(self, node: ast.AST) -> bool:
+        value = self.facts.value(node)
+        if value == NONE:
+            return any(self.is_gone_variable(found.variable) for found in self.facts.reaching(node))
+        return self.is_gone(value)
+
+    @cached_property
+    def active(self) -> dict[Scope, list[Frame]]:
+        """The functions whose code is rewritten. Any other only applies ops, which work eagerly too."""
+        frames = [frame for frame in self.facts.trace.frames if frame.module in self.modules]
+        made = {one.site.frame for one in (*self.origins, *self.others, *self.fed_to_graph) if is_made(one)}
+        runs = {run.site.frame for run in self.facts.trace.runs if self.is_gone(run.fetches.value)}
+        seeds = (frame for frame in frames if frame in made or frame in runs or self._is_active(frame))
+        scopes = {outer.scope for frame in seeds for outer in frame.callers() if outer.module in self.modules}
+        return {scope: found for scope, found in self.facts.frames.items() if scope in scopes}
+
+    def _is_active(self, frame: Frame) -> bool:
+        if frame.handles_plumbing and any(map(self._has_plumbing, frame.values.values())):
+            return True
+        if any(self._has_plumbing(argument.value) for argument in frame.arguments.values()):
+            return True
+        for definition in frame.definitions.values():
+            outlives = definition.variable and (definition.variable.owner is not frame or not frame.function)
+            if outlives and self.is_gone(definition.value):
+                return True
+        if frame.handles_plumbing and any(isinstance(key, tuple) and self._is_own_take(found) for key, found in frame.allocations.items()):
+            return True
+        is_called_back = frame.caller is not None and not frame.is_direct
+        return not is_called_back and any(self.is_gone(frame.values.get(read, ())) for read in frame.captured)
+
+    def _is_own_take(self, made: object) -> bool:
+        return isinstance(made, Pull) and made.iterator in self.origins
+
+    def _has_plumbing(self, value: Value) -> bool:
+        return any(map(self.is_plumbing_atom, leaves(value))) or not self.plain_dicts.isdisjoint(value)
+
+    def active_callees(self, frame: Frame, node: ast.AST) -> list[Frame]:
+        return [callee for callee in frame.callees.get(node, ()) if callee.scope in self.active]
+
+    def calls_active(self, node: ast.AST) -> bool:
+        return any(callee.scope in self.active for callee in self.facts.callees(node))
+
+
+def is_made(made: Origin | Source) -> bool:
+    """An op with an effect is no plumbing: a helper that holds one can simply be called again."""
+    return isinstance(made, (DataIterator, Dequeue, Placeholder))

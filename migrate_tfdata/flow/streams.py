@@ -1,0 +1,109 @@
+"""Which stream each call of a function holds for an iterator or a queue."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from migrate_tfdata.analysis.trace import Frame
+from migrate_tfdata.analysis.values import DataIterator, Dequeue, IteratorKind, Pull, atoms
+from migrate_tfdata.flow.facts import quoted
+from migrate_tfdata.flow.graph import Reading, Stream
+from migrate_tfdata.flow.selection import Origin
+
+if TYPE_CHECKING:
+    from migrate_tfdata.flow.build import Builder
+
+PASS_DATASETS = "pass the dataset to the function that reads it, and make the iterator there"
+
+
+@dataclass(eq=False)
+class Holding:
+    """A stream in one call of its function."""
+
+    frame: Frame
+    stream: Stream
+    origins: list[Origin]
+    before: list[Holding] = field(default_factory=list)
+
+    @property
+    def is_choice(self) -> bool:
+        """Which of several streams arrives is known only at run time."""
+        return len(self.before) > 1 or any(one.is_choice for one in self.before)
+
+    def roots(self) -> list[Holding]:
+        """Those whose iterator this one reads."""
+        if not self.stream.is_running:
+            return [self]
+        return [root for one in self.before for root in one.roots()]
+
+
+class Streams:
+    def __init__(self, builder: Builder) -> None:
+        self.builder, self.facts = builder, builder.facts
+        self.made: dict[Origin, Holding] = {}
+        self.holdings: dict[tuple[Frame, Stream], Holding] = {}
+
+    def hold(self, frame: Frame, stream: Stream, before: list[Holding]) -> Holding:
+        origins = list(dict.fromkeys(origin for one in before for origin in one.origins))
+        return self.holdings.setdefault((frame, stream), Holding(frame, stream, origins, before))
+
+    def taken_from(self, frame: Frame, node: ast.AST, source: Pull | Dequeue) -> Holding | DataIterator:
+        if isinstance(source, Dequeue):
+            return self.builder.made(source)
+        if source.iterator.kind is IteratorKind.FROM_HANDLE:
+            return source.iterator
+        assert isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+        return self.denoted_by(frame, node.func.value)
+
+    def denoted_by(self, frame: Frame, node: ast.AST) -> Holding:
+        """For an expression that gives an iterator or a handle."""
+        value = frame.values.get(node, ())
+        holdings = list(dict.fromkeys(self.find(frame, one, node) for one in self.builder.iterators_in(value)))
+        if len(holdings) != 1:
+            reason = f"{quoted(node)} is one of several iterators, chosen at run time"
+            raise self.facts.refusal(node, reason, "choose between the datasets, and make one iterator")
+        if holdings[0].stream.mapped_by:
+            reason = "this iterator reaches this function both by itself and through tensors made from it"
+            raise self.facts.refusal(node, reason, PASS_DATASETS)
+        for found in frame.reaching.get(node, ()):
+            if found.site.time > self.facts.site(frame, node).time and atoms(found.value, DataIterator):
+                if found.site.frame is frame and not isinstance(found.site.node, ast.arg):
+                    reason = f"{quoted(node)} is an iterator from an earlier turn of the loop"
+                    raise self.facts.refusal(node, reason, "make the iterator in the turn that reads it")
+        return holdings[0]
+
+    def find(self, frame: Frame, origin: Origin, at: ast.AST) -> Holding:
+        """The nearest holding: the frame's own, or that of a frame whose variables it can reach."""
+        for outer in frame.closures():
+            if holding := self._own(outer, origin):
+                return holding
+        keepers = (one for one in self.builder.frames if one is not frame and self.builder.routes.keeper(one))
+        modules = (one for one in self.builder.frames if isinstance(one.scope.node, ast.Module))
+        for other in (*keepers, *modules):
+            if self.builder.routes.between(frame, other, at) and (holding := self._own(other, origin)):
+                return holding
+        raise self.facts.refusal(at, "the iterator that this needs is out of reach here", PASS_DATASETS)
+
+    def _own(self, frame: Frame, origin: Origin) -> Holding | None:
+        if origin.site.frame is frame:
+            return self.builder.made(origin)
+        return self.builder.boundaries.holding(frame, origin)
+
+    def reading(self, frame: Frame, holding: Holding, at: ast.AST) -> Reading:
+        route = self.builder.routes.between(frame, holding.frame, at)
+        if route is None:
+            raise self.facts.refusal(at, "the iterator that this needs is out of reach here", PASS_DATASETS)
+        holding.stream.is_stored |= route.is_stored
+        return Reading(holding.stream, route)
+
+    def nearest(self, frame: Frame, holding: Holding, at: ast.AST) -> Holding:
+        """The same stream as the frame itself holds it, if the one that the take saw is out of reach."""
+        if self.builder.routes.between(frame, holding.frame, at):
+            return holding
+        found = self.find(frame, holding.origins[0], at)
+        if found.stream.mapped_by is not holding.stream.mapped_by:
+            reason = "the tensors that this needs reach this function by two different ways"
+            raise self.facts.refusal(at, reason, PASS_DATASETS)
+        return found
