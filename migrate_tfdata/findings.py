@@ -55,6 +55,7 @@ class Code(Enum):
     PYTHON_3 = "R312"
     SAME_SPEED = "R313"
 
+    MODEL_STEP = "R314"
     LOOP_IN_SESSION = "T401"
     SAVE_AND_LOAD = "T402"
     WINDOW_OF_STRUCTURES = "T403"

@@ -12,7 +12,7 @@ from migrate_tfdata.analysis.survey.parsers import modules_round_parsers
 from migrate_tfdata.analysis.survey.programs import programs_to_analyse
 from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.check.outline import Outline
-from migrate_tfdata.driver.attempts import Proposal
+from migrate_tfdata.driver.propose import Proposal
 from migrate_tfdata.driver.checking import checked_proposals
 from migrate_tfdata.driver.outcomes import add_rewritten, add_unwritten
 from migrate_tfdata.driver.problems import Problems
@@ -167,7 +167,7 @@ class _Run:
     def _may_be_eager(self, module: Module) -> bool:
         """On the shim, a pipeline is eager only inside an `eager()` scope."""
         proposal = self.proposals.get(module)
-        is_all_graph = proposal and proposal.cause and "eager" not in proposal.text
+        is_all_graph = proposal and proposal.is_all_graph
         return module in self.targets and module not in self.unwritten and not is_all_graph
 
     def report(self, module: Module, result: Result) -> None:

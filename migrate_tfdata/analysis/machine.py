@@ -70,8 +70,8 @@ class Machine(ABC):
     frame: Frame
     scope: Scope
 
-    def __init__(self, modules: Modules, focus: Focus, only_streams: bool) -> None:
-        self.modules, self.focus, self.only_streams = modules, focus, only_streams
+    def __init__(self, modules: Modules, focus: Focus) -> None:
+        self.modules, self.focus = modules, focus
         self.stays_in: Module | None = None
         """Set while calls into other shimmed modules are not followed."""
         self.trace = Trace()

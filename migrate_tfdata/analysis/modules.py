@@ -88,31 +88,10 @@ class Module:
     dialect: Dialect = Dialect.UNDECIDED
     graph_sources: list[Module] = field(default_factory=list)
     """For a script without TensorFlow, the modules whose graphs it works on."""
-    _original: Syntax | None = None
 
     @cached_property
     def syntax(self) -> Syntax:
         return Syntax(self.modules.read(self.path))
-
-    def translate_to(self, text: str) -> None:
-        """From here on the module is this text, until `restore`."""
-        if text != self.syntax.source.text:
-            self._original = self._original or self.syntax
-            self._become(Syntax(Source(self.path, b"", text)))
-
-    def restore(self) -> None:
-        if self._original:
-            self._become(self._original)
-            self._original = None
-
-    @property
-    def original(self) -> Syntax:
-        return self._original or self.syntax
-
-    def _become(self, syntax: Syntax) -> None:
-        self.syntax, self.summary = syntax, syntax.summary()
-        for derived in ("outside_uses", "tensorflow_uses"):
-            self.__dict__.pop(derived, None)
 
     def forget_syntax(self) -> None:
         self.__dict__.pop("syntax", None)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from migrate_tfdata.analysis.modules import Module
@@ -212,7 +212,6 @@ class Trace:
     dequeues: list[Dequeue] = field(default_factory=list)
     runner_starts: list[Site] = field(default_factory=list)
     local_initializers: set[Atom] = field(default_factory=set)
-    streams: list[Dataset] = field(default_factory=list)
     model_calls: list[Site] = field(default_factory=list)
     """Where an unknown object is asked to fit, evaluate or predict."""
     storage: list[Storage] = field(default_factory=list)
@@ -253,3 +252,32 @@ class Trace:
 
     def writes_files_after(self, site: Site) -> bool:
         return any(write.time > site.time for write, _ in self.file_writes)
+
+    def within(self, modules: Collection[Module]) -> Trace:
+        """What happened in some of the modules."""
+
+        def inside(site: Site) -> bool:
+            return site.frame.module in modules
+
+        return replace(
+            self,
+            frames=[frame for frame in self.frames if frame.module in modules],
+            modules=[module for module in self.modules if module in modules],
+            runs=[one for one in self.runs if inside(one.site)],
+            iterators=[one for one in self.iterators if inside(one.site)],
+            sessions=[one for one in self.sessions if inside(one.site)],
+            placeholders=[one for one in self.placeholders if inside(one.site)],
+            datasets=[one for one in self.datasets if inside(one.site)],
+            dequeues=[one for one in self.dequeues if inside(one.site)],
+            tables=[one for one in self.tables if inside(one.site)],
+            seeds=[one for one in self.seeds if inside(one.site)],
+            storage=[one for one in self.storage if inside(one.site)],
+            seedings={key: one for key, one in self.seedings.items() if inside(one.site)},
+            model_calls=list(filter(inside, self.model_calls)),
+            runner_starts=list(filter(inside, self.runner_starts)),
+            eager_iterators=list(filter(inside, self.eager_iterators)),
+            eager_loops=[one for one in self.eager_loops if inside(one[0])],
+            length_questions=[one for one in self.length_questions if inside(one[0])],
+            misused_windows={stage: site for stage, site in self.misused_windows.items() if inside(site)},
+            doubts=[one for one in self.doubts if inside(one[0])],
+        )

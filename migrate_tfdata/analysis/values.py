@@ -350,8 +350,6 @@ class DataIterator(Atom):
     handle: Placeholder | None = None
     is_traced: bool = False
     """It is made in a function that TensorFlow turns into a graph, such as a branch of `cond`."""
-    is_moving: bool = False
-    """The ops on its elements are to move into the dataset."""
 
 
 @dataclass(eq=False)
@@ -503,7 +501,7 @@ def built_in(value: Value) -> list[Tensor | Dataset | Table]:
 
 
 def sources_of(value: Value) -> Sources:
-    found = [atom.sources for atom in leaves(value) if isinstance(atom, (Tensor, Static, Dataset))]
+    found = [atom.sources for atom in leaves(value) if isinstance(atom, (Tensor, Dataset))]
     return found[0] if len(found) == 1 else _NO_SOURCES.union(*found)
 
 

@@ -1,1 +1,1 @@
-"""Runs the plan and the edits on one program, again with a lower outcome wherever an edit is refused."""
+"""Takes one program from its analysis to its checked text, and says what became of each flow."""

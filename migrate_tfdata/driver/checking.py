@@ -9,8 +9,7 @@ from migrate_tfdata.check.flaw import Flaw, Loss, MissingName
 from migrate_tfdata.check.outline import Outline
 from migrate_tfdata.check.program import OutputCheck
 from migrate_tfdata.check.version import Location
-from migrate_tfdata.driver.attempts import Proposal
-from migrate_tfdata.driver.propose import propose
+from migrate_tfdata.driver.propose import Proposal, propose
 from migrate_tfdata.edits.lines import line_map
 from migrate_tfdata.emit.star_imports import with_tensorflow_after_stars
 from migrate_tfdata.findings import Code, Finding
@@ -87,7 +86,7 @@ def _suspects(
 
     def can_go_lower(module: Module) -> bool:
         proposal = proposals.get(module)
-        is_as_it_was = proposal and proposal.cause and "eager" not in proposal.text and not proposal.bridged
+        is_as_it_was = proposal and proposal.is_all_graph
         return module.dialect.builds_graphs and module not in demoted and bool(proposal) and not is_as_it_was
 
     paths = {flaw.path for flaw in flaws}

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from migrate_tfdata.analysis.modules import Module
-from migrate_tfdata.analysis.survey.sites import bridged_sites, estimator_inputs, flow_sites
-from migrate_tfdata.driver.attempts import Proposal
+from migrate_tfdata.analysis.survey.sites import bridged_sites, estimator_inputs, flow_sites, looped_sites
+from migrate_tfdata.driver.propose import Proposal
 from migrate_tfdata.driver.problems import Problems
 from migrate_tfdata.findings import Code, Finding, Location
 from migrate_tfdata.result import Flow, Outcome, Result, Stages
@@ -17,8 +17,9 @@ def add_rewritten(
     if is_changed:
         result.edits += proposal.edits
     outcomes = dict.fromkeys(bridged_sites(module), Outcome.BRIDGED)
+    outcomes |= dict.fromkeys(looped_sites(module), Outcome.LOOPED)
     for site in (*flow_sites(module), *estimator_inputs(module)):
-        on_graph = Outcome.BRIDGED if site in proposal.bridged else Outcome.SHIMMED
+        on_graph = proposal.decisions[site].outcome if site in proposal.decisions else Outcome.SHIMMED
         outcomes[site] = on_graph if proposal.cause else Outcome.NATIVE
     outcomes |= {site: Outcome.MANUAL for site in outcomes if problems.affects_flow(module, site[0])}
     for site, outcome in outcomes.items():
@@ -30,7 +31,8 @@ def add_rewritten(
         is_changed and not outcomes and not problems.findings[module] and proposal.cause.module is module
     )
     for line, column in shimmed or [(proposal.cause.line, proposal.cause.column - 1)] * is_model_only:
-        cause = proposal.refused.get((line, column), proposal.cause)
+        decision = proposal.decisions.get((line, column))
+        cause = decision.cause if decision and decision.cause else proposal.cause
         is_elsewhere = (cause.module, cause.line) != (module, line)
         where = f" ({_where(module, cause.module, cause.line)})" if is_elsewhere else ""
         origin = Location(cause.module.path, cause.line, cause.column) if is_elsewhere else None
@@ -39,7 +41,7 @@ def add_rewritten(
             f"another run lifts it once you {cause.remedy}"
         )
         result.findings.append(Finding(module.path, line, column + 1, Code.SHIMMED, message, cause=origin))
-    result.findings += _saver_notes(module) if proposal.bridged else ()
+    result.findings += _saver_notes(module) if Outcome.BRIDGED in outcomes.values() and is_changed else ()
 
 
 def _saver_notes(module: Module) -> Iterator[Finding]:

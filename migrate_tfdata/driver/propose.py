@@ -1,23 +1,33 @@
-"""Decide what becomes of one program: its flows first, and then the files that only build the model."""
+"""The new text of each module of one program: its flows first, and then the files that only build the model."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
+from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.machine import TooComplexError
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.summary import Position
+from migrate_tfdata.analysis.survey.focus import focus_on_data
 from migrate_tfdata.analysis.survey.sites import may_need_changes
-from migrate_tfdata.driver.attempts import Proposal, highest_outcomes, unfollowed
-from migrate_tfdata.driver.subject import Subject
-from migrate_tfdata.driver.translation import (
-    NotTranslatedError,
-    hand_built_queues,
-    has_queues,
-    translatable,
-    with_translation,
-)
+from migrate_tfdata.analysis.trace import Trace
+from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.emit.module import new_text
+from migrate_tfdata.emit.loop_edit import LoopEdit
+from migrate_tfdata.emit.program import write_plan
 from migrate_tfdata.findings import Code, Finding
-from migrate_tfdata.plan.graphs import Cause
+from migrate_tfdata.plan.causes import known_causes, users_of_graphs
+from migrate_tfdata.plan.decide import decide
+from migrate_tfdata.plan.graphs import Cause, Causes, graph_neighbours, spread_causes
+from migrate_tfdata.plan.native import NativeGroup
+from migrate_tfdata.plan.outcome import Decision
+from migrate_tfdata.plan.stages import dataset_stages, queue_stages
+from migrate_tfdata.plan.switches import switched_off
+from migrate_tfdata.result import Stages
+from migrate_tfdata.rules.behaviour.steps import keep_behaviour
+from migrate_tfdata.rules.libraries.rules import LibraryRules
+from migrate_tfdata.rules.shim_imports import import_the_shim
 from migrate_tfdata.workers import in_background
 
 _UNCHECKED = (
@@ -26,69 +36,109 @@ _UNCHECKED = (
 )
 
 
-def propose(
-    program: list[Module], targets: Collection[Module], demoted: dict[Module, Cause]
-) -> dict[Module, Proposal]:
+@dataclass
+class Proposal:
+    """What becomes of a module."""
+
+    text: str
+    is_changed: bool
+    findings: list[Finding]
+    cause: Cause | None = None
+    """Why it keeps its graph, if it does."""
+    is_all_graph: bool = False
+    """It goes on the shim as it is."""
+    decisions: dict[Position, Decision] = field(default_factory=dict)
+    edits: list[Finding] = field(default_factory=list)
+    stages: dict[Position, Stages] = field(default_factory=dict)
+
+
+def propose(program: list[Module], targets: Collection[Module], demoted: dict[Module, Cause]) -> dict[Module, Proposal]:
     """The `demoted` modules go on the shim as they are."""
-    subject = Subject(program, targets, demoted)
-    changing = [one for one in program if subject.libraries.may_change(one) or may_need_changes(one)]
+    libraries, causes, imported = LibraryRules(program), known_causes(program, targets), graph_neighbours(program)
+    causes.unbridgeable.update(demoted)
+    focus = focus_on_data(program, spread_causes(imported, causes.all))
+    if not focus.has_all_callers:
+        causes.models = users_of_graphs(program, focus.shimmed) | causes.models
+        focus = focus_on_data(program, spread_causes(imported, causes.all))
+    shimmed = spread_causes(imported, causes.all)
+    changing = [one for one in program if libraries.may_change(one) or may_need_changes(one)]
     # Most of a large program only needs its import changed, which can go on while its flows are followed.
-    simple = [one for one in changing if one in subject.surely_shimmed and not subject.focus.starts_in(one)]
+    simple = [one for one in changing if one in shimmed and not focus.starts_in(one)]
     jobs = program[0].modules.options.jobs
-    with in_background(partial(_on_shim, subject), simple, jobs, is_busy=True) as results:
+    with in_background(partial(_in_worker, libraries, shimmed), simple, jobs, is_busy=True) as results:
         try:
-            proposals = _followed(subject)
+            proposals = _followed(program, interpret(program[0].modules, program, focus), causes, libraries)
         except (TooComplexError, RecursionError):
-            proposals = _all_shimmed(subject)
+            proposals = _all_shimmed(program, libraries)
         ready = dict(zip(simple, results or (), strict=False))
     for module in proposals:
         module.forget_syntax()
-    subject.forget_trace()
     for module in [module for module in changing if module not in proposals]:
-        cause, proposal = subject.surely_shimmed.get(module), ready.get(module)
-        proposals[module] = replace(proposal, cause=cause) if proposal else unfollowed(subject, module, cause)
+        cause, proposal = shimmed.get(module), ready.get(module)
+        proposals[module] = replace(proposal, cause=cause) if proposal else _unfollowed(module, cause, libraries)
         module.forget_syntax()
     return proposals
 
 
-def _on_shim(subject: Subject, module: Module) -> Proposal | None:
-    """For another process. A cause cannot be sent back, and neither can what is wrong with a comment."""
+def _followed(program: list[Module], trace: Trace, causes: Causes, libraries: LibraryRules) -> dict[Module, Proposal]:
+    plan = decide(program, trace, causes, libraries)
+    stages = dataset_stages(trace, plan.drafts) | queue_stages(trace)
+    loops = write_plan(plan)
+    proposals = {}
+    for module, draft in plan.drafts.items():
+        refusals = [refusal for refusal in plan.refusals if refusal.module is module]
+        proposals[module] = _proposal(draft, plan.on_shim.get(module), refusals, loops.get(module, []))
+        proposals[module].is_all_graph &= module not in plan.model_modules
+    for (module, site), decision in plan.decisions.items():
+        proposals[module].decisions[site] = decision
+    for (module, site), own in stages.items():
+        proposals[module].stages[site] = own
+    return proposals
+
+
+def _proposal(draft: Draft, cause: Cause | None, refusals: list[RefusalError], loops: list[LoopEdit]) -> Proposal:
+    if draft.needs_shim:
+        import_the_shim(draft)
+    refusals = [*refusals, *(one for one in switched_off(draft) if one.needs_person)]
+    text = new_text(draft, loops)
+    codes = (one.code if one.needs_person else Code.FLOW_KEPT for one in refusals)
+    findings = [draft.finding(one.node, code, one.reason) for one, code in zip(refusals, codes, strict=True)]
+    edits = [draft.finding(node, rule, message) for (node, rule), message in draft.explanations.items()]
+    is_all_graph = draft.needs_shim and not (draft.regions or draft.imports)
+    return Proposal(text, text != draft.text.text, draft.notes + findings, cause, is_all_graph, edits=edits)
+
+
+def _unfollowed(module: Module, cause: Cause | None, libraries: LibraryRules) -> Proposal:
+    """For a module in which only names and imports can change. It keeps its graph if there is a cause."""
+    if not cause:
+        group = NativeGroup(Trace(), [module], libraries)
+        if not (group.obstacles and module.dialect.builds_graphs):
+            return _proposal(group.drafts[module], None, group.refusals, [])
+        cause = Cause.of(group.obstacles[0])
+    draft = Draft(module)
+    draft.needs_shim = True
+    return _proposal(draft, cause, [*libraries.rewrite(draft), *keep_behaviour(Trace(), {module: draft}, [], set())], [])
+
+
+def _in_worker(libraries: LibraryRules, shimmed: dict[Module, Cause], module: Module) -> Proposal | None:
+    """A cause holds its module, so a worker cannot send it back. Nor can it report a bad comment."""
     if "migrate-tfdata:" in module.syntax.source.text:
         return None
-    proposal = unfollowed(subject, module, subject.surely_shimmed[module])
+    proposal = _unfollowed(module, shimmed[module], libraries)
     module.forget_syntax()
     return replace(proposal, cause=None)
 
 
-def _all_shimmed(subject: Subject) -> dict[Module, Proposal]:
+def _all_shimmed(program: list[Module], libraries: LibraryRules) -> dict[Module, Proposal]:
     """The shim runs what cannot be followed. Only seeds and narrow integers then go unchecked."""
     reason = "the program is too large or too deeply nested to follow"
     proposals = {}
-    for module in filter(may_need_changes, subject.program):
+    for module in filter(may_need_changes, program):
         cause = Cause(module, 1, 1, reason, "split it up") if module.dialect.builds_graphs else None
-        proposals[module] = unfollowed(subject, module, cause)
+        proposals[module] = _unfollowed(module, cause, libraries)
         mentioned = {name for routine in module.summary.routines for name in routine.mentions}
         if cause and any(mentioned & first and mentioned & second for first, second in _UNCHECKED):
             message = f"{reason}, so its seeds and narrow integers were not checked; compare with `verify`"
             proposals[module].findings.append(Finding(module.path, 1, 1, Code.DATA_WOULD_DIFFER, message))
         module.forget_syntax()
     return proposals
-
-
-def _followed(subject: Subject) -> dict[Module, Proposal]:
-    """A translation to datasets is kept only if its flows then go native or are bridged."""
-    estimators = {one: cause for one, cause in subject.causes.unbridgeable.items() if one.uses_estimator}
-    failed = hand_built_queues(subject.program) | estimators | subject.demoted
-    while members := translatable(subject, failed):
-        try:
-            return with_translation(subject, members)
-        except NotTranslatedError as error:
-            failed[error.cause.module if error.cause.module in members else members[0]] = error.cause
-        finally:
-            for module in members:
-                module.restore()
-    reached = subject.spread(failed)
-    subject.causes.others.update(
-        failed | {module: reached[module] for module in reached if has_queues(module)}
-    )
-    return highest_outcomes(subject)

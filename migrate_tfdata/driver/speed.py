@@ -20,7 +20,7 @@ from migrate_tfdata.driver.checking import ProgramCheck
 from migrate_tfdata.edits.alignment import realign
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.lines import line_map
-from migrate_tfdata.edits.rewrite import translated_text
+from migrate_tfdata.emit.module import edited_text
 from migrate_tfdata.emit.chains import break_long_chains
 from migrate_tfdata.files.source import Source
 from migrate_tfdata.findings import Code, Finding
@@ -146,7 +146,7 @@ def _rewritten(moves: list[Move], draft_of: Callable[[Module], Draft]) -> dict[M
         realign(draft)
     for move in moves:
         reorder(drafts[move.module], move.route)
-    texts = {module: break_long_chains(draft, translated_text(draft)) for module, draft in drafts.items()}
+    texts = {module: break_long_chains(draft, edited_text(draft)) for module, draft in drafts.items()}
     return {} if texts and _fails_check(texts) else texts
 
 

@@ -3,50 +3,55 @@
 import ast
 import builtins
 import keyword
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 from migrate_tfdata.analysis.modules import Dialect, Module
-from migrate_tfdata.analysis.scopes import contains
+from migrate_tfdata.analysis.scopes import Scope, contains, end_position
 from migrate_tfdata.analysis.summary import alias_of
 from migrate_tfdata.analysis.values import Value
 from migrate_tfdata.edits.layout import indentation_of
-from migrate_tfdata.edits.spans import Edit, Text
+from migrate_tfdata.edits.spans import Edit, Place, Text
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.symbols.fates import SHIM, ApiName, api_name
 
 HELPERS_MODULE = "compat_shims.data"
-ANY_CALL = "*"
+SECOND_VERSION = ".compat.v2"
+
+
+class Insertion(NamedTuple):
+    order: tuple[int, int]
+    code: str
+    """It has no indentation."""
+    is_eager: bool
 
 
 @dataclass
 class Restructuring:
-    """Edits to whole statements. New code is given with no indentation."""
+    """Edits to whole statements."""
 
-    before: dict[ast.stmt, list[str]] = field(default_factory=dict)
-    after: dict[ast.stmt, list[str]] = field(default_factory=dict)
+    before: dict[ast.stmt, list[Insertion]] = field(default_factory=dict)
+    after: dict[ast.stmt, list[Insertion]] = field(default_factory=dict)
     removed: set[ast.stmt] = field(default_factory=set)
     unwrapped: set[ast.stmt] = field(default_factory=set)
     ends_quietly: set[ast.stmt] = field(default_factory=set)
     """The blocks that swallowed the end of the data."""
     eager: set[ast.stmt] = field(default_factory=set)
     """These go into a `with eager():` block."""
+    in_graph_scope: Callable[[ast.stmt], bool] = lambda statement: False
+    """Whether new eager code beside a statement needs such a block too."""
+
+    def insert(
+        self, statement: ast.stmt, code: str, at: ast.AST | None = None, *, after: bool = False, is_eager: bool = False
+    ) -> None:
+        """Code that stands for an expression `at` in the statement keeps that one's order of evaluation."""
+        insertions = (self.after if after else self.before).setdefault(statement, [])
+        insertions.append(Insertion(end_position(at) if at else (0, 0), code, is_eager))
 
     def __bool__(self) -> bool:
-        return any(vars(self).values())
-
-
-@dataclass
-class PullFacts:
-    """What raising must know about one place that takes an element."""
-
-    conversion: str = "{}"
-    """Turns the element into what the code wants."""
-    name: str = "element"
-    can_use_numpy_iterator: bool = False
-    is_endless: bool = True
-    end_is_caught: bool = False
+        return any((self.before, self.after, self.removed, self.unwrapped, self.eager))
 
 
 class Draft:
@@ -60,14 +65,13 @@ class Draft:
         self.wrappers: list[Edit] = []
         """Edits that go round a node, whatever the other edits make of it."""
         self.needs_shim = False
+        self.keeps_graph = False
+        """Its code may run in graph scope, even if it needs no TF1 name itself."""
+        self.renamed: set[tuple[Scope | None, str]] = set()
         self.regions: list[ast.AST] = []
         """The code of a module on the shim that becomes TF2 all the same."""
         self.forced_imports: dict[str, None] = {}
         self.restructuring = Restructuring()
-        self.pulls: dict[str, PullFacts] = {}
-        self.pulling_functions: set[str] = set()
-        """The names by which functions are called that let the end of the data out."""
-        self.starting_functions: set[str] = set()
         self.new_names: set[str] = set()
         self.exports: set[str] = set()
         """The names that new code in other modules takes from this one."""
@@ -96,6 +100,12 @@ class Draft:
 
     def report(self, node: ast.AST, code: Code, message: str) -> None:
         self.notes.append(self.finding(node, code, message))
+
+    def render(self, place: Place, overrides: Sequence[Edit] = ()) -> str:
+        """The text of a place, with the edits that are inside it."""
+        start, end = self.text.span(place)
+        edits = (*self.edits, *overrides, *self.wrappers)
+        return self.text.render([one for one in edits if start <= one.span.start and one.span.end <= end], place)
 
     def is_in_region(self, node: ast.AST) -> bool:
         return any(contains(region, node) for region in self.regions)
@@ -154,14 +164,23 @@ class Draft:
             for name in sorted(self.all_names, key=len):
                 if api_name(self.outside_name(name) or "") == wanted and not self._is_shadowed(name):
                     return name
-        return self._import("tf2" if self.needs_shim else "tf", "tensorflow")
+        if self.needs_shim and self.module.dialect is Dialect.TF1:
+            shims = (name for name in sorted(self.all_names, key=len) if self._becomes_the_shim(name))
+            return f"{next(shims, None) or self.shim}{SECOND_VERSION}"
+        return self._import("tf", "tensorflow")
+
+    def _becomes_the_shim(self, name: str) -> bool:
+        api = api_name(self.outside_name(name) or "")
+        return api in (ApiName("", None), ApiName("", 1)) and not self._is_shadowed(name)
 
     @cached_property
     def shim(self) -> str:
         return self.library(SHIM, "tf1")
 
     def bridge(self, name: str) -> str:
-        return self.member("compat_shims", name)
+        """Such names as `Model` and `inputs` are often the author's own too."""
+        is_taken = name in self.all_names | self.new_names and self.outside_name(name) != f"compat_shims.{name}"
+        return f"{self.library('compat_shims', 'compat_shims')}.{name}" if is_taken else self.member("compat_shims", name)
 
     def library(self, dotted: str, usual_name: str) -> str:
         for name in sorted(self.all_names):

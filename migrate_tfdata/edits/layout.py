@@ -1,9 +1,13 @@
 """Comments and indentation of pieces of code."""
 
 import io
+import re
 import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
+
+_PLUMBING = re.compile(r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?|graph)\b")
+_LASTING = re.compile(r"TODO|FIXME|XXX|NOTE|https?:|pylint|noqa|type:|migrate-tfdata|[=(]")
 
 
 def _tokens(code: str) -> Iterator[tokenize.TokenInfo]:
@@ -52,3 +56,23 @@ def indented(code: str, unit: str) -> str:
 
 def indentation_of(line: str) -> str:
     return line[: len(line) - len(line.lstrip())]
+
+
+def evenly_indented(code: str) -> str:
+    """Each block gets its parent's indentation, and then what it had of its own or else a tab."""
+    lines, margins, starts_line = code.split("\n"), [""], True
+    for token in tokenize.generate_tokens(io.StringIO(code).readline):
+        if token.type == tokenize.INDENT:
+            margins.append(token.string if token.string.startswith(margins[-1]) and token.string != margins[-1] else f"{margins[-1]}\t")
+        elif token.type == tokenize.DEDENT:
+            margins.pop()
+        elif token.type not in (tokenize.NL, tokenize.COMMENT, tokenize.ENDMARKER):
+            if starts_line:
+                lines[token.start[0] - 1] = margins[-1] + lines[token.start[0] - 1].lstrip()
+            starts_line = token.type == tokenize.NEWLINE
+    return "\n".join(lines)
+
+
+def is_about_plumbing(comment: str) -> bool:
+    """Pragmas and notes to the maintainer are about more than the line below them."""
+    return bool(_PLUMBING.search(comment)) and not _LASTING.search(comment)

@@ -6,7 +6,6 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.findings import Code
 
 REWRITE_THE_LINE = "rewrite that line"
-TURN_IT_ON = "turn that rule on"
 
 
 class RefusalError(Exception):

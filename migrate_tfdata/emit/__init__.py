@@ -1,1 +1,1 @@
-"""Writing source: span edits, the statement tree, imports, and the check of the result."""
+"""The printer. `program.py` turns a plan into edits, and `module.py` turns a module's edits into its text."""

@@ -11,7 +11,7 @@ _USUAL_WIDTH, _WIDEST = 100, 120
 
 
 def break_long_chains(draft: Draft, code: str) -> str:
-    text, before = Text(code), draft.module.original.source.text.split("\n")
+    text, before = Text(code), draft.module.syntax.source.text.split("\n")
     authors_lines, width = set(map(str.strip, before)), min(max(_USUAL_WIDTH, *map(len, before)), _WIDEST)
     too_long = {
         number

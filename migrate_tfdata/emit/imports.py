@@ -25,7 +25,7 @@ def tidy_imports(draft: Draft, code: str) -> str:
         code = _inserted(Text(code), end, "".join(f"{line}\n" for line in lines))
     while edits := list((leftovers := Leftovers(draft, code)).edits()):
         code = leftovers.text.render(edits)
-    if early := read_before_import(leftovers.scopes) - read_before_import(draft.module.original.scopes):
+    if early := read_before_import(leftovers.scopes) - read_before_import(draft.module.syntax.scopes):
         return add_imports(draft, _imported_earlier(leftovers.text, leftovers.scopes, early))
     return (
         _with_new_imports(draft, leftovers.text, leftovers.tree, leftovers.scopes) if draft.imports else code

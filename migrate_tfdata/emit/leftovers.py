@@ -25,7 +25,7 @@ class Leftovers:
         self.scopes = draft.syntax.scopes if code == draft.text.text else find_scopes(self.tree)
 
     def edits(self) -> Iterator[Edit]:
-        before, read_now = self.module.original.scopes, _read_variables(self.scopes)
+        before, read_now = self.module.syntax.scopes, _read_variables(self.scopes)
         read_before = read_now if before is self.scopes else _read_variables(before)
         were_read = {(_title(scope), name) for scope, name in read_before}
         aliased = set(alias_values(self.scopes).values())
@@ -168,7 +168,7 @@ def _is_plain(value: ast.expr) -> bool:
     return all(name.startswith("output_") or name.endswith(("TensorShape", "TensorSpec")) for name in calls)
 
 
-def without(text: Text, tree: ast.Module, statement: ast.stmt) -> Edit:
+def without(text: Text, tree: ast.Module, statement: ast.stmt, keeps_comments: bool = True) -> Edit:
     """Its comments stay, and so does something in its block."""
     span, lines = text.span(statement), text.line_span(statement.lineno, statement.end_lineno or 0)
     blocks = (block for node in (tree, *statements_in(tree)) for block in blocks_of(node))
@@ -176,7 +176,7 @@ def without(text: Text, tree: ast.Module, statement: ast.stmt) -> Edit:
     if [statement] in blocks or not text.starts_its_line(statement) or rest.startswith(";"):
         return text.edit(statement, "pass")
     indent = indentation_of(text.lines[statement.lineno - 1])
-    kept = "".join(f"{indent}{comment}\n" for comment in comments(text[lines].strip()))
+    kept = "".join(f"{indent}{comment}\n" for comment in comments(text[lines].strip()) if keeps_comments)
     is_alone = (
         not kept and text.text[: lines.start].endswith("\n\n") and text.text[lines.end :].startswith("\n")
     )

@@ -1,58 +1,78 @@
 """Apply a draft's edits to whole statements."""
 
 import ast
+from collections.abc import Sequence
+from itertools import groupby, takewhile
 
 from migrate_tfdata.analysis.scopes import position
-from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.layout import comments
-from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.edits.draft import Draft, Insertion
+from migrate_tfdata.edits.layout import comments, is_about_plumbing
+from migrate_tfdata.emit.loop_edit import LoopEdit
+from migrate_tfdata.emit.loops import rebuild_loop
 from migrate_tfdata.emit.tree import BLANK, Statement, Tree, comment_lines, new_clause, parse_statements
 
 
-def restructure(draft: Draft, tree: Tree) -> None:
-    plan, statements = draft.restructuring, tree.statements_by_origin(draft.syntax.tree)
-    moved = [
-        text
-        for insertions in (plan.before, plan.after)
-        for lines in insertions.values()
-        for line in lines
-        for text in comments(line)
-    ]
-    for node in (*plan.before, *plan.after, *plan.removed, *plan.unwrapped, *plan.eager):
-        if node not in statements:
-            raise RefusalError(
-                draft.module, node, "graph code inside a `match` statement cannot be rewritten"
-            )
+def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:
+    tree, plan = Tree(code), draft.restructuring
+    statements = tree.statements_by_origin(draft.syntax.tree)
+    insertions = [one for planned in (plan.before, plan.after) for ones in planned.values() for one in ones]
+    moved = [text for one in insertions for text in comments(one.code)]
     for original, statement in statements.items():
         _keep_inner_comments(draft, original, statement, moved)
-
+    eager = [statements[node] for node in plan.eager - plan.removed]
     added: list[Statement] = []
-    for node, lines in plan.before.items():
-        new = [statement for line in lines for statement in parse_statements(line)]
-        _head(statements[node]).insert_before(new)
-        if node in plan.removed and new:
-            _hand_over_remark(statements[node], new[-1], moved)
-        added += new
-    for node, lines in plan.after.items():
-        statements[node].insert_after([statement for line in lines for statement in parse_statements(line)])
-    for node in sorted(plan.ends_quietly - plan.removed, key=lambda node: node.lineno):
+    for is_after, planned in enumerate((plan.before, plan.after)):
+        for node, ones in planned.items():
+            new = _parsed(draft, node, ones, eager)
+            (statements[node].insert_after if is_after else statements[node].insert_before)(new)
+            if node in plan.removed and not is_after:
+                _hand_over_remark(statements[node], new[-1], moved)
+            added += new
+    for node in sorted(plan.ends_quietly, key=position):
         (guard,) = parse_statements(f"try:\n pass\nexcept {draft.tf}.errors.OutOfRangeError:\n pass")
         statements[node].replace_with([guard])
         guard.set_body([statements[node]])
-    for node in sorted(plan.removed | plan.unwrapped, key=lambda node: (node.lineno, node.col_offset)):
-        statement = statements[node]
-        if node not in plan.removed:
-            statement.unwrap()
-        elif not statement.is_clause:
-            statement.remove(moved)
+    gone = {one for edit in loops for one in (*edit.loop.unreachable, edit.loop.flag) if one}
+    for node in sorted(plan.removed | gone, key=position):
+        if not statements[node].is_clause:
+            _remove(statements[node], moved, has_successor=node in plan.before)
+    for edit in sorted(loops, key=lambda edit: position(edit.loop.node), reverse=True):
+        rebuild_loop(edit, statements)
+    suppressing = {edit.loop.guard for edit in loops if isinstance(edit.loop.guard, ast.With) and len(edit.loop.guard.items) == 1}
+    for node in sorted((plan.unwrapped | suppressing) - plan.removed, key=position):
+        _drop_plumbing_comments(statements[node])
+        statements[node].unwrap()
     drop_empty_clauses(tree.root)
-    if plan.eager or draft.regions:
-        _add_eager_blocks(
-            draft, [statements[node] for node in sorted(plan.eager - plan.removed, key=position)], added
-        )
-    for definition in added:
-        if definition.keyword == "FunctionDef":
-            _set_apart(definition)
+    _add_eager_blocks(draft, tree.root, set(eager))
+    for definition in (one for one in added if one.keyword == "FunctionDef"):
+        _set_apart(definition)
+    return tree.code()
+
+
+def _parsed(draft: Draft, node: ast.stmt, insertions: list[Insertion], eager: list[Statement]) -> list[Statement]:
+    new: list[Statement] = []
+    plan = draft.restructuring
+    for insertion in sorted(insertions, key=lambda one: one.order):
+        statements = parse_statements(insertion.code)
+        if node in plan.eager or (insertion.is_eager and plan.in_graph_scope(node)):
+            eager += statements
+        new += statements
+    return new
+
+
+def _remove(statement: Statement, moved: list[str], has_successor: bool) -> None:
+    if not has_successor:
+        _drop_plumbing_comments(statement)
+    statement.remove(moved)
+
+
+def _drop_plumbing_comments(statement: Statement) -> None:
+    """A comment about plumbing goes with it, if it stands directly above it or at the end of its line."""
+    above = list(takewhile(lambda line: line.comment, reversed(statement.leading)))
+    if is_about_plumbing(" ".join(line.comment.value for line in above if line.comment)) and len(above) <= 2:
+        statement.leading = statement.leading[: -len(above)]
+    if statement.trailing.comment and is_about_plumbing(statement.trailing.comment.value):
+        statement.trailing = type(statement.trailing)()
 
 
 def _hand_over_remark(old: Statement, new: Statement, moved: list[str]) -> None:
@@ -63,22 +83,20 @@ def _hand_over_remark(old: Statement, new: Statement, moved: list[str]) -> None:
         old.trailing, new.trailing = new.trailing, old.trailing
 
 
-def _add_eager_blocks(draft: Draft, statements: list[Statement], added: list[Statement]) -> None:
+def _add_eager_blocks(draft: Draft, parent: Statement, eager: set[Statement]) -> None:
     """Neighbours share one block."""
-    blocks = [statement for statement in added if statement.keyword == "With"]
-    for statement in statements:
-        blocks.append(new_clause(f"with {draft.bridge('eager')}():", []))
-        statement.replace_with([blocks[-1]])
-        blocks[-1].set_body([statement])
-    for block in blocks:
-        if block.preceding and (previous := block.preceding[-1]) in blocks:
-            block.body[0].leading, block.leading = block.leading, []
-            previous.set_body([*previous.body, *block.body])
-            block.replace_with([])
-
-
-def _head(statement: Statement) -> Statement:
-    return statement.parent if statement.is_clause and statement.parent else statement
+    body: list[Statement] = []
+    for is_eager, group in groupby(parent.body, key=eager.__contains__):
+        statements = list(group)
+        if is_eager and not all(one.keyword == "FunctionDef" and not one.node.decorators for one in statements):
+            block = new_clause(f"with {draft.bridge('eager')}():", statements)
+            block.leading, statements[0].leading = statements[0].leading, []
+            statements = [block]
+        else:
+            for inner in (part for one in statements for part in (one, *one.clauses)):
+                _add_eager_blocks(draft, inner, eager)
+        body += statements
+    parent.set_body(body)
 
 
 def _keep_inner_comments(draft: Draft, node: ast.AST, statement: Statement, moved: list[str]) -> None:

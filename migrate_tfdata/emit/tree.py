@@ -10,7 +10,7 @@ from typing import Any
 
 import libcst as cst
 
-from migrate_tfdata.edits.layout import comments
+from migrate_tfdata.edits.layout import comments, evenly_indented
 from migrate_tfdata.files.source import parse
 
 _PRINTER = cst.Module([])
@@ -57,24 +57,6 @@ class Statement:
         bare = {"orelse": None} if hasattr(self.node, "orelse") else {}
         header = self.node.with_changes(body=_EMPTY_BODY, leading_lines=(), **bare)
         return _PRINTER.code_for_node(header).removesuffix(" pass\n")
-
-    @cached_property
-    def tree(self) -> ast.AST:
-        """`code` as `ast` sees it. A handler's positions are a line further down."""
-        if self.keyword in ("Try", "TryStar", "Else", "Finally", "Module"):
-            return ast.Pass()
-        if self.keyword.startswith("Except"):
-            return parse(f"try: pass\n{self.code} pass").body[0].handlers[0]  # type: ignore[attr-defined,no-any-return]
-        return parse(self.code if self.is_simple else f"{self.code} pass").body[0]
-
-    def set_code(self, code: str) -> None:
-        (new,) = parse_statements(code if self.is_simple else f"{code} pass")
-        self.node = new.node if self.is_simple else new.node.with_changes(body=self.node.body)
-        self.changed()
-
-    def changed(self) -> None:
-        self.__dict__.pop("code", None)
-        self.__dict__.pop("tree", None)
 
     def set_body(self, body: Sequence[Statement]) -> None:
         self.body = list(body)
@@ -213,7 +195,7 @@ def _from_line(
 def _from_clause(node: Any) -> Statement:
     clause = Statement(node, node.leading_lines)
     if isinstance(node, cst.Match):
-        clause.__dict__.update(code="", tree=parse(_PRINTER.code_for_node(node)).body[0])
+        clause.__dict__.update(code="")
     elif isinstance(node.body, cst.SimpleStatementSuite):
         clause.set_body(_from_line(node.body.body, node.body.trailing_whitespace, ()))
         clause.line = clause.body[0].line
@@ -232,8 +214,13 @@ def _later_clauses(node: Any) -> list[Any]:
 
 class Tree:
     def __init__(self, text: str) -> None:
+        try:
+            self._module = cst.parse_module(text)
+        except cst.ParserSyntaxError:
+            # Python lets a block go on from spaces to a tab, where libcst does not.
+            text = evenly_indented(text)
+            self._module = cst.parse_module(text)
         self._text = text
-        self._module = cst.parse_module(text)
         self.root = Statement(self._module)
         self.root.set_body(_from_block(self._module.body))
         self.root.footer = list(self._module.footer)
@@ -262,10 +249,10 @@ class Tree:
                         "Else": owner.orelse,
                         "Finally": getattr(owner, "finalbody", []),
                     }
-                    pair(
-                        clause.body,
-                        blocks[clause.keyword] if clause.keyword in blocks else next(handlers).body,
-                    )
+                    if clause.keyword not in blocks:
+                        handler = next(handlers)
+                        found[handler], blocks[clause.keyword] = clause, handler.body
+                    pair(clause.body, blocks[clause.keyword])
 
         pair(self.root.body, original.body)
         return found

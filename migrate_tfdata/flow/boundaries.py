@@ -32,7 +32,7 @@ from migrate_tfdata.flow.graph import (
     Use,
     Wire,
 )
-from migrate_tfdata.flow.selection import Origin, origins_in, placeholder_in
+from migrate_tfdata.flow.selection import Origin, placeholder_in
 from migrate_tfdata.flow.slices import Result, Slice
 from migrate_tfdata.flow.streams import PASS_DATASETS, Holding
 
@@ -88,7 +88,6 @@ class Boundaries:
         for frame in self.facts.frames[scope]:
             given = [frame.arguments[slot.arg] for slot in slots]
             gone = [index for index, one in enumerate(given) if self.selection.is_gone(one.value)]
-            gone = [index for index in gone if not self._stays(given[index].value)]
             boundary.dropped.update(gone)
             is_known = frame.is_direct and isinstance(frame.call, ast.Call) and not (frame.function and frame.function.escapes)
             if gone and not (is_known and all(given[index].node for index in gone)):
@@ -106,7 +105,7 @@ class Boundaries:
     def _result(self, scope: Scope) -> tuple[Boundary, list[Passage]]:
         frames, returns = self.facts.frames[scope], [one for one in returns_of(scope) if one.value]
         boundary, passages = Boundary(Arrival.RETURNED, scope, {}, {}), list[Passage]()
-        if not any(self.selection.is_gone(frame.returned) and not self._stays(frame.returned) for frame in frames):
+        if not any(self.selection.is_gone(frame.returned) for frame in frames):
             return boundary, passages
         for frame in frames:
             is_for_estimator = not frame.caller and is_input_fn(scope.node)
@@ -126,20 +125,15 @@ class Boundaries:
             for frame in frames:
                 passages.append(Passage(frame, statement, frame.caller, frame.call, frame, results))
                 gone = (index for index, slot in enumerate(results) if self.selection.is_gone_node(slot))
-                boundary.dropped.update(index for index in gone if not self._stays(passages[-1].value(index)))
+                boundary.dropped.update(gone)
         for call in boundary.receivers:
             if any(self._carries_data(passage) for passage in passages) and not self.facts.is_unconditional(call):
-                if not self.builder.is_only_conditional_by_its_run(call):
-                    reason = f"{quoted(call)} makes tensors inside an expression that may run any number of times"
-                    raise self.facts.refusal(call, reason, "give that call a statement of its own")
+                reason = f"{quoted(call)} makes tensors inside an expression that may run any number of times"
+                raise self.facts.refusal(call, reason, "give that call a statement of its own")
         return boundary, passages
 
     def _carries_data(self, passage: Passage) -> bool:
-        return any(origins_in(passage.value(slot)) for slot in range(len(passage.results)))
-
-    def _stays(self, value: Value) -> bool:
-        """A placeholder that stays in the graph travels as it did."""
-        return placeholder_in(value) in self.selection.kept_placeholders
+        return any(self.selection.leaving(passage.value(slot)) for slot in range(len(passage.results)))
 
     def _unpacking(self, call: ast.AST) -> list[ast.expr] | None:
         match self.facts.parent(call):
@@ -235,6 +229,9 @@ class Boundaries:
 
     def _settle(self, boundary: Boundary, crossing: Crossing, passages: list[Passage]) -> None:
         slices = [passage.slices[crossing] for passage in passages]
+        if any(feed.placeholder is None for one in slices for feed in one.use.feeds):
+            reason = "this dataset gets values from the graph, and its iterator is made in another function"
+            raise self.facts.refusal(passages[0].sender, reason, "make the iterator where the dataset is built")
         if len({(len(one.use.takes), *one.use.feeds) for one in slices}) > 1:
             reason = "the tensors that cross here are made of other iterators or placeholders each time"
             raise self.facts.refusal(passages[0].sender, reason, PASS_DATASETS)
@@ -307,10 +304,10 @@ class Boundaries:
     def holding(self, frame: Frame, origin: Origin) -> Holding | None:
         """The stream that a frame is given or is returned, for an iterator itself or for its handle."""
         ways: list[tuple[Callable[[Scope], Boundary], Frame]] = []
-        if any(origin in origins_in(argument.value) for argument in frame.arguments.values()):
+        if any(origin in self.selection.leaving(argument.value) for argument in frame.arguments.values()):
             ways.append((self.of_parameters, frame))
         called = (callee for callees in frame.callees.values() for callee in callees if callee.is_direct)
-        ways += [(self.of_result, one) for one in called if one.scope in self.selection.active and origin in origins_in(one.returned)]
+        ways += [(self.of_result, one) for one in called if one.scope in self.selection.active and origin in self.selection.leaving(one.returned)]
         for find, inside in ways[:1]:
             boundary = find(inside.scope)
             passages = self._passages[boundary]
@@ -320,7 +317,7 @@ class Boundaries:
                 holding = self.builder.streams.holdings[frame, handover.received[own.receiver]]
                 if origin in holding.origins:
                     return holding
-            slot = next(slot for one in passages if one.inside is inside for slot in sorted(boundary.dropped) if origin in origins_in(one.value(slot)))
+            slot = next(slot for one in passages if one.inside is inside for slot in sorted(boundary.dropped) if origin in self.selection.leaving(one.value(slot)))
             with self._working_on((boundary, slot), own.sender):
                 near = [self._sent(one, slot, own, origin) for one in passages]
             return self.builder.streams.holdings[frame, self._handover(boundary, slot, near).received[own.receiver]]
@@ -328,7 +325,7 @@ class Boundaries:
 
     def _sent(self, passage: Passage, slot: int, model: Passage, origin: Origin) -> Holding:
         """The stream that stands in a slot of this passage where `origin` stands in the model's."""
-        theirs, ours = origins_in(model.value(slot)), origins_in(passage.value(slot))
+        theirs, ours = self.selection.leaving(model.value(slot)), self.selection.leaving(passage.value(slot))
         if len(theirs) != len(ours) or origin not in theirs:
             theirs = ours = ours[:1] if len(ours) == 1 else []
         if not ours:
@@ -389,7 +386,8 @@ class Boundaries:
             near = sent.use.takes[index]
             is_direct = crossing.form is not Form.FUNCTION
             element = forms.element_of(sent) if crossing.form is Form.MAPPED else near.element
-            new = Take(receiver, wires if is_direct else [Wire("")], element, forms.is_list(sent) and is_direct)
+            new = Take(receiver, frame.scope, wires if is_direct else [Wire("")], element, forms.is_list(sent) and is_direct)
+            new.spelled = [boundary.receivers[receiver][slot] for slot in crossing.slots]
             take = self._steps.setdefault((crossing, receiver, index), new)
             assert isinstance(take, Take)
             takes.append(take)

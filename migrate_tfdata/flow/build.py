@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS
 from migrate_tfdata.analysis.tensorflow.datasets import BATCHES
-from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument
+from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument, structure_owner
 from migrate_tfdata.analysis.trace import Definition, Frame, Site
 from migrate_tfdata.analysis.values import (
     Container,
@@ -60,7 +60,7 @@ class Builder:
         """Where a running iterator crosses: the near side, the call, and the stream."""
         self._wires: dict[object, Wire] = {}
         self._takes: dict[ast.AST, Take] = {}
-        self._feeds: dict[ast.AST, Feed] = {}
+        self._feeds: dict[object, Feed] = {}
         self._ops: dict[tuple[ast.AST, ast.AST | None], Op] = {}
         self._made: dict[ast.AST, Stream] = {}
         self._taken: dict[tuple[Frame, ast.AST], Pull | Dequeue] = {}
@@ -88,7 +88,7 @@ class Builder:
         return source.element if isinstance(source, Pull) else queues.element_of(self.facts, source)
 
     def take(self, node: ast.AST, source: Pull | Dequeue) -> Take:
-        take = self._takes.setdefault(node, Take(node, [Wire("")]))
+        take = self._takes.setdefault(node, Take(node, self.facts.scope(node), [Wire("")]))
         take.element = join(take.element, self.element_of(source))
         take.is_list |= isinstance(source, Dequeue) and queues.is_wanted_as_list(self.facts, source)
         return take
@@ -98,6 +98,11 @@ class Builder:
         if node not in self._feeds:
             self._feeds[node] = Feed(node, [Wire(placeholder_name(placeholder))], placeholder)
         return self._feeds[node]
+
+    def graph_feed(self, node: ast.AST) -> Feed:
+        """For a tensor that stays in the graph."""
+        key = (self.facts.scope(node), ast.unparse(node))
+        return self._feeds.setdefault(key, Feed(node, [Wire(word_of(node).lstrip("_") or "value")], None))
 
     def op(self, frame: Frame, unit: ast.AST, target: ast.expr | None) -> Op:
         if (unit, target) not in self._ops:
@@ -146,10 +151,13 @@ class Builder:
         running = self.facts.site(frame, node).loops
         around = set(self.facts.ancestors(node)) if node is not frame.scope.node else set()
         loops = (loop for loop in made.loops if not isinstance(loop[1], FUNCTIONS) and loop[1] not in around)
-        return any(loop not in running and loop[1] not in queues.thread_lists(self) for loop in loops)
+        return any(loop not in running and loop[1] not in self.facts.thread_lists for loop in loops)
 
-    def is_only_conditional_by_its_run(self, call: ast.AST) -> bool:
-        return False
+    def starts_selected_iterator(self, node: ast.AST) -> bool:
+        selection, value = self.selection, self.facts.value(node)
+        return bool(value) and all(
+            isinstance(atom, (Initializer, Handle)) and selection.is_plumbing_atom(atom.iterator) for atom in value
+        )
 
     def iterators_in(self, value: Value) -> list[DataIterator]:
         return [*atoms(value, DataIterator), *(handle.iterator for handle in atoms(value, Handle))]
@@ -164,6 +172,7 @@ class Builder:
                 piece.holdings[take] = holding = self.streams.nearest(piece.frame, holding, piece.node)
                 piece.use.readings[take] = self.streams.reading(piece.frame, holding, piece.node)
         first, *others = (piece.use for piece in slices)
+        first.is_whole = all(map(forms.is_whole_element, slices))
         for other in others:
             if (other.steps, other.inputs, other.readings) != (first.steps, first.inputs, first.readings):
                 reason = "this needs other tensors for each caller of its function"
@@ -198,6 +207,7 @@ class Builder:
                 stream.is_batched = queues.is_batched(origin)
             else:
                 stream.element = join(stream.element, origin.element)
+                stream.structure = structure_owner(origin) if origin.kind.is_structure_only else None
                 stages = (stage for last in origin.datasets for stage in last.upstream())
                 stream.is_batched |= any(one.op in (*BATCHES, "map_and_batch", "unknown") for one in stages)
             if is_new:
@@ -209,21 +219,22 @@ class Builder:
         frame = origin.site.frame
         calls = [call for call, made in frame.made(type(origin)) if made is origin]
         for call in calls:
-            if not self.facts.is_unconditional(call) and not queues.is_in_thread_list(self, call):
+            if not self.facts.is_unconditional(call):
                 reason = "this iterator is made inside an expression that may run any number of times"
                 raise self.facts.refusal(call, reason, "make it in a statement of its own")
             if isinstance(origin, Dequeue):
                 stream.datasets[call] = queues.pipeline(self, origin)
             elif not origin.kind.is_structure_only:
-                stream.datasets[call] = self._pipeline(frame, call)
+                stream.datasets[call] = self._pipeline(call, dataset_argument(frame, call))
+            elif origin in self.selection.fed_to_graph and stream.structure and self.selection.is_lazy(self.facts.value(stream.structure)):
+                self.graph.structures[call] = self._pipeline(call, stream.structure)
         builders = [pipeline.builder for pipeline in stream.datasets.values()]
         stream.is_built = any(builders)
         if len({tuple(one.use.feeds) if one else None for one in builders}) > 1:
             reason = "the datasets that this iterator may get need different placeholders"
             raise self.facts.refusal(stream.node, reason, "choose the dataset first, and then make one iterator")
 
-    def _pipeline(self, frame: Frame, call: ast.Call) -> Pipeline:
-        dataset = dataset_argument(frame, call)
+    def _pipeline(self, call: ast.Call, dataset: ast.expr) -> Pipeline:
         if not self.selection.is_lazy(self.facts.value(dataset)):
             return Pipeline(dataset)
         if not self.facts.is_unconditional(call):
@@ -248,7 +259,7 @@ class Builder:
             for call, made in frame.made(Initializer):
                 is_ours = made.iterator in selection.origins or made.iterator in selection.fed_to_graph
                 if made.site and is_ours and call not in self.graph.replacements:
-                    self.graph.replacements[call] = self._pipeline(frame, call)
+                    self.graph.replacements[call] = self._pipeline(call, dataset_argument(frame, call))
         queues.add_producers(self)
 
     def add_boundaries(self) -> None:

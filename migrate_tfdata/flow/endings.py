@@ -1,12 +1,12 @@
 """Where the error that ends the data can go."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import Frame, Run
-from migrate_tfdata.analysis.values import External, Plumbing, Session, atoms, leaves
-from migrate_tfdata.flow.facts import Facts, name_of, word_of
+from migrate_tfdata.analysis.values import External, Handle, Initializer, Plumbing, Session, Tensor, atoms, is_take, leaves, sources_of
+from migrate_tfdata.flow.facts import Facts, name_of, own_nodes, word_of
 from migrate_tfdata.symbols.curated import names
 
 END = "OutOfRangeError"
@@ -47,7 +47,7 @@ def may_end_out_of_sight(frame: Frame, around: list[ast.AST]) -> bool:
 def _may_swallow(frame: Frame, manager: ast.expr) -> bool:
     value = frame.values.get(manager, ())
     if sessions := atoms(value, Session):
-        return any(session.swallows_the_end for session in sessions)
+        return any(swallows_the_end(session) for session in sessions)
     called = word_of(manager.func) if isinstance(manager, ast.Call) else ""
     return not atoms(value, Plumbing) and called not in _HARMLESS_MANAGERS
 
@@ -75,3 +75,50 @@ def stops_the_end(facts: Facts, block: ast.AST, node: ast.AST) -> bool:
         return False
     raises = (inner for inner in ast.walk(handler) if isinstance(inner, ast.Raise))
     return "" not in caught_by(facts, handler.type) and all("StopIteration" in ast.unparse(one) for one in raises)
+
+
+def swallows_the_end(session: Session) -> bool:
+    return "Monitored" in session.kind or session.kind == "managed_session"
+
+
+class Endings:
+    """Which code may meet the end of some data, and which code starts a pass."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self._ending: set[ast.AST] = set()
+        self._starting: dict[ast.AST, set[object]] = {}
+        self._is_anywhere = False
+        for run in facts.trace.runs:
+            self._add(run)
+        for frame in facts.trace.frames:
+            for node, value in frame.escapes.items():
+                if atoms(leaves(value), Session):
+                    self._ending.update(filter(None, (node, *(outer.call for outer in frame.callers()))))
+
+    def _add(self, run: Run) -> None:
+        gets_out = may_take(run)
+        for frame, node, around in way_up(run):
+            self._starting.setdefault(node, set()).update(run.starts)
+            self._ending.update([node] if gets_out else [])
+            gets_out = gets_out and not any(stops_the_end(self.facts, outer, node) for outer in around)
+            self._is_anywhere |= gets_out and may_run_later(frame, around)
+
+    def may_meet_the_end(self, statements: Iterable[ast.AST], other_than: ast.AST | None = None) -> bool:
+        for statement in statements:
+            for node in own_nodes([statement]):
+                is_raise = isinstance(node, ast.Raise) and (not node.exc or END in ast.unparse(node))
+                is_unseen = self._is_anywhere and isinstance(node, (ast.Call, ast.For, ast.comprehension))
+                if node is not other_than and (node in self._ending or is_raise or is_unseen):
+                    around = (one for one in self.facts.ancestors(node) if contains(statement, one))
+                    if not any(stops_the_end(self.facts, one, node) for one in around):
+                        return True
+        return False
+
+    def started_in(self, statements: Iterable[ast.AST]) -> set[object]:
+        return {iterator for node in own_nodes(statements) for iterator in self._starting.get(node, ())}
+
+
+def may_take(run: Run) -> bool:
+    is_followed = all(isinstance(one, (Tensor, Initializer, Plumbing, Handle)) for one in leaves(run.fetches.value))
+    return not is_followed or any(map(is_take, sources_of(run.fetches.value)))

@@ -123,7 +123,8 @@ class Facts:
         """Whether it is evaluated exactly once each time that its statement is reached."""
         inner = node
         for outer in self.module(node).syntax.ancestors(node) if not isinstance(node, ast.stmt) else ():
-            if isinstance(outer, COMPREHENSIONS) and not contains(outer.generators[0].iter, node):
+            is_repeated = isinstance(outer, COMPREHENSIONS) and not contains(outer.generators[0].iter, node)
+            if is_repeated and outer not in self.thread_lists:
                 return False
             if isinstance(outer, ast.IfExp) and inner is not outer.test:
                 return False
@@ -135,6 +136,23 @@ class Facts:
                 return not self.is_elif(outer)
             inner = outer
         return True
+
+    @cached_property
+    def thread_lists(self) -> dict[ast.AST, ast.AST]:
+        """The comprehensions that only copy a queue's ops for each thread, each with its batching call."""
+        found: dict[ast.AST, ast.AST] = {}
+        for batch in (one for one in self.trace.dequeues if one.name.endswith("_join")):
+            node = batch.arguments["tensors_list"].node if "tensors_list" in batch.arguments else None
+            definitions = batch.site.frame.reaching.get(node, ()) if node else ()
+            if len(definitions) == 1 and definitions[0].site.frame is batch.site.frame:
+                holder = self.parent(definitions[0].site.node)
+                node = holder.value if isinstance(holder, ast.Assign) else None
+            match node:
+                case ast.ListComp(generators=[ast.comprehension(iter=ast.Call(args=[_]) as count, ifs=[]) as loop]):
+                    is_used = any(self.readers.get(part) for part in self.definitions_in(loop.target))
+                    if word_of(count.func) in ("range", "xrange") and not is_used:
+                        found[node] = batch.site.node
+        return found
 
     def effects_before(self, node: ast.AST) -> list[ast.Call]:
         """The calls with effects that its statement has finished by the time that it is evaluated."""

@@ -78,9 +78,17 @@ class Stream:
     """Each pass builds its dataset anew, so a function stands in the dataset's place."""
     element: Value = ()
     is_batched: bool = False
+    structure: ast.expr | None = None
+    """For `from_structure`, the dataset whose types and shapes it was given."""
+    variable: ast.expr | None = None
+    """The author's variable for its dataset, where that can serve."""
     is_stored: bool = False
     shares_cursor: bool = False
     """One function starts a pass and another reads it, so the iterator lives in the stream's home."""
+
+    @property
+    def is_queue(self) -> bool:
+        return any(one.queue for one in self.datasets.values()) or any(one.is_queue for one in self.before)
 
     @property
     def has_dataset(self) -> bool:
@@ -113,11 +121,16 @@ class Reading:
 @dataclass(eq=False)
 class Take:
     node: ast.AST
+    scope: Scope
     outputs: list[Wire]
     """With several, the element is unpacked."""
     element: Value = ()
     is_list: bool = False
     """The code expects a list, where a dataset yields a tuple."""
+    reading: Reading | None = None
+    """Its stream as seen from where it stands, for code there that asks for its shapes."""
+    spelled: list[ast.AST] = field(default_factory=list)
+    """The parameters or the targets that it fills."""
     inputs: dict[ast.AST, Wire] = field(default_factory=dict)
 
 
@@ -125,7 +138,8 @@ class Take:
 class Feed:
     node: ast.AST
     outputs: list[Wire]
-    placeholder: Placeholder
+    placeholder: Placeholder | None
+    """None for a tensor that stays in a model's graph. The node then reads that tensor."""
     checks_shape: bool = False
     inputs: dict[ast.AST, Wire] = field(default_factory=dict)
 
@@ -178,7 +192,11 @@ class Use:
     omitted: set[ast.AST] = field(default_factory=set)
     readings: dict[Take, Reading] = field(default_factory=dict)
     routes: dict[Scope, Route | None] = field(default_factory=dict)
-    """To the other functions in which its ops stand."""
+    """To the functions in which its ops stand."""
+    is_whole: bool = False
+    """Its results are one element, or that element's parts in order."""
+    is_traced: bool = False
+    """It becomes a function, and reads a Python value that may change. Tracing binds that, as TF1 did."""
 
     @property
     def takes(self) -> list[Take]:
@@ -195,12 +213,12 @@ class Function:
 
     home: Home
     node: ast.AST
-    """It is defined in front of the statement that holds this."""
+    """It is defined beside the statement that holds this."""
     parameters: list[Wire]
     use: Use
-    is_traced: bool = False
-    """A Python value that it reads may change, so it is bound where the function is defined, as in TF1."""
     is_stored: bool = False
+    arguments: dict[Wire, ast.AST] = field(default_factory=dict)
+    """For each parameter, a place where the function's own code reads it."""
     is_received: bool = False
     """It stands for a function that another one sends."""
 
@@ -263,6 +281,18 @@ class Pack:
     """If not 0, the ops are given this many records at once."""
 
 
+@dataclass(eq=False)
+class KerasCall:
+    """A `fit`, `evaluate` or `predict` that gets datasets in place of tensors."""
+
+    node: ast.Call
+    arguments: dict[ast.AST, Pack] = field(default_factory=dict)
+    dropped: list[ast.AST] = field(default_factory=list)
+    wired: list[ast.keyword] = field(default_factory=list)
+    """The `tensor` of the model's input, and its `target_tensors`, if the call was given no data."""
+    data: Pack | None = None
+
+
 @dataclass(frozen=True)
 class Fed:
     """The value that a run gives a placeholder. Without a node, that is its default."""
@@ -282,6 +312,8 @@ class Start:
     builder: tuple[Feed, ...] | None = None
     """The parameters of the function that builds the dataset, if there is one."""
     is_after: bool = field(default=False, compare=False)
+    readers: set[ast.AST] = field(default_factory=set, compare=False)
+    """The runs that read its passes."""
     is_folded: bool = field(default=False, compare=False)
     """A loop runs over the dataset itself."""
 
@@ -299,6 +331,10 @@ class Run:
     """The program may change what it fetched in place."""
     loop: Loop | None = None
 
+    @property
+    def takes(self) -> bool:
+        return bool(self.use and self.use.takes)
+
 
 @dataclass(eq=False)
 class ModelRun:
@@ -309,10 +345,16 @@ class ModelRun:
     session: ast.expr | None
     fetches: ast.expr
     feed: ast.expr | None
+    is_plain: bool = True
+    """It is given no options."""
+    spelled_session: str = ""
+    """For `tensor.eval()`, the session that it ran in."""
+    handle: ast.expr | None = None
+    """The key under which it was fed a string handle."""
     takes: bool = False
     readings: list[Reading] = field(default_factory=list)
     """Empty where the step finds its own streams."""
-    step_at: ast.AST | None = None
+    step_at: ast.stmt | None = None
     """The step is made in front of this statement. None if the fetches or the feeds vary."""
     is_endless: bool = False
     end_is_caught: bool = False
@@ -346,7 +388,10 @@ class Loop:
     has_counter: bool = False
     can_take: bool = False
     """Its count is never negative, so `take` can stand for `range`."""
-    start: Start | None = None
+    starts: list[Start] = field(default_factory=list)
+    """The passes that only it reads, and that it therefore starts itself."""
+    unreachable: list[ast.stmt] = field(default_factory=list)
+    """What stood between an endless loop and its handler."""
     flag: ast.stmt | None = None
     """The statement by which the handler ended the loop, in place of a `break`."""
 
@@ -361,7 +406,7 @@ class Removal:
     kept_calls: list[ast.Call] = field(default_factory=list)
     """Calls inside removed code that did more than build a graph."""
     stop_tests: list[ast.Call] = field(default_factory=list)
-    stop_requests: dict[ast.stmt, ast.While | None] = field(default_factory=dict)
+    stop_requests: dict[ast.stmt, ast.For | ast.While | None] = field(default_factory=dict)
     """Those that carried an error to `join`, or that ended a loop."""
     quiet_ends: set[ast.With] = field(default_factory=set)
     """The sessions that swallowed the end of the data."""
@@ -380,25 +425,45 @@ class Graph:
     """The streams that a model reads."""
     replacements: dict[ast.AST, Pipeline] = field(default_factory=dict)
     """Expressions that become datasets where they stand, such as `make_initializer(...)`."""
+    structures: dict[ast.AST, Pipeline] = field(default_factory=dict)
+    """For a model's `from_structure` calls, the fed datasets whose types and shapes they were given."""
     feed_keys: dict[ast.AST, str] = field(default_factory=dict)
     starts: list[Start] = field(default_factory=list)
     """Those that no run makes: of one-shot iterators and queues."""
     functions: list[Function] = field(default_factory=list)
-    specs: dict[Step, Reading | None] = field(default_factory=dict)
-    """The steps whose variables stay, and hold `TensorSpec`s, for code that only looks at them."""
-    looks: dict[ast.AST, Reading] = field(default_factory=dict)
-    """The iterators that are asked for their types or shapes."""
+    looks: list[Use] = field(default_factory=list)
+    """Where plain code only looks at a tensor, for its shape or its type, or to print it."""
+    specs: dict[Step, None] = field(default_factory=dict)
+    """The steps whose variables stay for that, and hold `TensorSpec`s."""
+    questions: dict[ast.expr, Reading] = field(default_factory=dict)
+    """The iterators that plain code looks at."""
+    keras_calls: list[KerasCall] = field(default_factory=list)
+    rewritten: set[ast.AST] = field(default_factory=set)
+    """Other expressions with graph values in them that a pass has taken over."""
+    model_runs: list[ModelRun] = field(default_factory=list)
+    model_inputs: dict[ast.AST, Reading | ast.expr | None] = field(default_factory=dict)
+    """The takes that become a model's inputs, each with the dataset that gives their structure.
+
+    That is None for a take that goes through a feeder.
+    """
+    feeders: set[ast.AST] = field(default_factory=set)
+    """The calls that make the streams of `fed_to_graph` which get a feeder, and no `graph_iterator`."""
+    stop_handlers: list[ast.ExceptHandler] = field(default_factory=list)
+    """They now catch `StopIteration` in place of `OutOfRangeError`."""
+    loops: list[Loop] = field(default_factory=list)
     removal: Removal = field(default_factory=Removal)
 
     def pipelines(self) -> Iterator[Pipeline]:
         for stream in self.streams:
             yield from stream.datasets.values()
         yield from self.replacements.values()
+        yield from self.structures.values()
 
     def uses(self) -> list[Use]:
         crossings = (crossing for boundary in self.boundaries for crossing in boundary.crossings)
         return [
             *(run.use for run in self.runs if run.use),
+            *self.looks,
             *(use for crossing in crossings for use in crossing.senders.values()),
             *(pack.use for pack in self.packs.values()),
             *(pipeline.builder.use for pipeline in self.pipelines() if pipeline.builder),

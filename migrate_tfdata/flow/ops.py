@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 
-from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of, contains
+from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of, contains, position
 from migrate_tfdata.analysis.values import NONE, DataIterator, Dequeue, External, Placeholder, Pull
 from migrate_tfdata.flow.facts import header_nodes, own_nodes
 from migrate_tfdata.flow.selection import Selection, placeholder_in
@@ -132,20 +132,29 @@ class OpFinder:
             for read in self.facts.readers.get(definition, ())
         )
 
-    def moves_in_part(self, compound: ast.stmt) -> bool:
-        """Whether the header of an `if` or a `with` has to be repeated round its ops, while the rest stays."""
+    def moves(self, compound: ast.AST) -> bool:
+        """Whether a compound statement has to go with its ops, and can. An `if` may leave plain code behind."""
         facts = self.facts
+        if isinstance(compound, ast.For):
+            return self.moves_whole(compound)
         if isinstance(compound, ast.With):
             matters = any(self.selection.is_lazy(facts.value(item.context_expr)) for item in compound.items)
         else:
             matters = isinstance(compound, ast.If) and not facts.is_elif(compound) and self._chooses(compound)
-        loops = (one for one in own_nodes([compound]) if isinstance(one, ast.For))
-        tests = (one.test for one in own_nodes([compound]) if isinstance(one, ast.If))
+        return matters and isinstance(compound, ast.stmt) and (self.moves_whole(compound) or self._moves_in_part(compound))
+
+    def _moves_in_part(self, compound: ast.stmt) -> bool:
+        facts, nodes = self.facts, list(own_nodes([compound]))
+        loops = (one for one in nodes if isinstance(one, ast.For) and any(map(self.is_op, simple_statements(one))))
+        tests = (one.test for one in nodes if isinstance(one, ast.If))
+        staying = (part for one in self.staying(compound) for part in facts.definitions_in(one))
+        rebound = {found.variable: position(part) for part in staying for found in facts.definitions[part]}
+        reads = ((read, found.variable) for read in nodes for found in facts.reaching(read))
         return (
-            matters
-            and not any(map(self._has_to_stay, own_nodes([compound])))
-            and all(self.moves_whole(loop) or not any(map(self.is_op, simple_statements(loop))) for loop in loops)
+            not any(map(self._has_to_stay, nodes))
+            and all(map(self.moves_whole, loops))
             and all(facts.effects.isdisjoint(ast.walk(test)) for test in tests)
+            and not any(variable and position(read) < rebound.get(variable, (0, 0)) for read, variable in reads)
         )
 
     def _chooses(self, branching: ast.If) -> bool:
@@ -174,7 +183,7 @@ class OpFinder:
         statement = self.facts.statement(definition)
         unit: ast.stmt = statement
         for outer in self.facts.ancestors(statement):
-            if isinstance(outer, ast.stmt) and (self.moves_whole(outer) or self.moves_in_part(outer)):
+            if isinstance(outer, ast.stmt) and self.moves(outer):
                 unit = outer
         if unit is statement:
             for target, value in parallel_pairs(statement):

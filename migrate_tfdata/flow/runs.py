@@ -21,6 +21,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     atoms,
     leaves,
+    sources_of,
 )
 from migrate_tfdata.flow import feeds
 from migrate_tfdata.flow.build import Builder
@@ -39,6 +40,7 @@ class Runs:
         self.builder, self.facts, self.selection = builder, builder.facts, builder.selection
         self._key_names = feeds.key_names(self.selection.others)
         self._runs: dict[ast.AST, Run] = {}
+        self._readers: dict[object, set[ast.AST]] = {}
         self._read: dict[Pass, dict[Holding, list[Frame]]] = {}
         """For each pass, the stream whose iterator serves it, and the frames that take from that."""
 
@@ -82,6 +84,13 @@ class Runs:
         if not run.sessions or not all(isinstance(one, Session) or one in NONE for one in run.sessions):
             reason = "the session that runs this comes from code that cannot be seen"
             raise self.facts.refusal(node, reason, "open the session in the project's own code")
+        if not self.selection.drops_all_plumbing:
+            sources = sources_of(run.fetches.value)
+            if not any(map(self.selection.has, sources)):
+                return False
+            if not all(map(self.selection.has, sources)):
+                reason = "this run needs both the data and something that stays in the graph"
+                raise self.facts.refusal(node, reason, "fetch the data by itself")
         if not all(isinstance(atom, (Tensor, Initializer, Plumbing, Handle)) for atom in found):
             what = quoted(run.fetches.node) if run.fetches.node else "what is fetched"
             raise self.facts.refusal(node, f"{what} cannot be followed back to where it is built", ONE_TENSOR)
@@ -101,7 +110,7 @@ class Runs:
                 piece.holdings[take] = self.builder.streams.denoted_by(piece.frame, handle.node)
 
     def _give(self, run: Run, call: trace.Run, feed: Feed, value: Fed | None) -> None:
-        if value is None and "input" not in feed.placeholder.arguments:
+        if value is None and not (feed.placeholder and "input" in feed.placeholder.arguments):
             reason = "a placeholder that the statements behind this run need is not fed here"
             raise self.facts.refusal(run.node, reason, "keep what it computes in variables of its own")
         if run.fed.setdefault(feed, value or Fed(None)) != (value or Fed(None)):
@@ -140,6 +149,8 @@ class Runs:
             users = users + [near for near, _, lent in self.builder.lent if lent is root]
             root.stream.shares_cursor |= any(user is not frame for user in users)
             self._check_lending(one, root)
+            start.readers = self._readers.setdefault((start.node, start.reading), set())
+            start.readers.update(run.site.node for run in self.builder.readers.of(one))
             if start not in found.setdefault((frame, start.node), []):
                 found[frame, start.node].append(start)
         for node in dict.fromkeys(node for _, node in found):

@@ -82,15 +82,16 @@ class Selection:
     """The same for placeholders and for ops with effects."""
     fed_to_graph: set[Origin] = field(default_factory=set)
     """Their datasets leave the graph, but a model goes on reading them."""
-    kept_placeholders: set[Source] = field(default_factory=set)
-    """They stay in the graph, but what they compute for those datasets does not."""
+    kept: set[Source] = field(default_factory=set)
+    """What those datasets need from the graph. It stays there, and each pass is given its values."""
     rebuilt: Collection[Dataset] = ()
     plain_dicts: set[Container] = field(default_factory=set)
     """Feeds whose keys become names."""
     dropped_sessions: set[Atom] = field(default_factory=set)
     drops_all_plumbing: bool = False
     drops_threads: bool = False
-    drops_iterators: bool = True
+    dropped_iterators: set[Origin] = field(default_factory=set)
+    """Those of `fed_to_graph` whose batches the loop itself hands to the model."""
     _functions: dict[Function, bool] = field(default_factory=dict)
 
     def has(self, source: Source) -> bool:
@@ -98,11 +99,9 @@ class Selection:
 
     def is_lazy_atom(self, atom: Atom) -> bool:
         if isinstance(atom, Tensor):
-            is_kept = atom.origin in self.kept_placeholders
-            is_fed = not is_kept and bool(atom.sources) and atom.sources <= self.kept_placeholders
-            return is_fed or any(map(self.has, atom.sources))
+            return any(map(self.has, atom.sources))
         if isinstance(atom, Dataset):
-            is_fed = not self.kept_placeholders.isdisjoint(atom.sources)
+            is_fed = not self.kept.isdisjoint(atom.sources)
             return is_fed or atom in self.rebuilt or any(map(self.has, atom.sources))
         if isinstance(atom, Method):
             return self.is_lazy_atom(atom.receiver)
@@ -117,8 +116,11 @@ class Selection:
     def is_lazy(self, value: Value) -> bool:
         return any(map(self.is_lazy_atom, leaves(value)))
 
+    def is_kept(self, value: Value) -> bool:
+        return bool(value) and all(isinstance(one, Tensor) and one.sources and one.sources <= self.kept for one in value)
+
     def _is_lazy_or_fed(self, value: Value) -> bool:
-        return self.is_lazy(value) or not self.kept_placeholders.isdisjoint(sources_of(value))
+        return self.is_lazy(value) or not self.kept.isdisjoint(sources_of(value))
 
     def _captures_lazy_values(self, function: Function) -> bool:
         """For a function that TensorFlow calls. It has to move along with the tensors that it reads."""
@@ -140,7 +142,7 @@ class Selection:
             is_dataset = isinstance(atom, Initializer) and bool(atom.datasets)
             return not is_dataset and self.is_plumbing_atom(atom.iterator)
         if isinstance(atom, DataIterator):
-            return atom in self.origins or (self.drops_iterators and atom in self.fed_to_graph)
+            return atom in self.origins or atom in self.dropped_iterators
         if isinstance(atom, Method):
             return self.is_plumbing_atom(atom.receiver)
         if isinstance(atom, Queue):
@@ -198,16 +200,17 @@ class Selection:
             outlives = definition.variable and (definition.variable.owner is not frame or not frame.function)
             if outlives and self.is_gone(definition.value):
                 return True
-        if frame.handles_plumbing and any(isinstance(key, tuple) and self._is_own_take(found) for key, found in frame.allocations.items()):
+        if frame.handles_plumbing and any(pull.iterator in self.origins for _, pull in frame.made(Pull)):
             return True
         is_called_back = frame.caller is not None and not frame.is_direct
         return not is_called_back and any(self.is_gone(frame.values.get(read, ())) for read in frame.captured)
 
-    def _is_own_take(self, made: object) -> bool:
-        return isinstance(made, Pull) and made.iterator in self.origins
-
     def _has_plumbing(self, value: Value) -> bool:
         return any(map(self.is_plumbing_atom, leaves(value))) or not self.plain_dicts.isdisjoint(value)
+
+    def leaving(self, value: Value) -> list[Origin]:
+        """The iterators and queues that cross a boundary where this value did."""
+        return origins_in(tuple(atom for atom in leaves(value) if self.is_gone((atom,))))
 
     def active_callees(self, frame: Frame, node: ast.AST) -> list[Frame]:
         return [callee for callee in frame.callees.get(node, ()) if callee.scope in self.active]

@@ -23,7 +23,7 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.flow.facts import quoted
-from migrate_tfdata.flow.graph import Feed, Op, Step, Take, Use, Wire
+from migrate_tfdata.flow.graph import Feed, Op, Reading, Step, Take, Use, Wire
 from migrate_tfdata.flow.selection import origins_of, placeholder_in
 from migrate_tfdata.symbols.ops import RANDOM
 
@@ -54,6 +54,10 @@ class Slice:
         for result in results:
             self._add_result(result)
         self.value = join(*self.values)
+        for take, holding in self.holdings.items():
+            if not isinstance(holding, DataIterator):
+                route = builder.routes.between(self.frames[take.scope], holding.frame, take.node)
+                take.reading = Reading(holding.stream, route) if route else None
         self.use.steps = sorted(self._times, key=self._times.__getitem__)
         for scope, maker in self.frames.items():
             self.use.routes[scope] = builder.routes.between(frame, maker, node)
@@ -109,8 +113,11 @@ class Slice:
     def _wire_for(self, frame: Frame, node: ast.AST, unit: ast.AST) -> Wire | None:
         selection, value = self.selection, frame.values.get(node, ())
         placeholder = placeholder_in(value)
-        is_fed = placeholder and (selection.has(placeholder) or placeholder in selection.kept_placeholders)
-        if placeholder and is_fed and (node not in frame.effects or selection.calls_active(node)):
+        if selection.is_kept(value) and frame.ops.isdisjoint(ast.walk(node)) and not self._is_local(frame, node, unit):
+            feed = self.builder.graph_feed(node)
+            self._times.setdefault(feed, (0, len(self._times)))
+            return feed.outputs[0]
+        if placeholder and selection.has(placeholder) and (node not in frame.effects or selection.calls_active(node)):
             return self.feed(placeholder).outputs[0]
         if source := self.builder.source_taken_at(frame, node):
             return self._take(frame, node, source)
@@ -120,6 +127,9 @@ class Slice:
         if node in frame.reaching:
             return self._variable(frame, node, unit)
         return None
+
+    def _is_local(self, frame: Frame, node: ast.AST, unit: ast.AST) -> bool:
+        return any(self._is_inline(found, unit) for part in ast.walk(node) for found in frame.reaching.get(part, ()))
 
     def feed(self, placeholder: Placeholder) -> Feed:
         feed = self.builder.feed(placeholder)
@@ -147,7 +157,7 @@ class Slice:
             if outer is self.node or isinstance(outer, ast.stmt):
                 return
             is_repeated = isinstance(outer, (ast.Lambda, ast.ListComp, ast.DictComp, ast.GeneratorExp))
-            if is_repeated or isinstance(outer, (ast.IfExp, ast.BoolOp)):
+            if (is_repeated and outer not in self.facts.thread_lists) or isinstance(outer, (ast.IfExp, ast.BoolOp)):
                 reason = f"{quoted(node)} takes an element inside an expression that may run any number of times"
                 raise self.facts.refusal(node, reason, "take the element in a statement of its own")
 
@@ -265,10 +275,22 @@ class Slice:
         if unit is self.facts.statement(node) and not self.builder.is_op_statement(unit):
             reason = f"{quoted(node)} is a tensor on some paths only"
             raise self.facts.refusal(node, reason, "make it a tensor on every path")
+        self._check_turn(frame, unit)
         op = self.builder.op(frame, unit, target)
         self._sources[op] = self._sources.get(op, frozenset()) | sources_of(found.value)
         if self.add(op, frame, self.builder.end_time(frame, unit, target)):
             self._read(frame, op.node, op, unit)
+
+    def _check_turn(self, frame: Frame, unit: ast.AST) -> None:
+        """What a loop builds on some turns only may be from an earlier turn when it is used."""
+        here = frame.call_towards(Site(self.frame, self.node, 0, ()))
+        is_optional = False
+        for outer in self.facts.ancestors(unit):
+            holds_use = here is not None and self.facts.is_inside(here, outer)
+            is_optional |= isinstance(outer, ast.If) and not holds_use
+            if is_optional and holds_use and isinstance(outer, (ast.For, ast.While)):
+                reason = "this tensor may come from an earlier turn of the loop"
+                raise self.facts.refusal(unit, reason, "build the tensors once, in front of the loop")
 
     # The check.
 

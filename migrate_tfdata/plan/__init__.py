@@ -1,1 +1,1 @@
-"""Decides which modules are rewritten and which stay, and says why."""
+"""Gives each flow the best outcome that nothing rules out. `decide.py` is where to begin."""

@@ -22,11 +22,11 @@ def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
         for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
             causes.unbridgeable.setdefault(module, cause)
         for cause in _checkpoints_whose_graph_is_loaded(module):
-            for member in _in_one_process_with(module):
+            for member in in_one_process_with(module):
                 causes.exported.setdefault(member, cause)
         for cause in _stored_graphs(module, curated.EXPORTS):
             causes.models.setdefault(module, cause)
-            for member in _in_one_process_with(module):
+            for member in in_one_process_with(module):
                 causes.exported.setdefault(member, cause)
         for kind, (line, column), reason, remedy in obstacles_in(module):
             table = (
@@ -53,7 +53,7 @@ def users_of_graphs(program: list[Module], shimmed: Collection[Module]) -> dict[
     }
 
 
-def _in_one_process_with(module: Module) -> list[Module]:
+def in_one_process_with(module: Module) -> list[Module]:
     scripts = reachable([module], lambda one: module.modules.importers[one])
     return reachable(scripts, lambda one: one.imported)
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from migrate_tfdata.analysis.keras import model_sources
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.survey.sites import flow_sites
+from migrate_tfdata.analysis.scopes import position
+from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import (
     DataIterator,
@@ -27,6 +29,11 @@ class Cause(NamedTuple):
     column: int
     reason: str
     remedy: str
+
+    @classmethod
+    def of(cls, refusal: RefusalError) -> "Cause":
+        line, column = position(refusal.node)
+        return cls(refusal.module, line, column + 1, refusal.reason, refusal.remedy)
 
 
 @dataclass
@@ -70,8 +77,7 @@ def graph_neighbours(program: Collection[Module], trace: Trace | None = None) ->
 
 def _may_hold_graphs_of(module: Module) -> list[Module]:
     """A script without a flow is not followed, so it may do anything with what it imports."""
-    is_script = not any(importer.tensorflow_uses for importer in module.modules.importers[module])
-    if is_script and module.tensorflow_uses and module.dialect is Dialect.TF1 and not flow_sites(module):
+    if not module.is_imported_by_tensorflow_code and module.tensorflow_uses and module.dialect is Dialect.TF1 and not flow_sites(module):
         return reachable([module], lambda one: one.imported)[1:]
     return module.graph_sources
 

@@ -118,9 +118,8 @@ def _import_edits(
     kept = [draft.text[alias] for alias in statement.names if alias not in moved]
     lines = [f"from {statement.module} import {', '.join(kept)}"] if kept else []
     # The names stay in one statement's place, since statements are matched up by position later.
-    draft.restructuring.after.setdefault(statement, []).extend(
-        [*lines, *(_line(*one) for one in moved.items())]
-    )
+    for line in (*lines, *(_line(*one) for one in moved.items())):
+        draft.restructuring.insert(statement, line, after=True)
     draft.restructuring.removed.add(statement)
 
 

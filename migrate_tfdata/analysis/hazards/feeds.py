@@ -5,20 +5,15 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from migrate_tfdata.analysis.hazards.hazard import Hazard, caught_round, may_catch
-from migrate_tfdata.analysis.trace import Site, Trace
+from migrate_tfdata.analysis.trace import Run, Site, Trace
 from migrate_tfdata.analysis.values import NONE, Const, Placeholder, Static, Tensor, atoms, leaves
 
 
-def refused_feeds(trace: Trace) -> Iterator[Hazard]:
-    for run in trace.runs:
-        keys = atoms(leaves(run.feed.value, with_keys=True), Tensor) if run.feed else []
-        fed = [key.origin for key in keys if isinstance(key.origin, Placeholder)]
-        has_shape = any("shape" in one.arguments and one.arguments["shape"].value != NONE for one in fed)
-        # A bare `except` that ends a loop over elements is there for the end of the data.
-        is_meant = "ValueError" in caught_round(run.site) or not run.reads or _goes_on_after_errors(run.site)
-        if has_shape and is_meant and may_catch(run.site, "ValueError"):
-            reason = "the program catches the error that a feed of another shape raised here"
-            yield Hazard(*run.site[:2], reason, "test the value's shape before you feed it")
+def catches_refused_feed(run: Run) -> bool:
+    """Whether the program goes on after a value of the wrong shape is fed here."""
+    # A bare `except` that ends a loop over elements is there for the end of the data.
+    is_meant = "ValueError" in caught_round(run.site) or not run.reads or _goes_on_after_errors(run.site)
+    return is_meant and may_catch(run.site, "ValueError")
 
 
 def _goes_on_after_errors(site: Site) -> bool:

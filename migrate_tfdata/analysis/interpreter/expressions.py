@@ -14,7 +14,6 @@ from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
 from migrate_tfdata.analysis.tensorflow import tensors
 from migrate_tfdata.analysis.tensorflow.controls import controlled
-from migrate_tfdata.analysis.tensorflow.moving import STREAM
 from migrate_tfdata.analysis.values import (
     NONE,
     NUMBER,
@@ -87,7 +86,7 @@ def _name(machine: Machine, node: ast.Name) -> Value:
         if machine.state.get(variable) or not isinstance(machine.scope.node, ast.ClassDef):
             return objects.read(machine, node, variable)
         return UNKNOWN
-    if node.id in (SHOW, STREAM):
+    if node.id == SHOW:
         return (External(node.id),)
     if value := objects.through_stars(machine, node, machine.frame.module, node.id):
         return value

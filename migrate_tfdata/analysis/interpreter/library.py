@@ -6,7 +6,7 @@ from collections.abc import Callable
 from migrate_tfdata.analysis.arrays import arithmetic, functions, sources
 from migrate_tfdata.analysis.interpreter import containers, objects, printing
 from migrate_tfdata.analysis.machine import Machine
-from migrate_tfdata.analysis.tensorflow import datasets, moving, tensors
+from migrate_tfdata.analysis.tensorflow import datasets, tensors
 from migrate_tfdata.analysis.tensorflow.looks import look_at
 from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE
 from migrate_tfdata.analysis.values import (
@@ -392,7 +392,6 @@ _MODELS: dict[str, Model] = {
     **dict.fromkeys(names("heapify heappop heappush heappushpop heapreplace", "heapq."), _change_first),
     **dict.fromkeys(names("insort insort_left insort_right", "bisect."), _change_first),
     SHOW: _show,
-    moving.STREAM: moving.stream,
     "builtins.abs": _abs,
     "builtins.chr": lambda *_: TEXT,
     "builtins.enumerate": _enumerate,

@@ -23,9 +23,9 @@ _SET_UP_METHODS = ("__init__", "setUp")
 _LARGEST_MODULE = 2**20
 
 
-def interpret(modules: Modules, members: Sequence[Module], focus: Focus, only_streams: bool = False) -> Trace:
+def interpret(modules: Modules, members: Sequence[Module], focus: Focus) -> Trace:
     """Calls into modules that are not `members` count as calls of unknown code."""
-    interpreter = _Interpreter(modules, set(members), focus, only_streams)
+    interpreter = _Interpreter(modules, set(members), focus)
     # Scripts go first, so that each module is reached as the program reaches it.
     for module in sorted(
         filter(interpreter.focus.starts_in, members), key=lambda module: bool(modules.importers[module])
@@ -37,9 +37,9 @@ def interpret(modules: Modules, members: Sequence[Module], focus: Focus, only_st
 
 class _Interpreter(Machine):
     def __init__(
-        self, modules: Modules, members: Collection[Module], focus: Focus, only_streams: bool
+        self, modules: Modules, members: Collection[Module], focus: Focus
     ) -> None:
-        super().__init__(modules, focus, only_streams)
+        super().__init__(modules, focus)
         self._members = members
         self.has_model = any(module.has_model for module in members)
         self._module_frames: dict[Module, Frame] = {}

@@ -40,8 +40,6 @@ def call_model(machine: Machine, node: ast.AST, module: Module, arguments: Argum
     """Whatever it gives belongs to the graph, so no pipeline that uses it is taken out of the graph."""
     machine.note_op(node)
     machine.trace.model_links[machine.frame.module, module] = None
-    if machine.only_streams:
-        return library.call_unknown(machine, node, arguments)
     given = leaves(join(*arguments.values()))
     machine.escape(node, tuple(atom for atom in given if not isinstance(atom, Tensor)))
     state = machine.graph_state(node, may_read_inputs=True)

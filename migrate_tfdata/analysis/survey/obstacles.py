@@ -8,6 +8,7 @@ from compat_shims.provided import provides
 from migrate_tfdata.analysis.modules import Dialect, Module, is_estimator
 from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.symbols.curated import SESSION_HELPERS
+from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import (
     ApiName,
     Fate,
@@ -27,7 +28,7 @@ class Kind(Enum):
     """The reason, and what would remove it."""
 
     MODEL = ("needs a graph", "port the model to Keras or to eager code")
-    QUEUE = ("needs queue runners", "read the data with tf.data")
+    QUEUE = ("belongs to a queue that is built by hand", "read the data with tf.data")
     KERAS = ("is Keras in graph mode", "use models and `tf.GradientTape` in its place")
     PRIVATE = ("is private to TensorFlow", "use the public name")
     STAR = ("brings in names that cannot be told apart", "import the names that are used")
@@ -119,4 +120,6 @@ def _kind(api: ApiName, dialect: Dialect) -> Kind | None:
         return Kind.GONE if is_tf1 or first in ("contrib", "estimator", "examples") else None
     if not is_tf1 or fate not in (Fate.GRAPH, Fate.QUEUE):
         return None
-    return Kind.QUEUE if fate is Fate.QUEUE else Kind.MODEL
+    if fate is Fate.QUEUE:
+        return None if verdict(api.name).symbol in curated.TRANSLATED_QUEUES else Kind.QUEUE
+    return Kind.MODEL

@@ -51,6 +51,11 @@ def bridged_sites(module: Module) -> list[Position]:
     return [position for use in uses for position in use.positions]
 
 
+def looped_sites(module: Module) -> list[Position]:
+    uses = (use for dotted, use in module.outside_uses if dotted in ("compat_shims.Feeder", "compat_shims.inputs"))
+    return [position for use in uses for position in use.positions]
+
+
 def may_need_changes(module: Module) -> bool:
     if module.dialect.builds_graphs:
         return (

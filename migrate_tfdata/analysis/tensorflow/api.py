@@ -7,7 +7,6 @@ from migrate_tfdata.analysis.tensorflow import (
     datasets,
     iterators,
     models,
-    moving,
     operations,
     queues,
     session_helpers,
@@ -48,8 +47,6 @@ def call(machine: Machine, node: ast.AST, spelled: str, arguments: Arguments) ->
     name, symbol = canonical(spelled), lookup(verdict(spelled).symbol)
     parameters = symbol.old_parameters or symbol.new_parameters if symbol and symbol.name == spelled else ()
     if machine.frame.module.dialect.builds_graphs:
-        if machine.only_streams and (value := moving.call(machine, node, spelled, arguments)):
-            return value
         if spelled in SESSION_HELPERS:
             return _noted(machine, node, session_helpers.call(machine, node, spelled, arguments, parameters))
         if is_graph_bound(spelled):
@@ -59,7 +56,7 @@ def call(machine: Machine, node: ast.AST, spelled: str, arguments: Arguments) ->
     value = (
         iterators.call(machine, node, name, arguments)
         or datasets.call(machine, node, name, arguments, parameters)
-        or (() if machine.only_streams else sessions.call(machine, node, name, arguments, parameters))
+        or sessions.call(machine, node, name, arguments, parameters)
     )
     if not value:
         value = operations.call(machine, node, name, arguments, parameters)
@@ -78,7 +75,7 @@ def _model_call(
 
 def call_keras(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
     """Empty for all but Keras's session and graph, since a model is unknown code like any other."""
-    if not machine.frame.module.dialect.builds_graphs or machine.only_streams:
+    if not machine.frame.module.dialect.builds_graphs:
         return ()
     if name in SESSION_NAMES:
         return _noted(machine, node, sessions.call_keras(machine, node, name, arguments))
@@ -105,8 +102,6 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
     if isinstance(owner, Queue):
         machine.note_op(node)
         return queues.call_method(machine, node, owner, name, arguments)
-    if machine.only_streams and (value := moving.call_method(machine, node, owner, name, arguments)):
-        return value
     if isinstance(owner, Plumbing) and (
         value := session_helpers.call_method(machine, node, owner, name, arguments)
     ):

@@ -7,7 +7,6 @@ from itertools import count
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow.datasets import element_of_types, unknown_dataset
-from migrate_tfdata.analysis.tensorflow.moving import MOVING
 from migrate_tfdata.analysis.tensorflow.operations import DEFAULT_GRAPH, as_tensor, map_tensors
 from migrate_tfdata.analysis.trace import Frame, Start
 from migrate_tfdata.analysis.values import (
@@ -32,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     only,
 )
 
+STRUCTURE_ATTRIBUTES = ("element_spec", "output_classes", "output_shapes", "output_types")
 _KINDS = {
     "make_one_shot_iterator": IteratorKind.ONE_SHOT,
     "make_initializable_iterator": IteratorKind.INITIALIZABLE,
@@ -125,17 +125,13 @@ def attribute(machine: Machine, node: ast.AST, owner: DataIterator, name: str) -
     if name == "initializer":
         machine.note_plumbing()
         return (machine.allocate((node, owner), lambda: Initializer(owner)),)
-    if name in ("output_types", "output_shapes", "output_classes", "element_spec"):
+    if name in STRUCTURE_ATTRIBUTES:
         machine.frame.static_reads.add(node)
         return machine.opaque(node, "tensorflow.structure")
     return ()
 
 
 def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, arguments: Arguments) -> Value:
-    if name == MOVING:
-        iterator = _iterator(machine, node, IteratorKind.ONE_SHOT, _datasets(machine, node, (owner,)))
-        iterator.is_moving = True
-        return (iterator,)
     kind = _KINDS.get(name) if name.startswith("make_") else None
     if kind and isinstance(owner, (Dataset, Opaque)) and machine.frame.module.dialect.builds_graphs:
         if isinstance(owner, Opaque) and any(name in module.summary.methods for module in machine.modules):
@@ -178,3 +174,20 @@ def dataset_argument(frame: Frame, call: ast.Call) -> ast.expr:
     if isinstance(call.func, ast.Attribute) and is_method and call.func.attr != "make_initializer":
         return call.func.value
     return call.args[0] if call.args else call.keywords[0].value
+
+
+def structure_owner(iterator: DataIterator) -> ast.expr | None:
+    """The `x` of `from_structure(x.output_types, x.output_shapes)`."""
+    call = iterator.site.node
+    assert isinstance(call, ast.Call)
+    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+    owners = [asked_for_structure(one) for one in given[iterator.kind is IteratorKind.FROM_HANDLE :]]
+    is_one = len(owners) > 1 and all(owners) and len({ast.dump(owner) for owner in owners if owner}) == 1
+    return owners[0] if is_one else None
+
+
+def asked_for_structure(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.Attribute) and node.attr in STRUCTURE_ATTRIBUTES:
+        return node.value
+    is_getter = isinstance(node, ast.Call) and "get_output_" in ast.unparse(node.func)
+    return node.args[0] if is_getter and isinstance(node, ast.Call) and node.args else None

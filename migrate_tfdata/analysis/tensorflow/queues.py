@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import count
 
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors
@@ -14,7 +15,9 @@ from migrate_tfdata.analysis.values import (
     Dequeue,
     Form,
     GraphState,
+    Plumbing,
     Queue,
+    only,
     Source,
     Tensor,
     Value,
@@ -46,12 +49,10 @@ def call(
             given = join(*(atom.members() if isinstance(atom, Container) else (atom,) for atom in given))
         return _outputs(machine, node, name, named, given, is_batch=True)
     if name in curated.MATCHERS:
-        # Its variable stands apart from the rest of the graph's state, since a translation removes it.
+        return (Tensor(dtype="string", rank=1),)
+    if name in curated.THREADS:
         machine.note_plumbing()
-        sources = frozenset[Source](
-            [machine.allocate((node, GraphState), lambda: GraphState(machine.site(node)))]
-        )
-        return (Tensor(Form.UNKNOWN, sources=sources, certain=sources),)
+        return (machine.allocate(node, lambda: Plumbing("threads")),)
     if name in curated.PRODUCERS or name in curated.READERS:
         machine.note_plumbing()
         return (machine.allocate(node, lambda: Queue(machine.site(node), name, named)),)
@@ -75,11 +76,16 @@ def _outputs(
 ) -> Value:
     dequeue = _dequeue(machine, node, name, named)
 
+    parts = count()
+
     def output(atom: Atom) -> Value:
-        tensor = as_tensor(atom)
-        return (_from(dequeue, batched(tensor) if is_batch else Tensor(Form.DENSE, tensor.dtype)),)
+        tensor = batched(as_tensor(atom)) if is_batch else Tensor(Form.DENSE, as_tensor(atom).dtype)
+        return (replace(_from(dequeue, tensor), part=next(parts)),)
 
     dequeue.result = map_tensors(machine, node, _with_stacked_members(machine, node, given), output)
+    listed = only(dequeue.result, Container)
+    if is_batch and listed and listed.kind != "dict" and len(listed.items) == 1 and not listed.rest:
+        dequeue.result = listed.members()  # A batching op returns a lone tensor without its list.
     return dequeue.result
 
 

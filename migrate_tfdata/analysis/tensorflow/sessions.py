@@ -172,7 +172,6 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
     if (
         isinstance(owner, Instance)
         and _is_test_case(owner)
-        and not machine.only_streams
         and machine.frame.module.dialect.builds_graphs
     ):
         return _call_test_method(machine, node, owner, name, arguments)

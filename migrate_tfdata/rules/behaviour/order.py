@@ -32,8 +32,11 @@ class Fusion(NamedTuple):
     repeat: Dataset
 
 
-def keep_order(trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass]) -> Iterator[RefusalError]:
-    order = _Order(trace, drafts, passes)
+def keep_order(
+    trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass], rebuilt: set[Dataset]
+) -> Iterator[RefusalError]:
+    """Adds to `rebuilt` the stages that each pass has to build anew."""
+    order = _Order(trace, drafts, passes, rebuilt)
     for stage in trace.datasets:
         if stage.site.frame.module.dialect.builds_graphs and stage.site.frame.module in drafts:
             try:
@@ -46,8 +49,8 @@ def keep_order(trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass])
 
 
 class _Order:
-    def __init__(self, trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass]) -> None:
-        self.trace, self.drafts = trace, drafts
+    def __init__(self, trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass], rebuilt: set[Dataset]) -> None:
+        self.trace, self.drafts, self.rebuilt = trace, drafts, rebuilt
         self.passes, self.eager_passes, self.keras_passes = passes, eager_passes(trace), keras_passes(trace)
         self.consumers: dict[Dataset, list[Dataset]] = {stage: [] for stage in trace.datasets}
         for stage in trace.datasets:
@@ -138,7 +141,7 @@ class _Order:
     def _is_restarted(self, stage: Dataset) -> bool:
         same_line = (after for after in self.downstream(stage) if contains(after.site.node, stage.site.node))
         if stage.is_nested or any(
-            one.sources for one in (stage, *same_line) if one.site.frame is stage.site.frame
+            one.sources or one in self.rebuilt for one in (stage, *same_line) if one.site.frame is stage.site.frame
         ):
             return False  # It is built anew for each pass anyway.
         starts = [one.site for one in self._passes_through(stage)] + self._other_starts(stage)
@@ -169,13 +172,11 @@ class _Order:
         raise refusal(stage, "this stage started afresh for each use in TF1, and is repeated and shared here")
 
     def _rebuild(self, stage: Dataset) -> None:
-        if self._other_starts(stage):
+        if self._other_starts(stage) or self.drafts[stage.site.frame.module].regions:
             raise refusal(
                 stage, "this pipeline must start afresh for each pass, and is built in several steps"
             )
-        rebuilt = Effect(stage.site, "dataset")
-        for found in (stage, *self.downstream(stage)):
-            found.sources |= {rebuilt}
+        self.rebuilt.update([stage, *self.downstream(stage)])
 
     def _fuse(self, shuffle: Dataset) -> bool:
         """TensorFlow 1.15 fused a shuffle and the repeat right after it, which gave another order."""

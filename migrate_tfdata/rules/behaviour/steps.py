@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.passes import Pass
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.analysis.values import join
+from migrate_tfdata.analysis.values import Dataset, join
 from migrate_tfdata.edits.alignment import realign
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
@@ -20,7 +20,7 @@ from migrate_tfdata.rules.speed.steps import keep_speed
 
 
 def keep_behaviour(
-    trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass]
+    trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass], rebuilt: set[Dataset]
 ) -> Iterator[RefusalError]:
     collect_values(trace, drafts)
     for draft in drafts.values():
@@ -32,7 +32,7 @@ def keep_behaviour(
     for site in trace.scalar_prints:
         if site.frame.module in drafts:
             _print_scalars_as_before(drafts[site.frame.module], site.node)
-    yield from keep_order(trace, drafts, passes)
+    yield from keep_order(trace, drafts, passes, rebuilt)
     yield from keep_pipeline_behaviour(trace, drafts, passes)
     keep_speed(trace, drafts)
     for draft in drafts.values():

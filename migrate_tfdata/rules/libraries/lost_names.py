@@ -134,7 +134,8 @@ def _rewrite_import(context: Context, statement: Import) -> Iterator[tuple[ast.A
     first, *others = [f"{opening} {', '.join(names)}" for opening, names in lines.items()]
     draft.edits.append(draft.text.edit(statement, first))
     if others:
-        draft.restructuring.after[statement] = others
+        for line in others:
+            draft.restructuring.insert(statement, line, after=True)
 
 
 def _import_of(alias: ast.alias, statement: Import, source: str | None) -> tuple[str, str]:

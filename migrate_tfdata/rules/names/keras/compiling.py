@@ -170,7 +170,7 @@ def _cast_targets(
         return
     draft.explain(function, Code.KERAS_2, "tf-keras no longer casts the targets to the type of the outputs")
     cast = f"{targets} = {draft.tf}.cast({targets}, {outputs}.dtype)"
-    draft.restructuring.before.setdefault(body[0], []).append(cast)
+    draft.restructuring.insert(body[0], cast)
 
 
 def _optimizer(usage: KerasUsage, node: ast.expr) -> Iterator[RefusalError]:

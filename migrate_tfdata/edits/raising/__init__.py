@@ -1,1 +1,0 @@
-"""Makes lowered code read well. Each step applies only where it provably changes nothing."""

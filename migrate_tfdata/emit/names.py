@@ -1,0 +1,90 @@
+"""The names of new variables. Each is the author's own where that is free."""
+
+import ast
+import builtins
+from collections.abc import Hashable, Iterator, Mapping
+from functools import cached_property
+from keyword import iskeyword
+
+from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.scopes import Scope
+from migrate_tfdata.edits.draft import Draft, unused_name
+from migrate_tfdata.flow.build import Builder
+from migrate_tfdata.flow.graph import Call, Op, Take, Wire
+
+
+class Names:
+    def __init__(self, rewrite: Builder, drafts: Mapping[Module, Draft]) -> None:
+        self.facts, self.selection, self.graph, self.drafts = rewrite.facts, rewrite.selection, rewrite.graph, drafts
+        self._names: dict[Hashable, str] = {}
+        self._given: dict[Scope, set[str]] = {}
+        self._wires: dict[Scope, set[str]] = {}
+        self._lasting: dict[Scope, set[str]] = {}
+        self._attributes: set[str] = set()
+
+    def variable(self, scope: Scope, key: Hashable, candidates: list[str]) -> str:
+        if (scope, key) not in self._names:
+            related = (*scope.walk(), *_enclosing(scope))
+            taken = self.taken(scope).union(*(self._wires.get(one, ()) for one in related))
+            name = self._names[scope, key] = unused_name(candidates, taken | self._names_inside(scope))
+            self._given.setdefault(scope, set()).add(name)
+            self.drafts[self.facts.module_of_scope(scope)].new_names.add(name)
+        return self._names[scope, key]
+
+    def attribute(self, key: Hashable, candidates: list[str]) -> str:
+        if key not in self._names:
+            self._names[key] = unused_name(candidates, self._lasting_attributes | self._attributes)
+            self._attributes.add(self._names[key])
+        return self._names[key]
+
+    def wire(self, wire: Wire, scope: Scope, taken: set[str], fallback: str) -> str:
+        """Wires live only from a take to its use, so each use may have the same names again."""
+        name = wire.name if wire.scope else wire.name.lstrip("_")
+        is_own = wire.scope is not None or not (hasattr(builtins, name) or iskeyword(name))
+        if not name or name in taken or not is_own:
+            name = unused_name([f"{name}_tensor"] if name else [fallback, "item"], taken)
+        self._wires.setdefault(scope, set()).add(name)
+        return name
+
+    def taken(self, scope: Scope) -> set[str]:
+        """The names that mean something in a scope once its graph code is gone."""
+        draft = self.drafts[self.facts.module_of_scope(scope)]
+        given = (self._given.get(one, ()) for one in (*scope.walk(), *_enclosing(scope)))
+        outside = (name for outer in _enclosing(scope) for name in self.lasting(outer) if name not in scope.bindings)
+        return self.lasting(scope).union(outside, draft.imports, scope.declared_outer, *given)
+
+    def lasting(self, scope: Scope) -> set[str]:
+        if scope not in self._lasting:
+            bound = (name for name, nodes in scope.bindings.items() if not all(map(self._is_gone, nodes)))
+            reads = ((inner, read.root) for inner in scope.walk() for read in inner.reads if not self._is_gone(read.root))
+            outside = (None, scope, *_enclosing(scope))
+            self._lasting[scope] = {*bound, *(name.id for inner, name in reads if inner.owner(name.id) in outside)}
+        return self._lasting[scope]
+
+    def _names_inside(self, scope: Scope) -> set[str]:
+        """An inner function that has a name of its own could not see ours."""
+        return {name for child in scope.children for inner in child.walk() if inner.block is inner for name in self.lasting(inner)}
+
+    def _is_gone(self, node: ast.AST) -> bool:
+        is_gone = self.selection.is_gone_definition(node) or self.selection.is_gone_node(node)
+        return is_gone and node not in self._specs
+
+    @cached_property
+    def _specs(self) -> set[ast.AST]:
+        """The variables that stay, to hold a `TensorSpec`."""
+        steps = [*self.graph.specs, *(op for call in self.graph.specs if isinstance(call, Call) for op in call.function.use.steps)]
+        spelled = (part for step in steps if isinstance(step, Take) for node in step.spelled for part in ast.walk(node))
+        return {*spelled, *(node for step in steps if isinstance(step, Op) for node in step.targets)}
+
+    @cached_property
+    def _lasting_attributes(self) -> set[str]:
+        scopes = [draft.syntax.scopes for draft in self.drafts.values()]
+        classes = (scope for one in scopes for scope in one.module.walk() if isinstance(scope.node, ast.ClassDef))
+        attributes = {node.attr for one in scopes for node in one.attributes if not self._is_gone(node)}
+        return attributes.union(*(scope.bindings for scope in classes))
+
+
+def _enclosing(scope: Scope) -> Iterator[Scope]:
+    while scope.parent:
+        scope = scope.parent
+        yield scope

@@ -1,0 +1,142 @@
+"""The Python values that ops read. A graph took them when it was built, so later code must see the same."""
+
+import ast
+import builtins
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from migrate_tfdata.analysis.hazards.unseen_changes import is_rebound_out_of_sight, lent_to_libraries
+from migrate_tfdata.analysis.scopes import Scope
+from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE, Frame, Site, Variable
+from migrate_tfdata.analysis.values import Atom, Container, Function, Opaque, Partial, Value, atoms, join, leaves
+from migrate_tfdata.flow.facts import Facts
+from migrate_tfdata.flow.graph import Op, Use
+from migrate_tfdata.flow.selection import Selection
+
+_FOREVER = 1 << 62
+
+
+@dataclass
+class _Wait:
+    """Code that was evaluated at `origin` is now evaluated at `target`."""
+
+    origin: Site
+    target: Site
+
+    def covers(self, time: int, loops: tuple[object, ...] | None = None) -> bool:
+        later_loops = (loop for loop in self.target.loops if loop not in self.origin.loops)
+        comes_round = any(loops is None or loop in loops for loop in later_loops)
+        return time > self.origin.time and (time < self.target.time or comes_round)
+
+
+class Operands:
+    def __init__(self, selection: Selection) -> None:
+        self.selection, self.facts = selection, selection.facts
+
+    @cached_property
+    def _lent(self) -> set[Atom]:
+        return lent_to_libraries(self.facts.trace)
+
+    def plain_parts(self, code: ast.AST, user: Op | Use | None = None) -> Iterator[ast.AST]:
+        if user and (code in user.inputs or code in user.omitted or (isinstance(user, Op) and code in user.targets)):
+            return
+        yield code
+        for child in ast.iter_child_nodes(code):
+            yield from self.plain_parts(child, user)
+
+    def has_effects(self, code: ast.AST, user: Op | Use | None = None) -> bool:
+        calls = (part for part in self.plain_parts(code, user) if isinstance(part, ast.Call))
+        return any(call in self.facts.effects and not self._only_changes_tensors(call) for call in calls)
+
+    def _only_changes_tensors(self, call: ast.Call) -> bool:
+        return self.selection.is_lazy(self.facts.defined_value(call))
+
+    def is_stable(self, code: ast.AST, until: ast.AST | None, user: Op | Use | None = None) -> bool:
+        """Whether all that the code reads keeps its value until a node is reached, or for ever."""
+        parts = list(self.plain_parts(code, user))
+        for frame in self.facts.frames[self.facts.scope(code)]:
+            for wait in self._waits(frame, code, until):
+                reads = (read for part in parts for read in _reads_through(frame, part, set()))
+                if any(self._may_change(wait, *read) for read in reads):
+                    return False
+        return True
+
+    def _waits(self, frame: Frame, code: ast.AST, until: ast.AST | None) -> Iterator[_Wait]:
+        origin = self.facts.site(frame, code)
+        own = (frame.definitions[part].site.time for part in ast.walk(code) if part in frame.definitions)
+        origin = origin._replace(time=max(own, default=origin.time))
+        if until is None:
+            yield _Wait(origin, origin._replace(time=_FOREVER))
+            return
+        users = self.facts.frames[self.facts.scope(until)]
+        related = [user for user in users if frame in user.callers() or frame in user.closures()]
+        for user in related or users:
+            target = self.facts.site(user, until)
+            is_lazy = target.is_deferred or any(one.scope.is_generator for one in user.callers())
+            is_unordered = not related and list(user.callers())[-1].function
+            yield _Wait(origin, target._replace(time=_FOREVER) if is_lazy or is_unordered else target)
+
+    def _may_change(self, wait: _Wait, frame: Frame, read: ast.AST) -> bool:
+        if not isinstance(read, (ast.Name, ast.Attribute)):
+            return False
+        value = frame.values.get(read, ())
+        if self.selection.is_gone(value):
+            return False
+        objects = (atom for atom in leaves(value) if isinstance(atom, Opaque))
+        if any(one.changed_at > wait.origin.time or one in self._lent for one in (*objects, *atoms(value, Container))):
+            return True
+        variables = {found.variable for found in frame.reaching.get(read, ()) if found.variable}
+        if any(self._is_rebound(wait, variable) for variable in variables):
+            return True
+        stores = self.facts.trace.attribute_stores
+        owners = set(frame.values.get(read.value, ())) if isinstance(read, ast.Attribute) else set()
+        changes = [*stores.get(read.attr, ()), *stores.get(ANY_ATTRIBUTE, ())] if isinstance(read, ast.Attribute) else []
+        return any(owners.intersection(changed) and wait.covers(time) for changed, time in changes)
+
+    def _is_rebound(self, wait: _Wait, variable: Variable) -> bool:
+        definitions = self.facts.assignments[variable]
+        return is_rebound_out_of_sight(variable, definitions) or any(
+            wait.covers(found.site.time, found.site.loops) for found in definitions
+        )
+
+    def is_visible(self, code: ast.AST, user: Op | Use | None, scope: Scope, receiver: str | None) -> bool:
+        """Whether each name in the code means the same in another scope. `receiver` is its object there."""
+        home = self.facts.scope(code)
+        own = self.facts.frames[home][0]
+        for name in (part for part in self.plain_parts(code, user) if isinstance(part, ast.Name)):
+            variables = [found.variable for found in self.facts.reaching(name) if found.variable]
+            owner = home.owner(name.id)
+            is_own = isinstance(name.ctx, ast.Store) or any(one.scope is not owner for one in variables)
+            is_receiver = own.receiver is not None and name.id == next(iter(own.arguments), None) == receiver
+            is_same = scope.owner(name.id) is owner and (owner is not None or _is_builtin(name.id) or scope.module is home.module)
+            is_private = bool(variables) and all(self.facts.is_inside(one.site.node, code) for one in self.facts.reaching(name))
+            if not (is_same or is_receiver or is_own or is_private):
+                return False
+        return True
+
+
+def _is_builtin(name: str) -> bool:
+    return hasattr(builtins, name)
+
+
+def _reads_through(frame: Frame, node: ast.AST, seen: set[Function]) -> Iterator[tuple[Frame, ast.AST]]:
+    """A node, and what it reads through the functions that it calls and the lambdas that it names."""
+    yield frame, node
+    below = (inner for callee in frame.callees.get(node, ()) for inner in callee.below())
+    reads = [(inner, read) for inner in below for read in inner.captured]
+    is_named = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
+    for function in _lambdas_in(frame.values.get(node, ()) if is_named else ()):
+        if function not in seen:
+            seen.add(function)
+            own = {name for scope in function.scope.walk() for name in scope.bindings}
+            parts = (part for part in ast.walk(function.node) if not (isinstance(part, ast.Name) and part.id in own))
+            reads += [(function.closure, part) for part in parts]
+    for inner, read in reads:
+        yield from _reads_through(inner, read, seen)
+
+
+def _lambdas_in(value: Value) -> list[Function]:
+    bound = (join(one.callee, *one.arguments.values()) for one in atoms(leaves(value), Partial))
+    functions = atoms(leaves(join(value, *bound)), Function)
+    return [function for function in functions if isinstance(function.node, ast.Lambda)]

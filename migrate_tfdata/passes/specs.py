@@ -1,0 +1,61 @@
+"""A variable whose tensor is only looked at stays, and holds a `TensorSpec`.
+
+    x = iterator.get_next()         x = dataset.element_spec
+    print(x.shape)                  print(x.shape)
+
+A traced function needs the specs of its arguments in the same way, and gives those of its results.
+"""
+
+from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
+from migrate_tfdata.flow.build import Builder
+from migrate_tfdata.flow.graph import Arrival, Call, Feed, Op, Step, Take, Use, Wire
+
+_ASK_THE_VALUE = "take that from the value that the run returns"
+
+
+def keep_specs(builder: Builder) -> None:
+    graph = builder.graph
+    for use in graph.uses():
+        if use in graph.looks:
+            _keep(builder, use, len(use.steps), {*use.inputs.values()})
+        for index, step in enumerate(use.steps):
+            if isinstance(step, Call) and step.function.use.is_traced:
+                _keep(builder, use, index, set(step.arguments))
+    for use in (use for use in graph.uses() if use.is_traced):
+        for take in use.takes:
+            _check_take(builder, take, use.readings.get(take) is not None)
+    for function in (function for function in graph.functions if function.use.is_traced):
+        nodes = [*function.arguments.values(), *(node for op in function.use.steps if isinstance(op, Op) for node, wire in op.targets.items() if wire in function.use.results)]
+        values = (builder.facts.value(node) or builder.facts.defined_value(node) for node in nodes)
+        if not all(isinstance(atom, (Tensor, Dataset)) for value in values for atom in leaves(value)):
+            reason = "these ops read a value that changes later, and share plain values with other ops"
+            raise builder.facts.refusal(function.node, reason, "keep that value in a variable that does not change")
+
+
+def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
+    """Keep the specs of the steps, before index `end`, that the wanted wires come from."""
+    for step in reversed(use.steps[:end]):
+        if wanted.isdisjoint(step.outputs):
+            continue
+        wanted = (wanted - set(step.outputs)) | set(step.inputs.values())
+        builder.graph.specs[step] = None
+        if isinstance(step, Take):
+            _check_take(builder, step, False)
+        elif isinstance(step, Call):
+            if step.function.is_received:
+                reason = "this asks about tensors that another function computes from an element"
+                raise builder.facts.refusal(use.node, reason, _ASK_THE_VALUE)
+            step.function.use.is_traced = True
+
+
+def _check_take(builder: Builder, take: Take, is_read: bool) -> None:
+    stream = take.reading.stream if take.reading else None
+    if stream and stream.is_built and stream.arrival is Arrival.MADE:
+        for pipeline in stream.datasets.values():
+            assert pipeline.builder
+            pipeline.builder.use.is_traced = True
+    elif not stream or stream.is_built or not (stream.has_dataset or stream.is_running or stream.structure):
+        reason = "the shapes of this element are needed before there is a dataset to ask"
+        raise builder.facts.refusal(take.node, reason, _ASK_THE_VALUE)
+    assert take.reading and stream
+    stream.is_stored |= take.reading.route.is_stored

@@ -1,0 +1,39 @@
+"""Whether the program's own loop runs its model, so that its sessions can become models."""
+
+from migrate_tfdata.analysis.keras import own_keras_package
+from migrate_tfdata.analysis.modules import Module, is_estimator
+from migrate_tfdata.analysis.scopes import position
+from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS
+from migrate_tfdata.analysis.trace import Trace
+from migrate_tfdata.analysis.values import Session, atoms, leaves
+from migrate_tfdata.plan.graphs import Cause
+from migrate_tfdata.symbols import curated
+
+# Each of these opens a session of its own.
+_SESSION_OWNERS = (
+    *curated.MONITORED_SESSIONS,
+    *("train.Supervisor", "train.SessionManager", "train.ChiefSessionCreator", "train.WorkerSessionCreator"),
+    *("contrib.slim.learning.train", "contrib.slim.evaluation", "contrib.training.train", "contrib.training.evaluate"),
+    *("contrib.learn.run", "contrib.learn.infer", "contrib.gan.gan_train", "python.client.session", "test."),
+)
+_OWN_LOOP = "run the model in a loop of your own, in a plain session"
+
+
+def session_owner(modules: list[Module], on_shim: dict[Module, Cause], trace: Trace) -> Cause | None:
+    """What else may open a session in one of these modules."""
+    for module in modules:
+        for api, use in module.tensorflow_uses:
+            is_class = api.name in curated.SESSIONS and (not use.is_called or module not in on_shim)
+            if is_class or api.name.startswith(_SESSION_OWNERS) or is_estimator(api.name):
+                line, column = min(use.positions)
+                return Cause(module, line, column + 1, f"`tf.{api.name}` owns the session", _OWN_LOOP)
+        has_test_sessions = module.summary.attributes.keys() & TEST_SESSION_METHODS
+        if has_test_sessions or (own_keras_package(module) and any(one.frame.module is module for one in trace.model_calls)):
+            return Cause(module, 1, 1, "a test case or Keras owns the session", _OWN_LOOP)
+    return None
+
+
+def are_all_runs_seen(trace: Trace) -> bool:
+    """Whether no session reaches code that was not followed."""
+    escaped = (value for frame in trace.frames for value in frame.escapes.values())
+    return not any(atoms(leaves(value), Session) for value in escaped)

@@ -1,0 +1,1 @@
+"""The dataset that stands for each queue op, as code."""

@@ -1,0 +1,87 @@
+"""`tf.train.batch` and its relatives. Their batches cross epochs, and a short last one is dropped."""
+
+import ast
+
+from migrate_tfdata.analysis.interpreter.containers import exact_items
+from migrate_tfdata.analysis.values import (
+    Atom,
+    Const,
+    Container,
+    Form,
+    Tensor,
+    Value,
+    atoms,
+    join,
+    leaves,
+    only,
+    sources_of,
+)
+from migrate_tfdata.edits.spans import Part
+from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor
+
+
+def batches(call: Call, name: str, examples: dict[ast.expr, str | None]) -> list[Part]:
+    tf = call.draft.tf
+    streams = [_examples(call, node, dataset) for node, dataset in examples.items()]
+    parts = streams[0]
+    if len(streams) > 1:
+        listed = [part for stream in streams for part in (", ", *stream)][1:]
+        parts = [f"{tf}.data.experimental.sample_from_datasets([", *listed, "])"]
+    if call.literal("shapes") is not None:
+        parts += [
+            f".apply({tf}.contrib.data.assert_element_shape(tuple(map({tf}.TensorShape, ",
+            call.node("shapes"),
+            "))))",
+        ]
+    if "shuffle" in name:
+        parts += [".shuffle(", call.node("capacity"), *_seed(call), ")"]
+    pads = call.literal("dynamic_pad", False)
+    if pads is UNKNOWN_VALUE:
+        raise call.refusal("whether it pads is known only at run time")
+    given = atoms(leaves(join(*(call.draft.values[node] for node in examples))), Tensor)
+    if (pads or call.literal("shapes") is not None) and any(tensor.form is Form.SPARSE for tensor in given):
+        raise call.refusal("it pads or reshapes dense tensors beside sparse ones, which no dataset does")
+    keeps_last = call.literal("allow_smaller_final_batch", False)
+    dropping: list[Part] = [] if keeps_last else [", drop_remainder=True"]
+    if keeps_last is UNKNOWN_VALUE:
+        dropping = [", drop_remainder=not ", *call.operand("allow_smaller_final_batch")]
+    return [*parts, ".padded_batch(" if pads else ".batch(", *call.count("batch_size"), *dropping, ")"]
+
+
+def _seed(call: Call) -> list[Part]:
+    if call.literal("seed") is None:
+        return []
+    sizes = [only(call.arguments[name].value, Const) for name in ("capacity", "min_after_dequeue")]
+    capacity, least = (size.value if size else None for size in sizes)
+    if isinstance(capacity, int) and isinstance(least, int) and capacity <= least + 1:
+        raise call.refusal(
+            "with a seed and no spare capacity its order is fixed, and no dataset has that order"
+        )
+    return [", seed=", call.node("seed")]
+
+
+def _examples(call: Call, node: ast.expr, dataset: str | None) -> list[Part]:
+    is_many = call.literal("enqueue_many", False)
+    if is_many is UNKNOWN_VALUE:
+        raise call.refusal("whether it is given single examples is known only at run time")
+    if dataset is None:
+        method = "from_tensor_slices" if is_many else "from_tensors"
+        return [f"{call.draft.tf}.data.Dataset.{method}(", *_constants(call, node), ").repeat()"]
+    if "keep_input" not in call.arguments:
+        return [f"{dataset}.unbatch()" if is_many else dataset]
+    if is_many:
+        raise call.refusal("it both filters and takes many examples at once")
+    is_spread = isinstance(node, (ast.List, ast.Tuple)) and len(node.elts) > 1
+    parameters = "keep, *example" if is_spread else "keep, example"
+    return [f"{dataset}.filter(lambda {parameters}: keep).map(lambda {parameters}: example)"]
+
+
+def _constants(call: Call, node: ast.expr) -> list[Part]:
+    """A list becomes a tuple, and a list of one tensor becomes that tensor, as the op returned it."""
+    if isinstance(node, (ast.List, ast.Tuple)):
+        items = [as_tensor(call.draft, call.draft.values.get(one, ()), one) for one in node.elts]
+        return items[0] if len(items) == 1 else ["(", *[part for item in items for part in (", ", *item)][1:], ")"]
+    mapping = only(call.draft.values[node], Container)
+    if mapping is None or mapping.kind != "dict":
+        raise call.refusal("the constants that it batches are not written out")
+    return [node]

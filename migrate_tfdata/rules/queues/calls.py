@@ -1,0 +1,90 @@
+"""One call that is being translated, and its arguments."""
+
+import ast
+from dataclasses import dataclass
+
+from migrate_tfdata.analysis.trace import Site
+from migrate_tfdata.analysis.values import (
+    Argument,
+    Atom,
+    Const,
+    Container,
+    Opaque,
+    Tensor,
+    Value,
+    atoms,
+    only,
+)
+from migrate_tfdata.edits.draft import Draft, unused_name
+from migrate_tfdata.edits.layout import shifted
+from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.edits.spans import Part, operand, parses
+from migrate_tfdata.findings import Code
+
+UNKNOWN_VALUE = object()
+_GIVE_NO_TUPLE = ("glob.", "number", "numpy.", "os.listdir", "tensorflow.", "text")
+
+
+@dataclass
+class Call:
+    draft: Draft
+    site: Site
+    arguments: dict[str, Argument]
+
+    def node(self, parameter: str) -> ast.expr:
+        given = self.arguments.get(parameter)
+        if given is None or given.node is None:
+            raise self.refusal(f"its `{parameter}` cannot be told apart from its other arguments")
+        return given.node
+
+    def literal(self, parameter: str, default: object = None) -> object:
+        """What the source itself says. A value that only this caller passes would not hold for the next."""
+        if parameter not in self.arguments:
+            return default
+        node = self.node(parameter)
+        return node.value if isinstance(node, ast.Constant) else UNKNOWN_VALUE
+
+    def is_always(self, parameter: str, value: object) -> bool:
+        constant = only(self.draft.values.get(self.node(parameter), ()), Const)
+        return constant is not None and constant.value == value
+
+    def operand(self, parameter: str) -> tuple[Part, ...]:
+        return operand(self.node(parameter))
+
+    def count(self, parameter: str) -> list[Part]:
+        """A queue took sizes as int32 tensors, and a dataset takes only int64 ones."""
+        node, tf = self.node(parameter), self.draft.tf
+        is_tensor = atoms(self.draft.values.get(node, ()), Tensor)
+        return [f"{tf}.cast(", node, f", {tf}.int64)"] if is_tensor else [node]
+
+    def variable(self, parameter: str, name: str) -> str:
+        """An argument that the translation needs twice, or inside a function."""
+        node, draft = self.node(parameter), self.draft
+        if not any(isinstance(part, ast.Call) for part in ast.walk(node)) and len(draft.text[node]) < 40:
+            return draft.text[node]
+        if any(outer in draft.syntax.scopes.by_node for outer in self._expressions_round()):
+            raise self.refusal(f"its `{parameter}` is computed inside a comprehension")
+        code = shifted(draft.text.render(draft.edits, node), remove=draft.indent_of(node))
+        name = unused_name([name], self.site.frame.scope.names() | draft.new_names)
+        draft.new_names.add(name)
+        line = f"{name} = {code if parses(code) else f'({code})'}"
+        draft.restructuring.insert(draft.syntax.statement_of(node), line, node, is_eager=True)
+        return name
+
+    def _expressions_round(self) -> list[ast.AST]:
+        return [node for node in self.draft.syntax.ancestors(self.site.node) if isinstance(node, ast.expr)]
+
+    def refusal(self, reason: str) -> RefusalError:
+        return RefusalError(self.draft.module, self.site.node, reason, remedy="read the data with tf.data")
+
+
+def as_tensor(draft: Draft, value: Value, code: Part, keeps_lists: bool = True) -> list[Part]:
+    """A queue made a tensor of each argument. A dataset sees a structure in a tuple, and `map` in a list."""
+
+    def is_taken_whole(atom: Atom) -> bool:
+        if isinstance(atom, Container):
+            return keeps_lists and atom.kind == "list"
+        is_known = isinstance(atom, Opaque) and (atom.origin.startswith(_GIVE_NO_TUPLE) or not keeps_lists)
+        return is_known or not isinstance(atom, Opaque)
+
+    return [code] if all(map(is_taken_whole, value)) else [f"{draft.tf}.convert_to_tensor(", code, ")"]
