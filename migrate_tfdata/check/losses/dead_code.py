@@ -24,7 +24,9 @@ class DeadCode:
     def _is_cut_off(self, step: Step, outer: Step) -> bool:
         if isinstance(outer.node, ast.If):
             return step.node in outer.node.body and self.asks_to_stop(outer, outer.node.test)
-        is_monitored = isinstance(outer.node, ast.With) and any("Monitored" in word for word in outer.words)
+        is_monitored = isinstance(outer.node, ast.With) and any(
+            "Monitored" in word or word == "managed_session" for word in outer.words
+        )
         return is_monitored and any(
             map(self._ends_with_the_session, outer.children[: outer.children.index(step)])
         )

@@ -8,14 +8,17 @@ def _names(text: str) -> frozenset[str]:
 SESSIONS = _names(
     """ConfigProto GPUOptions Graph GraphOptions InteractiveSession MonitoredSession MonitoredTrainingSession
     OptimizerOptions RunOptions Session SingularMonitoredSession get_default_graph get_default_session
-    get_session set_session placeholder placeholder_with_default no_op
+    FileWriter Supervisor run_n get_session set_session placeholder placeholder_with_default no_op
     global_variables global_variables_initializer initialize_all_tables initialize_all_variables
     initialize_local_variables local_variables local_variables_initializer tables_initializer
     disable_control_flow_v2 disable_eager_execution disable_resource_variables disable_v2_behavior
     disable_v2_tensorshape enable_control_flow_v2 enable_eager_execution enable_resource_variables
     enable_v2_behavior enable_v2_tensorshape reset_default_graph"""
 )
-SESSION_METHODS = _names("as_default close eval finalize run should_stop")
+SESSION_METHODS = _names(
+    """add_graph as_default close eval finalize flush managed_session prepare_or_wait_for_session run
+    should_stop start_queue_runners stop"""
+)
 TEST_SESSIONS = _names("cached_session session test_session")
 
 ITERATORS = _names("from_string_handle from_structure make_initializable_iterator make_one_shot_iterator")
@@ -24,7 +27,7 @@ ITERATOR_METHODS = _names("get_next make_initializer string_handle")
 PRODUCERS = _names("input_producer range_input_producer slice_input_producer string_input_producer")
 BATCHERS = _names("batch batch_join maybe_batch maybe_shuffle_batch shuffle_batch shuffle_batch_join")
 READERS = _names("FixedLengthRecordReader TFRecordReader TextLineReader WholeFileReader")
-THREADS = _names("Coordinator start_queue_runners")
+THREADS = _names("Coordinator QueueRunners start_queue_runners")
 QUEUE_METHODS = _names("dequeue dequeue_many dequeue_up_to read read_up_to")
 THREAD_METHODS = _names("join request_stop should_stop stop_on_exception")
 
