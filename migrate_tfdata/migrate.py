@@ -12,10 +12,10 @@ from migrate_tfdata.analysis.survey.parsers import modules_round_parsers
 from migrate_tfdata.analysis.survey.programs import programs_to_analyse
 from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.check.outline import Outline
-from migrate_tfdata.driver.propose import Proposal
 from migrate_tfdata.driver.checking import checked_proposals
 from migrate_tfdata.driver.outcomes import add_rewritten, add_unwritten
 from migrate_tfdata.driver.problems import Problems
+from migrate_tfdata.driver.propose import Proposal
 from migrate_tfdata.files.project import Project
 from migrate_tfdata.findings import Code, Finding, Severity
 from migrate_tfdata.options import Options

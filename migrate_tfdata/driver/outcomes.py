@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.survey.sites import bridged_sites, estimator_inputs, flow_sites, looped_sites
-from migrate_tfdata.driver.propose import Proposal
 from migrate_tfdata.driver.problems import Problems
+from migrate_tfdata.driver.propose import Proposal
 from migrate_tfdata.findings import Code, Finding, Location
 from migrate_tfdata.result import Flow, Outcome, Result, Stages
 

@@ -13,8 +13,8 @@ from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
-from migrate_tfdata.emit.module import new_text
 from migrate_tfdata.emit.loop_edit import LoopEdit
+from migrate_tfdata.emit.module import new_text
 from migrate_tfdata.emit.program import write_plan
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.causes import known_causes, users_of_graphs

@@ -10,7 +10,7 @@ from migrate_tfdata.edits.spans import Edit, Span, enclosed
 from migrate_tfdata.emit.leftovers import without
 from migrate_tfdata.emit.printer import Printer
 from migrate_tfdata.flow.facts import word_of
-from migrate_tfdata.flow.graph import Call, Feed, Op, Step, Take, Use, Wire
+from migrate_tfdata.flow.graph import Call, Feed, Op, Take, Use, Wire
 
 _LONGEST_FOLDED = 48
 

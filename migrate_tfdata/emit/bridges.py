@@ -2,14 +2,13 @@
 
 import ast
 
-from migrate_tfdata.analysis.values import DataIterator, Dequeue, IteratorKind, atoms
+from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
+from migrate_tfdata.analysis.values import DataIterator, Dequeue, IteratorKind
 from migrate_tfdata.edits.spans import Span, enclosed
 from migrate_tfdata.emit.datasets import Datasets
-from migrate_tfdata.emit.functions import define, function_of_roots
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Pipeline, Reading, Route, Stream
 from migrate_tfdata.flow.queues import is_wanted_as_list, taking_node, without_key
-from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
 
 _FED = "the model's inputs are now given the batches of an eager TF2 pipeline"
 _BRIDGED = "the model now reads an eager TF2 pipeline"

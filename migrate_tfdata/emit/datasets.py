@@ -1,9 +1,8 @@
 """The statements that keep each stream's dataset, and those that start its passes."""
 
 import ast
-from collections import Counter
 
-from migrate_tfdata.analysis.scopes import Scope, contains, position
+from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.values import Dequeue, Queue
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import enclosed

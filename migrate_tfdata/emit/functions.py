@@ -3,12 +3,13 @@
 import ast
 
 from migrate_tfdata.analysis.values import Container, Form, Tensor, Value, atoms
+from migrate_tfdata.edits.alignment import realign
 from migrate_tfdata.edits.spans import enclosed, items_of
 from migrate_tfdata.emit import feeds
 from migrate_tfdata.emit.bodies import Body, omissions
 from migrate_tfdata.emit.printer import Printer
 from migrate_tfdata.findings import Code
-from migrate_tfdata.flow.graph import Call, Feed, Function, Op, Route, Step, Take, Use, Wire
+from migrate_tfdata.flow.graph import Call, Feed, Function, Op, Step, Take, Use, Wire
 from migrate_tfdata.rules.speed.vectorize import vectorized
 
 _LONGEST_LAMBDA = 56
@@ -144,15 +145,12 @@ def _parse_in_blocks(printer: Printer, use: Use) -> bool:
     if len(ops) + 1 < len(use.steps) or not is_plain or not all(isinstance(result, ast.expr) for result in use.results):
         return False
     draft, frame = printer.draft(use.node), printer.facts.frames[use.scope][0]
-    edits = vectorized(draft, frame, [*(op.node for op in ops if not op.target), *(one for one in use.results if isinstance(one, ast.expr))], _taken(use))
+    code = [(op.target, op.node) for op in ops] + [(None, one) for one in use.results if isinstance(one, ast.expr)]
+    edits = vectorized(draft, frame, code, [take.node for take in use.takes])
     draft.edits += [edit for edit in edits or () if edit not in draft.edits]
+    if edits:
+        realign(draft)
     return bool(edits)
-
-
-def _taken(use: Use) -> list[ast.AST]:
-    (take,) = use.takes
-    ops = (step for step in use.steps if isinstance(step, Op))
-    return [take.node, *take.spelled, *(op.target for op in ops if op.target and op.node is take.node)]
 
 
 def _is_plain_tuple(element: Value) -> bool | None:

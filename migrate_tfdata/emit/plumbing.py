@@ -55,7 +55,6 @@ def _remove_parts(printer: Printer, holder: ast.AST) -> None:
         sides = (", ".join(printer.code(pair[side]) for pair in kept_pairs) for side in range(2))
         printer.replace(statement, " = ".join(sides))
     elif isinstance(holder, (ast.List, ast.Tuple)):
-        items = [text.with_parentheses(one, text.span(holder).start) for one in holder.elts]
         if sum(one not in parts for one in holder.elts) == 1 and isinstance(printer.facts.parent(printer.facts.parent(holder)), ast.Expr):
             printer.replace(holder, next(one for one in holder.elts if one not in parts))
         else:

@@ -1,10 +1,9 @@
 """Mark the code that builds pipelines, so that it runs eagerly beside a graph."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import pairwise
 
-from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, blocks_of
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import Static, Tensor, atoms

@@ -14,7 +14,7 @@ from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import ModelRun, Reading
 from migrate_tfdata.symbols import curated
-from migrate_tfdata.symbols.fates import api_name, canonical
+from migrate_tfdata.symbols.fates import api_name
 
 _SUFFIXES = frozenset(["op", "ops", "step", "tensor"])
 _TRAINING_WORDS = frozenset(["minimize", "opt", "optim", "optimize", "optimizer", "solver", "train", "training", "update"])

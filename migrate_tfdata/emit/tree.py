@@ -11,7 +11,6 @@ from typing import Any
 import libcst as cst
 
 from migrate_tfdata.edits.layout import comments, evenly_indented
-from migrate_tfdata.files.source import parse
 
 _PRINTER = cst.Module([])
 _EMPTY_BODY = cst.SimpleStatementSuite([cst.Pass()])

@@ -68,7 +68,7 @@ class Builder:
             for call, pull in frame.made(Pull):
                 if pull.iterator in selection.origins:
                     self._taken[frame, call] = pull
-            for call, dequeue in frame.made(Dequeue):
+            for _, dequeue in frame.made(Dequeue):
                 if dequeue in selection.origins:
                     self._taken[frame, queues.taking_node(self.facts, dequeue)] = dequeue
         self.ops.roots.update(node for _, node in self._taken)
@@ -246,7 +246,7 @@ class Builder:
             raise self.facts.refusal(call, reason, "combine the two with `flat_map`")
         use = self.use(slices)
         parameters = [feed.outputs[0] for feed in use.feeds]
-        return Pipeline(dataset, Function(self.routes.home(frame.scope), call, parameters, use))
+        return Pipeline(dataset, Function(self.routes.home(use.scope), call, parameters, use))
 
     def add_streams(self) -> None:
         selection = self.selection

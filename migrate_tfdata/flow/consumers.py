@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from migrate_tfdata.analysis.trace import Site
-from migrate_tfdata.analysis.values import DataIterator, Value, atoms, join, only
+from migrate_tfdata.analysis.values import DataIterator, join, only
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts, word_of
 from migrate_tfdata.flow.graph import Form, KerasCall, Pack, Take, Use, Wire
-from migrate_tfdata.flow.slices import Slice
 from migrate_tfdata.flow.selection import Origin, origins_in
+from migrate_tfdata.flow.slices import Slice
 
 _PASS_THE_DATASET = "give the model the dataset itself"
 

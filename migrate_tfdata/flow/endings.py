@@ -5,7 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import Frame, Run
-from migrate_tfdata.analysis.values import External, Handle, Initializer, Plumbing, Session, Tensor, atoms, is_take, leaves, sources_of
+from migrate_tfdata.analysis.values import (
+    External,
+    Handle,
+    Initializer,
+    Plumbing,
+    Session,
+    Tensor,
+    atoms,
+    is_take,
+    leaves,
+    sources_of,
+)
 from migrate_tfdata.flow.facts import Facts, name_of, own_nodes, word_of
 from migrate_tfdata.symbols.curated import names
 
@@ -78,7 +89,7 @@ def stops_the_end(facts: Facts, block: ast.AST, node: ast.AST) -> bool:
 
 
 def swallows_the_end(session: Session) -> bool:
-    return "Monitored" in session.kind or session.kind == "managed_session"
+    return "Monitored" in session.kind
 
 
 class Endings:

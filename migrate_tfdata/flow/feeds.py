@@ -8,7 +8,16 @@ import ast
 from collections.abc import Collection, Iterator
 
 from migrate_tfdata.analysis.trace import Frame, Run
-from migrate_tfdata.analysis.values import NONE, Container, Handle, Placeholder, Source, atoms, leaves, sources_of
+from migrate_tfdata.analysis.values import (
+    NONE,
+    Container,
+    Handle,
+    Placeholder,
+    Source,
+    atoms,
+    leaves,
+    sources_of,
+)
 from migrate_tfdata.flow.facts import Facts, quoted
 from migrate_tfdata.flow.graph import Fed
 from migrate_tfdata.flow.selection import Selection, placeholder_in

@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 
-from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of, statements_in
+from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of
 from migrate_tfdata.analysis.values import DataIterator, Method, Plumbing, Session, Tensor, atoms
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import body_of, quoted, word_of
-from migrate_tfdata.flow.graph import Arrival, Op
+from migrate_tfdata.flow.graph import Arrival
 from migrate_tfdata.flow.ops import parallel_pairs
 from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.flow.slices import Slice

@@ -11,7 +11,6 @@ from migrate_tfdata.analysis.values import (
     DataIterator,
     Dequeue,
     Initializer,
-    Placeholder,
     Plumbing,
     Queue,
     Session,

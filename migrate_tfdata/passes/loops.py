@@ -16,7 +16,7 @@ from dataclasses import dataclass, field
 from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of, contains
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.endings import END, Endings, caught_by, end_handler
-from migrate_tfdata.flow.facts import header_nodes, own_nodes, word_of
+from migrate_tfdata.flow.facts import header_nodes, word_of
 from migrate_tfdata.flow.graph import Ending, Loop, ModelRun, Reading, Run, Start
 from migrate_tfdata.passes import conditions
 from migrate_tfdata.passes.operands import Operands

@@ -9,8 +9,17 @@ from functools import cached_property
 from migrate_tfdata.analysis.hazards.unseen_changes import is_rebound_out_of_sight, lent_to_libraries
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE, Frame, Site, Variable
-from migrate_tfdata.analysis.values import Atom, Container, Function, Opaque, Partial, Value, atoms, join, leaves
-from migrate_tfdata.flow.facts import Facts
+from migrate_tfdata.analysis.values import (
+    Atom,
+    Container,
+    Function,
+    Opaque,
+    Partial,
+    Value,
+    atoms,
+    join,
+    leaves,
+)
 from migrate_tfdata.flow.graph import Op, Use
 from migrate_tfdata.flow.selection import Selection
 

@@ -16,7 +16,6 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.scopes import position
-from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import quoted
 from migrate_tfdata.flow.graph import Call, Form, Function, Op, Step, Use, Wire

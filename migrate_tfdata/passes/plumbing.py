@@ -9,13 +9,13 @@
 import ast
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, blocks_of, contains, end_position
-from migrate_tfdata.analysis.values import BoundMethod, Class, Function, Instance, Session, atoms, leaves
+from migrate_tfdata.analysis.values import BoundMethod, Class, Instance, Session, atoms, leaves
 from migrate_tfdata.files.notebook import SHOW
-from migrate_tfdata.flow.ops import parallel_pairs
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.endings import swallows_the_end
 from migrate_tfdata.flow.facts import body_of, header_nodes, name_of, quoted
-from migrate_tfdata.flow.graph import Arrival, Op, Take
+from migrate_tfdata.flow.graph import Arrival, Op
+from migrate_tfdata.flow.ops import parallel_pairs
 from migrate_tfdata.passes.operands import Operands
 
 

@@ -1,7 +1,6 @@
 """A queue can become a dataset only if one reader gets all its elements, and nothing uses its by-products."""
 
 import ast
-from collections.abc import Callable
 
 from migrate_tfdata.analysis.hazards.bad_records import survived_bad_records
 from migrate_tfdata.analysis.modules import Module

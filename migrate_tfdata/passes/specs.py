@@ -8,7 +8,7 @@ A traced function needs the specs of its arguments in the same way, and gives th
 
 from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.graph import Arrival, Call, Feed, Op, Step, Take, Use, Wire
+from migrate_tfdata.flow.graph import Arrival, Call, Op, Take, Use, Wire
 
 _ASK_THE_VALUE = "take that from the value that the run returns"
 

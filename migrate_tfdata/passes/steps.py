@@ -11,7 +11,7 @@ its own batches when the program runs.
 import ast
 
 from migrate_tfdata.analysis import trace
-from migrate_tfdata.analysis.scopes import FUNCTIONS, contains
+from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -21,8 +21,8 @@ from migrate_tfdata.analysis.values import (
     GraphState,
     Handle,
     Initializer,
-    Plumbing,
     IteratorKind,
+    Plumbing,
     Pull,
     Session,
     Source,
@@ -31,7 +31,6 @@ from migrate_tfdata.analysis.values import (
     certain_sources,
     is_take,
     leaves,
-    only,
     sources_of,
 )
 from migrate_tfdata.flow.build import Builder
@@ -47,12 +46,12 @@ from migrate_tfdata.flow.endings import (
 )
 from migrate_tfdata.flow.facts import Facts, own_nodes, word_of
 from migrate_tfdata.flow.graph import ModelRun, Reading
-from migrate_tfdata.passes.operands import Operands
 from migrate_tfdata.flow.reading import origins_read_by
 from migrate_tfdata.flow.routes import spell_object
 from migrate_tfdata.flow.runs import Runs
 from migrate_tfdata.flow.selection import Origin, origin_of, placeholder_in
 from migrate_tfdata.flow.streams import Holding
+from migrate_tfdata.passes.operands import Operands
 
 _UPDATES = ("apply_gradients", "minimize")
 _UNSURE = "which runs take an element cannot be proved"

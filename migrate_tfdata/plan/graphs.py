@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 from migrate_tfdata.analysis.keras import model_sources
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
-from migrate_tfdata.analysis.survey.sites import flow_sites
 from migrate_tfdata.analysis.scopes import position
-from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.analysis.survey.sites import flow_sites
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import (
     DataIterator,
@@ -18,6 +17,7 @@ from migrate_tfdata.analysis.values import (
     built_in,
     leaves,
 )
+from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.symbols.fates import is_op
 
 

@@ -9,7 +9,6 @@ from migrate_tfdata.analysis.passes import Pass, passes_of
 from migrate_tfdata.analysis.scopes import contains, position
 from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
 from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
-from migrate_tfdata.symbols import curated
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import (
     DataIterator,
@@ -29,7 +28,7 @@ from migrate_tfdata.flow.endings import may_take
 from migrate_tfdata.flow.facts import Facts
 from migrate_tfdata.flow.feeds import plain_dicts
 from migrate_tfdata.flow.reading import Readers
-from migrate_tfdata.flow.selection import Origin, Selection
+from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.passes.eager_code import APART, EagerCode
 from migrate_tfdata.passes.order import rewritten
 from migrate_tfdata.passes.sharing import shared_with_graph
@@ -47,6 +46,7 @@ from migrate_tfdata.result import Outcome
 from migrate_tfdata.rules.behaviour.steps import keep_behaviour
 from migrate_tfdata.rules.libraries.rules import LibraryRules
 from migrate_tfdata.rules.traps.loop_in_session import loop_in_session
+from migrate_tfdata.symbols import curated
 
 
 @dataclass(eq=False)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.modules import Dialect, Module
-from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope
+from migrate_tfdata.analysis.scopes import FUNCTIONS
 from migrate_tfdata.analysis.survey.obstacles import obstacles_in
 from migrate_tfdata.analysis.trace import Frame, Trace
 from migrate_tfdata.analysis.values import Dataset, built_in, join

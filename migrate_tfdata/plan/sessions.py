@@ -2,7 +2,6 @@
 
 from migrate_tfdata.analysis.keras import own_keras_package
 from migrate_tfdata.analysis.modules import Module, is_estimator
-from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import Session, atoms, leaves

@@ -1,13 +1,13 @@
 """The stages of a flow's pipeline before and after, for reports."""
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.analysis.values import Dataset, Dequeue, Queue, atoms, in_order, join, sources_of
+from migrate_tfdata.analysis.values import Dataset
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.flow.reading import queue_chain
 from migrate_tfdata.result import Stages

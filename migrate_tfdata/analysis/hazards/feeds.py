@@ -6,7 +6,7 @@ from itertools import takewhile
 
 from migrate_tfdata.analysis.hazards.hazard import Hazard, caught_round, may_catch
 from migrate_tfdata.analysis.trace import Run, Site, Trace
-from migrate_tfdata.analysis.values import NONE, Const, Placeholder, Static, Tensor, atoms, leaves
+from migrate_tfdata.analysis.values import Const, Placeholder, Static, atoms
 
 
 def catches_refused_feed(run: Run) -> bool:

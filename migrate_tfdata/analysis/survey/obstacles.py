@@ -7,8 +7,8 @@ from typing import NamedTuple
 from compat_shims.provided import provides
 from migrate_tfdata.analysis.modules import Dialect, Module, is_estimator
 from migrate_tfdata.analysis.summary import Position
-from migrate_tfdata.symbols.curated import SESSION_HELPERS
 from migrate_tfdata.symbols import curated
+from migrate_tfdata.symbols.curated import SESSION_HELPERS
 from migrate_tfdata.symbols.fates import (
     ApiName,
     Fate,

@@ -14,15 +14,14 @@ from migrate_tfdata.analysis.values import (
     Container,
     Dequeue,
     Form,
-    GraphState,
     Plumbing,
     Queue,
-    only,
     Source,
     Tensor,
     Value,
     atoms,
     join,
+    only,
 )
 from migrate_tfdata.symbols import curated
 

@@ -12,7 +12,7 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass, eager_passes, keras_passes
 from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import Site, Trace
-from migrate_tfdata.analysis.values import Dataset, Effect, IteratorKind
+from migrate_tfdata.analysis.values import Dataset, IteratorKind
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Edit, Part, Span

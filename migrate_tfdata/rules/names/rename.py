@@ -13,7 +13,7 @@ from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Edit
 from migrate_tfdata.findings import Code
-from migrate_tfdata.rules.names import contrib, operations, records  # noqa: F401  (they register rules)
+from migrate_tfdata.rules.names import contrib, file_matchers, operations, records  # noqa: F401  (they register rules)
 from migrate_tfdata.rules.names.options import rewrite_options
 from migrate_tfdata.rules.names.reference import RULES, Reference
 from migrate_tfdata.rules.names.results import keep_results

@@ -2,19 +2,15 @@
 
 import ast
 
-from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.values import (
-    Atom,
     Const,
     Container,
     Form,
     Tensor,
-    Value,
     atoms,
     join,
     leaves,
     only,
-    sources_of,
 )
 from migrate_tfdata.edits.spans import Part
 from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor

@@ -19,7 +19,6 @@ from migrate_tfdata.edits.draft import Draft, unused_name
 from migrate_tfdata.edits.layout import shifted
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Part, operand, parses
-from migrate_tfdata.findings import Code
 
 UNKNOWN_VALUE = object()
 _GIVE_NO_TUPLE = ("glob.", "number", "numpy.", "os.listdir", "tensorflow.", "text")

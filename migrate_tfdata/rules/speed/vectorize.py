@@ -4,11 +4,10 @@ This file follows the Python code, and `row_ops` knows TensorFlow's ops. What ne
 """
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from migrate_tfdata.analysis.modules import Module
-from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
     Class,
@@ -30,14 +29,24 @@ _PLAIN_DECORATORS = frozenset(["classmethod", "eager", "staticmethod"])
 _COLLECTIONS = [(External(f"builtins.{name}"),) for name in ("dict", "list", "tuple")]
 
 
-def vectorized(draft: Draft, frame: Frame, code: Iterable[ast.AST]) -> list[Edit] | None:
-    """The edits for these statements and then expressions, which make an element out of `get_next()`."""
+def vectorized(
+    draft: Draft, frame: Frame, code: Iterable[tuple[ast.expr | None, ast.AST]], records: Collection[ast.AST]
+) -> list[Edit] | None:
+    """The edits for code that makes an element out of the `records` expressions.
+
+    The code is statements, values with their targets, and last the element's parts.
+    """
     proof = Proof(lambda _: draft, Batching())
-    body = _Body(proof, frame, {})
-    nodes = list(code)
+    body = _Body(proof, frame, {}, records)
     try:
-        body.run(sorted((node for node in nodes if isinstance(node, ast.stmt)), key=position))
-        require(all(body.rows(node).is_dense for node in nodes if isinstance(node, ast.expr)))
+        for target, node in code:
+            if not isinstance(node, ast.expr):
+                assert isinstance(node, ast.stmt)
+                body.run([node])
+            elif target:
+                body.assign(target, body.rows(node))
+            else:
+                require(body.rows(node).is_dense)
     except NotRowwiseError:
         return None
     is_proved = proof.batching.parses and not proof.batching.unsized and not proof.helper_calls
@@ -78,9 +87,9 @@ class Proof:
 
 
 class _Body(RowOps):
-    def __init__(self, proof: Proof, frame: Frame, variables: dict[str, Rows | None]) -> None:
+    def __init__(self, proof: Proof, frame: Frame, variables: dict[str, Rows | None], records: Collection[ast.AST] = ()) -> None:
         super().__init__(proof.draft_of(frame.module), frame, proof.batching)
-        self.proof, self.variables = proof, variables
+        self.proof, self.variables, self.records = proof, variables, records
         self.unbound: set[str] = set()
         self.results: list[Rows] = []
 
@@ -94,9 +103,9 @@ class _Body(RowOps):
             is_item = any(isinstance(target, ast.Subscript) for target in node.targets)
             require(not (rows and is_item and self._is_list(node.value)))
             for target in node.targets:
-                self._assign(target, rows)
+                self.assign(target, rows)
         elif isinstance(node, ast.AugAssign):
-            self._assign(node.target, self.operator(node.op, [node.target, node.value]))
+            self.assign(node.target, self.operator(node.op, [node.target, node.value]))
         elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call) and self._prints(node.value):
             for argument in (*node.value.args, *(keyword.value for keyword in node.value.keywords)):
                 self.plain(argument)
@@ -113,7 +122,7 @@ class _Body(RowOps):
             self._perhaps([*node.body, *node.orelse])
         elif isinstance(node, ast.For):
             self._keys(node.iter)
-            self._assign(node.target, None)
+            self.assign(node.target, None)
             self._perhaps([*node.body, *node.orelse])
         else:
             require(isinstance(node, ast.Pass))
@@ -140,7 +149,7 @@ class _Body(RowOps):
             mapping = only(self.value(node), Container)
             require(isinstance(node, ast.Name) and mapping and mapping.kind == "dict")
 
-    def _assign(self, target: ast.expr, rows: Rows | None) -> None:
+    def assign(self, target: ast.expr, rows: Rows | None) -> None:
         if rows and not self.batching.is_certain:
             # Afterwards it is this value or the earlier one, so only what holds for both is kept.
             require(rows.is_dense and not (isinstance(target, ast.Name) and self._is_structure(target)))
@@ -152,7 +161,7 @@ class _Body(RowOps):
             self.variables[target.id] = rows
         elif isinstance(target, (ast.Tuple, ast.List)):
             for index, part in enumerate(target.elts):
-                self._assign(part, rows and rows.part(index))
+                self.assign(part, rows and rows.part(index))
         elif isinstance(target, ast.Subscript) and rows and self._is_structure(target.value):
             self._store(self.rows(target.value), self._key(target.slice), rows)
         else:
@@ -202,6 +211,8 @@ class _Body(RowOps):
         return None
 
     def rows(self, node: ast.expr) -> Rows:
+        if node in self.records:
+            return Rows(is_record=True)
         if isinstance(node, ast.Name):
             require(self.has_rows(node))
             return self.variables.get(node.id) or Rows(is_record=True)
@@ -241,8 +252,6 @@ class _Body(RowOps):
             require(len(frames) == len(callee) == 1 and frames[0].is_direct)
             self.proof.helper_calls.append(call)
             return self._helper(frames[0], given)
-        if method == "get_next" and sources_of(self.value(call)):
-            return Rows(is_record=True)
         if isinstance(call.func, ast.Attribute) and method == "pop" and self._is_structure(call.func.value):
             require(len(given) == 1)
             return self._popped(call.func.value, given[0])

@@ -125,5 +125,6 @@ class _Mover:
         if len(lines) == 1:
             self.draft.edits.append(self.draft.text.edit(statement, lines[0]))
         else:
-            plan.before.setdefault(statement, []).extend(lines)
+            for line in lines:
+                plan.insert(statement, line)
             plan.removed.add(statement)
