@@ -133,6 +133,15 @@ class Module:
         scripts = reachable([self], lambda one: self.modules.importers[one])
         return any(one.has_model for one in reachable(scripts, lambda one: one.imported))
 
+    @cached_property
+    def runs_beside_a_graph_model(self) -> bool:
+        """The same, but for a model that only Keras builds and trains."""
+        scripts = reachable([self], lambda one: self.modules.importers[one])
+        members = reachable(scripts, lambda one: one.imported)
+        return any(is_model_name(api.name) and not keras_path(api.name) for one in members for api, _ in one.tensorflow_uses) or not any(
+            routine.mentions & {"evaluate", "fit", "predict"} for one in members for routine in one.summary.routines
+        )
+
     @property
     def is_imported_by_tensorflow_code(self) -> bool:
         return any(importer.tensorflow_uses for importer in self.modules.importers[self])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from migrate_tfdata.analysis.modules import Module
@@ -249,6 +250,19 @@ class Trace:
     branch_results: dict[ast.AST, Value] = field(default_factory=dict)
     """What the functions given to each `cond` outside a dataset return."""
     file_writes: list[tuple[Site, Value]] = field(default_factory=list)
+    whole: Trace | None = None
+    """Set for a part of a trace."""
+
+    @cached_property
+    def assignments(self) -> dict[Variable, list[Definition]]:
+        """In the whole program."""
+        if self.whole:
+            return self.whole.assignments
+        found: dict[Variable, list[Definition]] = {}
+        for definition in (one for frame in self.frames for one in frame.definitions.values()):
+            if definition.variable:
+                found.setdefault(definition.variable, []).append(definition)
+        return found
 
     def writes_files_after(self, site: Site) -> bool:
         return any(write.time > site.time for write, _ in self.file_writes)
@@ -261,6 +275,7 @@ class Trace:
 
         return replace(
             self,
+            whole=self.whole or self,
             frames=[frame for frame in self.frames if frame.module in modules],
             modules=[module for module in self.modules if module in modules],
             runs=[one for one in self.runs if inside(one.site)],

@@ -18,7 +18,8 @@ def add_rewritten(
         result.edits += proposal.edits
     outcomes = dict.fromkeys(bridged_sites(module), Outcome.BRIDGED)
     outcomes |= dict.fromkeys(looped_sites(module), Outcome.LOOPED)
-    for site in (*flow_sites(module), *estimator_inputs(module)):
+    fed_by_hand = (site for site, decision in proposal.decisions.items() if decision.is_fed_by_hand)
+    for site in (*flow_sites(module), *estimator_inputs(module), *fed_by_hand):
         on_graph = proposal.decisions[site].outcome if site in proposal.decisions else Outcome.SHIMMED
         outcomes[site] = on_graph if proposal.cause else Outcome.NATIVE
     outcomes |= {site: Outcome.MANUAL for site in outcomes if problems.affects_flow(module, site[0])}

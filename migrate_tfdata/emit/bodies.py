@@ -10,7 +10,7 @@ from migrate_tfdata.edits.spans import Edit, Span, enclosed
 from migrate_tfdata.emit.leftovers import without
 from migrate_tfdata.emit.printer import Printer
 from migrate_tfdata.flow.facts import word_of
-from migrate_tfdata.flow.graph import Call, Feed, Op, Take, Use, Wire
+from migrate_tfdata.flow.graph import Call, Copy, Feed, Op, Take, Use, Wire
 
 _LONGEST_FOLDED = 48
 
@@ -54,7 +54,9 @@ class Body:
         while self.steps:
             step = self.steps.pop(0)
             if isinstance(step, (Take, Feed)):
-                self._root(step)
+                self._root(step, self.source(step))
+            elif isinstance(step, Copy):
+                self._root(step.take, self._read(step.element))
             elif isinstance(step, Call):
                 function = self.printer.function(step.function, self.use.routes.get(step.function.home.scope))
                 self._assign(step.outputs, f"{function}({', '.join(map(self._read, step.arguments))})")
@@ -65,10 +67,9 @@ class Body:
     def results(self) -> list[str]:
         return [self._quote(one, self.use) if isinstance(one, ast.expr) else self._read(one) for one in self.use.results]
 
-    def _root(self, step: Take | Feed) -> None:
-        code = self.source(step)
+    def _root(self, step: Take | Feed, code: str | None) -> None:
         wants_list = isinstance(step, Take) and step.is_list and len(step.outputs) == 1
-        pattern = self._pattern_of(step) if isinstance(step, Take) else None
+        pattern = self._pattern_of(step, is_received=not code) if isinstance(step, Take) else None
         if pattern and (not wants_list or "," in pattern[1]):
             op, target = pattern
             self.steps.remove(op)
@@ -84,24 +85,23 @@ class Body:
         reading = (self.use.readings.get(step) or step.reading) if isinstance(step, Take) else None
         return "batch" if reading and reading.stream.is_batched else "element"
 
-    def _pattern_of(self, take: Take) -> tuple[Op, str] | None:
+    def _pattern_of(self, take: Take, is_received: bool) -> tuple[Op, str] | None:
         """The `x, y` of `x, y = iterator.get_next()`, if it can be bound at once."""
-        if len(take.outputs) > 1 or self._reads_of(take.outputs[0]) != 1:
+        element, *others = take.outputs
+        index, op = next(((index, one) for index, one in enumerate(self.steps) if element in one.inputs.values()), (0, None))
+        if others or self._reads_of(element) != 1 or not isinstance(op, Op) or not (sides := _sides(op)):
             return None
-        for index, op in enumerate(self.steps):
-            if take.outputs[0] in op.inputs.values():
-                sides = _sides(op) if isinstance(op, Op) else None
-                is_early = any(set(op.outputs).intersection([*other.inputs.values(), *other.outputs]) for other in self.steps[:index])
-                if not sides or not isinstance(op, Op) or op.inputs.get(sides[1]) is not take.outputs[0] or is_early:
-                    return None
-                if not take.outputs[0].name and isinstance(sides[0], (ast.Tuple, ast.List)) or not (take.outputs[0].name or self._can_fold(op.outputs, index + 1)):
-                    return op, self._quote(sides[0], op)
-                return (op, self._quote(sides[0], op)) if isinstance(sides[0], (ast.Tuple, ast.List)) or (not take.outputs[0].name and not self.source(take) and not _is_plumbing_word(sides[0])) else None
-        return None
+        target, value = sides
+        earlier = (wire for step in self.steps[:index] for wire in (*step.inputs.values(), *step.outputs))
+        if op.inputs.get(value) is not element or not set(op.outputs).isdisjoint(earlier):
+            return None
+        is_kept = not self._can_fold(op.outputs, index + 1) or (is_received and not _is_plumbing_word(target))
+        is_wanted = isinstance(target, (ast.Tuple, ast.List)) or (is_kept and not element.name)
+        return (op, self._quote(target, op)) if is_wanted else None
 
     def _op(self, op: Op) -> None:
         sides = _sides(op)
-        is_named = sides and sides[0] in op.targets
+        is_named = sides and sides[0] in op.targets and len(op.outputs) == 1
         if sides and is_named and not (self._has_comments(op) and not op.is_wiring):
             self._assign(op.outputs, self._quote(sides[1], op))
         elif op.target:

@@ -22,6 +22,7 @@ _LONGEST_INLINED = 44
 class Datasets:
     def __init__(self, printer: Printer) -> None:
         self.printer, self.facts, self.graph = printer, printer.facts, printer.graph
+        self._runs: dict[ast.AST, Run] = {run.node: run for run in self.graph.runs}
         self._mentions: dict[Stream, list[ast.AST]] = {}
         """The places at which the new code needs each dataset."""
         for stream, node in self._all_mentions():
@@ -29,7 +30,8 @@ class Datasets:
 
     def _all_mentions(self) -> list[tuple[Stream, ast.AST]]:
         graph = self.graph
-        folded = {id(start): loop.node for loop in graph.loops for start in loop.starts}
+        folded: dict[int, ast.AST] = {id(start): loop.node for loop in graph.loops for start in loop.starts}
+        folded |= {id(start): run.node for run in graph.runs for start in run.peeks.values()}
         starts = [*graph.starts, *(start for run in graph.runs for start in run.starts)]
         found = [(one.reading.stream, folded.get(id(one), one.node)) for one in starts if not one.dataset]
         handovers = (handover for boundary in graph.boundaries for handover in boundary.handovers)
@@ -52,7 +54,7 @@ class Datasets:
 
     def _can_inline(self, stream: Stream, node: ast.AST, code: str) -> bool:
         mentions, facts = self._mentions.get(stream, []), self.facts
-        if len(mentions) != 1 or isinstance(mentions[0], ast.arg) or stream.is_stored or self.printer.draft(node).regions:
+        if len(mentions) != 1 or isinstance(mentions[0], ast.arg) or stream.is_stored or self.printer.draft(node).restructuring.in_graph_scope(facts.statement(node)):
             return False
         first, last = facts.statement(node), facts.statement(mentions[0])
         if isinstance(first, ast.If) or isinstance(last, (ast.For, ast.While, ast.With)) or last not in facts.block(first):
@@ -101,9 +103,9 @@ class Datasets:
 
     # Passes.
 
-    def started(self, start: Start, run: Run | None) -> str:
+    def started(self, start: Start) -> str:
         """The dataset of one pass."""
-        printer = self.printer
+        printer, run = self.printer, self._runs.get(start.node)
         dataset = printer.code(start.dataset) if start.dataset else printer.dataset(start.reading)
         if start.builder is None:
             return dataset
@@ -116,18 +118,18 @@ class Datasets:
             return f"{draft.bridge('batches')}({dataset})"
         return f"iter({dataset})" if draft.builtin("iter") else f"{enclosed(dataset)}.__iter__()"
 
-    def write_start(self, start: Start, run: Run | None) -> None:
+    def write_start(self, start: Start) -> None:
         printer, stream = self.printer, start.reading.stream
         printer.explain(start.node, Code.EAGER_LOOP, "each pass over a dataset has an iterator of its own")
         if not start.is_folded:
             scope = self.facts.scope(start.node)
             cursor = printer.cursor(start.reading, scope)
-            cursor = printer.declare(scope, stream.home, cursor, stream.is_stored) if stream.shares_cursor else cursor
-            printer.insert(start.node, f"{cursor} = {self.iterate(start.node, self.started(start, run))}", after=start.is_after)
+            cursor = printer.declare(scope, stream.home, cursor, stream.is_stored) if stream.shares_cursor and not stream.cursor_scope else cursor
+            printer.insert(start.node, f"{cursor} = {self.iterate(start.node, self.started(start))}", after=start.is_after)
 
     def take(self, at: ast.AST, cursor: str, end_is_caught: bool) -> str:
         """Only `get_next` ends the data with the error that a handler expects. A file has one spelling."""
         draft = self.printer.draft(at)
-        runs = (run for run in (*self.graph.runs, *self.graph.model_runs) if run.end_is_caught and not run.loop)
+        runs = (run for run in (*self.graph.runs, *self.graph.model_runs) if run.end_is_caught and not run.loop and (isinstance(run, Run) or run.readings))
         needs_error = end_is_caught or any(self.printer.draft(run.node) is draft and run.takes for run in runs)
         return f"next({cursor})" if draft.builtin("next") and not needs_error else f"{cursor}.get_next()"

@@ -35,6 +35,8 @@ def converted(printer: Printer, at: ast.AST, feed: Feed, code: str, node: ast.AS
 
 
 def spec(printer: Printer, at: ast.AST, feed: Feed) -> str:
+    if feed.placeholder is None:
+        return f"{printer.draft(at).tf}.TensorSpec.from_tensor({ast.unparse(feed.node)})"
     return f"{printer.draft(at).tf}.TensorSpec({_argument(printer, feed, 'shape')}, {_dtype(printer, at, feed)})"
 
 

@@ -120,7 +120,7 @@ def mapped(printer: Printer, use: Use, dataset: str, unwraps: bool = False, is_q
         dataset = f"{draft.tf}.data.Dataset.zip(({dataset},))"
     result = ", ".join(results)
     if not (lines or suffix) and len(result) <= _LONGEST_LAMBDA and "\n" not in result:
-        return f"{dataset}.map(lambda {parameters}: {f'({result})' if len(results) > 1 else result})"
+        return f"{dataset}.map(lambda {parameters}: {grouped(result)})"
     lines = [*lines, f"return {result}"]
     parses = any(word in line for word in ("parse_", "decode_") for line in lines)
     name = printer.names.variable(use.scope, use, ["parse", "decode", "transform"] if parses else ["transform", "prepare", "convert"])
@@ -159,3 +159,8 @@ def _is_plain_tuple(element: Value) -> bool | None:
         return None
     kinds = {isinstance(atom, Container) and atom.kind != "dict" and atom.cls is None for atom in element}
     return kinds.pop() if len(kinds) == 1 else None
+
+
+def grouped(code: str) -> str:
+    """A bare tuple in parentheses, and anything else as it is."""
+    return code if len(items_of(f"[{code}]") or ()) == 1 and not code.endswith(",") else f"({code})"

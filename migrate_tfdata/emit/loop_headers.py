@@ -4,6 +4,7 @@ import ast
 
 from migrate_tfdata.edits.spans import enclosed, items_of
 from migrate_tfdata.emit.datasets import Datasets
+from migrate_tfdata.emit.functions import grouped
 from migrate_tfdata.emit.loop_edit import LoopEdit
 from migrate_tfdata.emit.printer import Printer
 from migrate_tfdata.findings import Code
@@ -25,7 +26,7 @@ def loop_edit(datasets: Datasets, run: Run | ModelRun, takes: list[tuple[str, Re
         if start is None:
             sources.append(printer.cursor(stream, run.scope) if isinstance(stream, Reading) else stream)
             continue
-        source = datasets.started(start, next((one for one in printer.graph.runs if one.node is start.node), None))
+        source = datasets.started(start)
         source = f"{enclosed(source)}.take({printer.code(counting.args[0])})" if counting and is_taken else source
         in_graph = printer.draft(run.node).keeps_graph
         if in_graph and counting and is_taken:
@@ -36,10 +37,10 @@ def loop_edit(datasets: Datasets, run: Run | ModelRun, takes: list[tuple[str, Re
         is_open = word_of(counting.func) == "count" and not counting.args and not counting.keywords
         if (is_taken or is_open) and len(takes) == 1:
             if loop.has_counter:
-                targets, sources = [f"{counter}, {_grouped(targets[0])}"], [f"enumerate({sources[0]})"]
+                targets, sources = [f"{counter}, {grouped(targets[0])}"], [f"enumerate({sources[0]})"]
         else:
             targets, sources = [counter, *targets], [printer.code(counting), *sources]
-    target = ", ".join(map(_grouped, targets)) if len(targets) > 1 else targets[0]
+    target = ", ".join(map(grouped, targets)) if len(targets) > 1 else targets[0]
     edit = LoopEdit(loop, f"for {target} in {_zipped(sources)}:")
     _add_ending(printer, loop, edit)
     for node in filter(None, (loop.node, loop.guard, loop.handler)):
@@ -49,12 +50,6 @@ def loop_edit(datasets: Datasets, run: Run | ModelRun, takes: list[tuple[str, Re
 
 def _zipped(sources: list[str]) -> str:
     return f"zip({', '.join(sources)})" if len(sources) > 1 else sources[0]
-
-
-def _grouped(target: str) -> str:
-    """`(a, b), c` starts with a parenthesis that is not its own."""
-    is_one = len(items_of(f"[{target}]") or ()) == 1 and not target.endswith(",")
-    return target if is_one else f"({target})"
 
 
 def _add_ending(printer: Printer, loop: Loop, edit: LoopEdit) -> None:

@@ -115,6 +115,8 @@ class Printer:
         if any(one.queue for one in stream.datasets.values()):
             is_read = any(one.queue and one.queue.name.startswith("read") for one in stream.datasets.values())
             names.insert(0, "records" if is_read else "batches" if stream.is_batched else "examples")
+        if self.draft(stream.node).keeps_graph:
+            names = [name for name in names if name != "batches"]
         return self._name(stream.home, self._key(stream), [f"make_{one}" for one in names] if stream.is_built else names, stream.is_stored)
 
     def _key(self, stream: Stream) -> Stream:
@@ -136,6 +138,8 @@ class Printer:
         named = re.fullmatch(r"(?:make_)?(\w+?)_?(?:data|dataset|ds|set)", self.dataset_name(stream)) if stream.has_dataset else None
         stem = (named[1] if named else self._stem(stream)) if self._siblings[stream.home.scope] > 1 else ""
         candidates = [*self._own_name(stream), f"{stem}_iterator" if stem and stem != "data" else "iterator"]
+        if stream.cursor_scope:
+            return self.names.variable(stream.cursor_scope, (stream, "cursor"), candidates)
         if stream.is_running or stream.shares_cursor:
             name = self._name(stream.home, (stream, "cursor"), candidates, stream.is_stored)
             return self._spelled(stream.home, name, stream.is_stored, reading.route)

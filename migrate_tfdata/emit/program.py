@@ -70,7 +70,7 @@ class _Tasks:
         yield from ((self.facts.statement(one.node), partial(write_outlined, printer, one)) for one in graph.functions)
         specs = (step for step in graph.specs if not isinstance(step, (Call, Feed)))
         yield from ((step.node, partial(write_spec, printer, step)) for step in specs)
-        yield from ((start.node, partial(datasets.write_start, start, None)) for start in graph.starts)
+        yield from ((start.node, partial(datasets.write_start, start)) for start in graph.starts)
         yield from ((run.node, partial(write_run, datasets, run)) for run in graph.runs)
         yield from ((run.node, partial(steps.write, run)) for run in graph.model_runs)
         yield from ((call.node, partial(write_keras_call, datasets, call)) for call in graph.keras_calls)

@@ -32,7 +32,7 @@ def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:
         (guard,) = parse_statements(f"try:\n pass\nexcept {draft.tf}.errors.OutOfRangeError:\n pass")
         statements[node].replace_with([guard])
         guard.set_body([statements[node]])
-    gone = {one for edit in loops for one in (*edit.loop.unreachable, edit.loop.flag) if one}
+    gone = {edit.loop.flag for edit in loops if edit.loop.flag}
     for node in sorted(plan.removed | gone, key=position):
         if not statements[node].is_clause:
             _remove(statements[node], moved, has_successor=node in plan.before)

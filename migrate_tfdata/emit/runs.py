@@ -19,7 +19,7 @@ def write_run(datasets: Datasets, run: Run) -> LoopEdit | None:
     printer = datasets.printer
     printer.explain(run.node, Code.EAGER_LOOP, "the ops that this ran are now called here")
     for start in run.starts:
-        datasets.write_start(start, run)
+        datasets.write_start(start)
     if run.use:
         return _Fetch(datasets, run, run.use).write()
     if printer.selection.drops_all_plumbing and printer.facts.statement(run.node) not in printer.graph.removal.statements:
@@ -72,7 +72,10 @@ class _Fetch:
             return feeds.converted(self.printer, self.node, root, feeds.given(self.printer, root, fed, self._mapping), None if fed.key else fed.node or _default(root))
         if self.run.loop:
             return None
-        return self.datasets.take(self.node, self.printer.cursor(self.use.readings[root], self.run.scope), self.run.end_is_caught)
+        reading = self.use.readings[root]
+        start = self.run.peeks.get(reading)
+        cursor = self.datasets.iterate(self.node, self.datasets.started(start)) if start else self.printer.cursor(reading, self.run.scope)
+        return self.datasets.take(self.node, cursor, self.run.end_is_caught)
 
     def _write_element(self) -> LoopEdit | None:
         """The fetch is the element itself."""

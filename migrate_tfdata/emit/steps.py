@@ -73,7 +73,8 @@ class Steps:
         printer = self.printer
         printer.explain(run.node, Code.MODEL_STEP, "this run is now a step, which the loop gives its batch")
         step = self._step(run) if run.step_at else ""
-        streams: list[Reading | str] = [*run.readings] if run.readings or not run.takes else [self._batches(run, step)]
+        # Outside a `for` loop, a step takes its batch from a feeder by itself.
+        streams: list[Reading | str] = [f"{step}.batches()"] if run.loop and not run.readings else [*run.readings]
         if run.loop:
             batches = [printer.names.variable(run.scope, ("batch", index), ["batch", "element"]) for index in range(len(streams))]
         else:
@@ -139,15 +140,6 @@ class Steps:
         names = ["train" if name in _TRAINING_WORDS - {"update"} else name for name in names]
         longer = [f"{names[0]}_and_{other}_step" for other in reversed(names[1:])]
         return [f"{names[0]}_step", *longer[:1], f"run_{names[0]}_step"] if names else ["step", "model_step"]
-
-    def _batches(self, run: ModelRun, step: str) -> str:
-        assert run.step_at
-        if run.loop or not isinstance(run.step_at, (ast.For, ast.While)):
-            return f"{step}.batches()"
-        if (run.step_at, step) not in self._made:
-            name = self._made[run.step_at, step] = self.printer.names.variable(run.scope, (run, "batches"), [f"{step.removesuffix('_step')}_batches"])
-            self.printer.draft(run.node).restructuring.insert(run.step_at, f"{name} = {step}.batches()", run.node)
-        return self._made[run.step_at, step]
 
     def _write_call(self, run: ModelRun, step: str, batches: list[str]) -> None:
         printer, split, parent = self.printer, self._split(run), self.facts.parent(run.node)

@@ -394,7 +394,7 @@ class Boundaries:
             piece.add(take, frame, time)
             whole = sent.values[0] if len(sent.values) == 1 else forms.element_of(sent)
             piece.elements[take] = whole if is_direct else sent.elements[near]
-            held = sent.holdings[near]
+            held, piece.taken[take] = sent.holdings[near], sent.taken[near]
             assert handover or isinstance(held, DataIterator)
             piece.holdings[take] = self.builder.streams.holdings[frame, handover.received[receiver]] if handover else held
         if crossing.form is Form.FUNCTION:

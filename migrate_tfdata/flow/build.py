@@ -27,6 +27,7 @@ from migrate_tfdata.flow.facts import own_nodes, word_of
 from migrate_tfdata.flow.feeds import placeholder_name
 from migrate_tfdata.flow.graph import (
     Arrival,
+    Copy,
     Feed,
     Form,
     Function,
@@ -34,6 +35,7 @@ from migrate_tfdata.flow.graph import (
     Op,
     Pack,
     Pipeline,
+    Step,
     Stream,
     Take,
     Use,
@@ -60,6 +62,7 @@ class Builder:
         """Where a running iterator crosses: the near side, the call, and the stream."""
         self._wires: dict[object, Wire] = {}
         self._takes: dict[ast.AST, Take] = {}
+        self._merged: dict[frozenset[Take], list[Step]] = {}
         self._feeds: dict[object, Feed] = {}
         self._ops: dict[tuple[ast.AST, ast.AST | None], Op] = {}
         self._made: dict[ast.AST, Stream] = {}
@@ -78,7 +81,8 @@ class Builder:
     def wire(self, found: Definition) -> Wire:
         variable = found.variable
         assert variable
-        owner = variable.owner.cls.lineage()[-1] if isinstance(variable.owner, Instance) else variable.scope
+        base = variable.owner.cls.lineage()[-1] if isinstance(variable.owner, Instance) else None
+        owner = variable.scope or (base.frame.scope if base and base.frame else base)
         return self._wires.setdefault((owner, variable.name), Wire(variable.name, variable.scope))
 
     def source_taken_at(self, frame: Frame, node: ast.AST) -> Pull | Dequeue | None:
@@ -92,6 +96,13 @@ class Builder:
         take.element = join(take.element, self.element_of(source))
         take.is_list |= isinstance(source, Dequeue) and queues.is_wanted_as_list(self.facts, source)
         return take
+
+    def merged(self, takes: list[Take], nearest: Take) -> list[Step]:
+        """One take in the place of several, and then a copy of its element for each of those."""
+        if frozenset(takes) not in self._merged:
+            take = Take(nearest.node, nearest.scope, [Wire("")], nearest.element, reading=nearest.reading)
+            self._merged[frozenset(takes)] = [take, *(Copy(one, take.outputs[0]) for one in takes)]
+        return self._merged[frozenset(takes)]
 
     def feed(self, placeholder: Placeholder) -> Feed:
         node = placeholder.site.node
@@ -112,7 +123,8 @@ class Builder:
             moving = [part for part in own_nodes([value_target or node]) if not self._stays(op, part)]
             for found in (frame.definitions[part] for part in reversed(moving) if part in frame.definitions):
                 is_inline = found.variable and found.variable.scope and found.variable.scope.block is not found.variable.scope
-                if found.variable and not is_inline:
+                is_plain = not self.selection.is_lazy(found.value) and not self.ops.is_op(self.facts.statement(found.site.node))
+                if found.variable and not is_inline and not is_plain:
                     op.targets[found.site.node] = self.wire(found)
             changes = (part for part in moving if self._changes_its_owner(frame, part))
             reads = (read for change in changes for read in ast.walk(change) if self._is_changed(frame, read))

@@ -17,7 +17,7 @@ class Facts:
         self.frames: dict[Scope, list[Frame]] = {}
         self.values: dict[ast.AST, Value] = {}
         self.definitions: dict[ast.AST, list[Definition]] = {}
-        self.assignments: dict[Variable, list[Definition]] = {}
+        self.assignments = trace.assignments
         self.effects: set[ast.AST] = set()
         self.ops: set[ast.AST] = set()
         self._scopes: dict[ast.AST, Scope] = {}
@@ -37,8 +37,6 @@ class Facts:
             self.values[node] = join(self.values[node], value) if node in self.values else value
         for node, definition in frame.definitions.items():
             self.definitions.setdefault(node, []).append(definition)
-            if definition.variable:
-                self.assignments.setdefault(definition.variable, []).append(definition)
 
     # Values.
 
@@ -72,7 +70,7 @@ class Facts:
     def module(self, node: ast.AST) -> Module:
         if node in self._scopes:
             return self.module_of_scope(self._scopes[node])
-        known = (*self._opened, *self.trace.modules)
+        known = (*self._opened, *self.trace.modules, *(self.trace.whole or self.trace).modules)
         return next(one for one in known if node in one.syntax.parents or node is one.syntax.tree)
 
     def module_of_scope(self, scope: Scope) -> Module:

@@ -85,6 +85,8 @@ class Stream:
     is_stored: bool = False
     shares_cursor: bool = False
     """One function starts a pass and another reads it, so the iterator lives in the stream's home."""
+    cursor_scope: Scope | None = None
+    """Set where the iterator lives in the one scope that starts it, since all its readers can see that."""
 
     @property
     def is_queue(self) -> bool:
@@ -178,7 +180,27 @@ class Call:
         return dict(enumerate(self.arguments))
 
 
-Step = Take | Feed | Op | Call
+@dataclass(eq=False)
+class Copy:
+    """It stands for a take whose element another take has got already."""
+
+    take: Take
+    element: Wire
+
+    @property
+    def node(self) -> ast.AST:
+        return self.take.node
+
+    @property
+    def inputs(self) -> dict[int, Wire]:
+        return {0: self.element}
+
+    @property
+    def outputs(self) -> list[Wire]:
+        return self.take.outputs
+
+
+Step = Take | Copy | Feed | Op | Call
 
 
 @dataclass(eq=False)
@@ -329,6 +351,8 @@ class Run:
     end_is_caught: bool = False
     may_write: bool = False
     """The program may change what it fetched in place."""
+    peeks: dict[Reading, Start] = field(default_factory=dict)
+    """The passes of which it takes the first element, and which nothing else reads."""
     loop: Loop | None = None
 
     @property
@@ -390,8 +414,6 @@ class Loop:
     """Its count is never negative, so `take` can stand for `range`."""
     starts: list[Start] = field(default_factory=list)
     """The passes that only it reads, and that it therefore starts itself."""
-    unreachable: list[ast.stmt] = field(default_factory=list)
-    """What stood between an endless loop and its handler."""
     flag: ast.stmt | None = None
     """The statement by which the handler ended the loop, in place of a `break`."""
 

@@ -62,7 +62,8 @@ class OpFinder:
         scope = facts.scope(statement)
         if not readers or facts.value(statement.value) == NONE:
             return False
-        if all(self.selection.is_lazy(facts.value(read)) for read in readers):
+        plain = [read for read in readers if not self.selection.is_lazy(facts.value(read))]
+        if len(plain) < len(readers) and all(facts.scope(read) is scope and self.is_op(facts.statement(read)) for read in plain):
             return True
         return any(self._reads_op(part) for part in ast.walk(statement.value)) and all(
             facts.scope(read) is scope and self.is_op(facts.statement(read)) for read in readers
@@ -71,7 +72,7 @@ class OpFinder:
     def _reads_op(self, node: ast.AST) -> bool:
         if placeholder_in(self.facts.value(node)):
             return False
-        statements = (self.facts.statement(one.site.node) for one in self.facts.reaching(node))
+        statements = (one.site.frame.module.syntax.statement_of(one.site.node) for one in self.facts.reaching(node))
         is_sized = any(isinstance(one, ast.Assign) and self._is_op.get(one) for one in statements)
         return is_sized or self.selection.is_lazy(self.facts.value(node))
 

@@ -32,7 +32,7 @@ _USE_TF_DATA = "read the data with tf.data"
 def _key_target(facts: Facts, call: ast.AST) -> ast.expr | None:
     """The `key` of `key, value = reader.read(queue)`, if nothing reads it."""
     match facts.parent(call):
-        case ast.Assign(targets=[ast.Tuple(elts=[ast.Name() as key, _])]) if not facts.readers.get(key):
+        case ast.Assign(targets=[ast.Tuple(elts=[ast.Name() | ast.Attribute() as key, _])]) if not facts.readers.get(key):
             return key
     return None
 

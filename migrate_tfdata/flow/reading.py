@@ -71,6 +71,15 @@ def origins_read_by(run: Run) -> list[Origin]:
     return [*run.reads, *atoms(sources_of(run.fetches.value), Dequeue)]
 
 
+def expects_unstarted(run: Run, origins: list[Origin]) -> bool:
+    """Whether the program counts on the error of an iterator that nothing has started."""
+    return "FailedPrecondition" in run.site.frame.module.syntax.source.text and any(
+        start.site == origin.site and not starts_by_itself(origin)
+        for origin in atoms(origins, DataIterator)
+        for start in atoms(run.reads.get(origin, ()), Start)
+    )
+
+
 def starts_by_itself(origin: Origin) -> bool:
     return isinstance(origin, Dequeue) or origin.kind is IteratorKind.ONE_SHOT
 

@@ -36,7 +36,6 @@ class Remains:
     def _note_rewritten(self) -> None:
         graph, rewritten = self.graph, self._rewritten
         for run in graph.runs:
-            assert isinstance(run.node.func, ast.Attribute)
             if self.selection.drops_all_plumbing or run.use:
                 rewritten.update([run.node.func, *run.node.args, *run.node.keywords])
             else:

@@ -27,8 +27,8 @@ from migrate_tfdata.flow import feeds
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.endings import end_may_be_caught
 from migrate_tfdata.flow.facts import quoted
-from migrate_tfdata.flow.graph import Arrival, Fed, Feed, Pipeline, Run, Start
-from migrate_tfdata.flow.reading import Pass, origins_read_by
+from migrate_tfdata.flow.graph import Arrival, Fed, Feed, Pipeline, Run, Start, Stream
+from migrate_tfdata.flow.reading import Pass, expects_unstarted, origins_read_by
 from migrate_tfdata.flow.slices import ONE_TENSOR, Slice
 from migrate_tfdata.flow.streams import PASS_DATASETS, Holding
 
@@ -122,13 +122,7 @@ class Runs:
     def note_read(self, run: trace.Run, holding: Holding) -> None:
         origins = [origin for origin in holding.origins if origin in origins_read_by(run)]
         passes = [one for origin in origins for one in self.builder.readers.passes_before(run, origin)]
-        expects_error = "FailedPrecondition" in run.site.frame.module.syntax.source.text
-        may_be_early = any(
-            start.site == origin.site and origin.kind is not IteratorKind.ONE_SHOT
-            for origin in atoms(origins, DataIterator)
-            for start in atoms(run.reads[origin], trace.Start)
-        )
-        if not passes or (may_be_early and expects_error):
+        if not passes or expects_unstarted(run, origins):
             reason = "nothing starts the iterator before this reads it"
             raise self.facts.refusal(run.site.node, reason, "run its initializer first")
         for one, root in product(passes, holding.roots()):
@@ -140,6 +134,7 @@ class Runs:
         for origin in {one.origin: None for one in self._read}:
             self._check_sessions(self.builder.readers.runs[origin])
         found: dict[tuple[Frame, ast.AST], list[Start]] = {}
+        sharing: dict[Stream, list[tuple[Frame, list[Frame], Start]]] = {}
         for one, roots in self._read.items():
             if len(roots) > 1:
                 reason = "one pass over this iterator is read through two functions that each get its dataset"
@@ -147,14 +142,34 @@ class Runs:
             ((root, users),) = roots.items()
             frame, start = self._opening(one, root) if one.session else self._start(one, root)
             users = users + [near for near, _, lent in self.builder.lent if lent is root]
-            root.stream.shares_cursor |= any(user is not frame for user in users)
+            sharing.setdefault(root.stream, []).append((frame, users, start))
+            self._check_instances(one, frame, start.node)
             self._check_lending(one, root)
             start.readers = self._readers.setdefault((start.node, start.reading), set())
             start.readers.update(run.site.node for run in self.builder.readers.of(one))
+            start.is_after &= not any(self.facts.is_inside(reader, self.facts.statement(start.node)) for reader in start.readers if not isinstance(start.node, (ast.arg, ast.If)))
             if start not in found.setdefault((frame, start.node), []):
                 found[frame, start.node].append(start)
         for node in dict.fromkeys(node for _, node in found):
             self._keep(node, [starts for (_, other), starts in found.items() if other is node])
+        for stream, passes in sharing.items():
+            self._place_cursor(stream, passes)
+
+    def _place_cursor(self, stream: Stream, passes: list[tuple[Frame, list[Frame], Start]]) -> None:
+        """`passes` has the call that starts each, and those that read it."""
+        stream.shares_cursor = any(user is not frame for frame, users, _ in passes for user in users)
+        scopes = {frame.scope for frame, _, _ in passes}
+        is_seen = all(frame in user.closures() for frame, users, _ in passes for user in users)
+        if stream.shares_cursor and len(scopes) == 1 and is_seen:
+            stream.cursor_scope = scopes.pop()
+        elif stream.shares_cursor and (start := next((one for _, _, one in passes if one.reading.route.imported_by), None)):
+            reason = "this starts an iterator that it imports by name, and that other code reads"
+            raise self.facts.refusal(start.node, reason, PASS_DATASETS)
+
+    def _check_instances(self, one: Pass, frame: Frame, node: ast.AST) -> None:
+        if self.builder.is_made_in_finished_loop(one.origin.site, frame, node):
+            reason = "a loop makes an iterator in each turn, and they are read after it"
+            raise self.facts.refusal(one.origin.site.node, reason, "keep the datasets in a list, and make each iterator where it is read")
 
     def _keep(self, node: ast.AST, by_frame: list[list[Start]]) -> None:
         if any(set(map(_identity, starts)) != set(map(_identity, by_frame[0])) for starts in by_frame):
@@ -242,7 +257,7 @@ class Runs:
             outlasts = all(frame in reader.callers() for reader in readers) or stream.is_stored or frame.caller is None
             if is_arrival or is_too_late or not outlasts or not self.builder.routes.between(frame, root.frame, node):
                 continue
-            inner_loops = [loop for loop in session.loops if loop[0] not in frame.callers()]
+            inner_loops = [loop for loop in session.loops if loop not in self.facts.site(frame, node).loops]
             if inner_loops or not self.facts.is_unconditional(node):
                 reason = "this session is opened in a loop or an expression, and used elsewhere"
                 raise self.facts.refusal(session.node, reason, _ONE_SESSION)

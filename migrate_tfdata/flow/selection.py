@@ -33,6 +33,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Transformation,
     Value,
+    join,
     leaves,
     only,
     sources_of,
@@ -194,7 +195,9 @@ class Selection:
     def _is_active(self, frame: Frame) -> bool:
         if frame.handles_plumbing and any(map(self._has_plumbing, frame.values.values())):
             return True
-        if any(self._has_plumbing(argument.value) for argument in frame.arguments.values()):
+        given = join(*(argument.value for argument in frame.arguments.values()))
+        held = join(given, *frame.values.values()) if self._has_plumbing(given) else ()
+        if any(map(self.is_plumbing_atom, held)) or not self.plain_dicts.isdisjoint(given):
             return True
         for definition in frame.definitions.values():
             outlives = definition.variable and (definition.variable.owner is not frame or not frame.function)

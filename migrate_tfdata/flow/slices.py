@@ -49,6 +49,7 @@ class Slice:
         self.frames: dict[Scope, Frame] = {}
         self.values: list[Value] = []
         self.elements: dict[Take, Value] = {}
+        self.taken: dict[Take, Source] = {}
         self._times: dict[Step, tuple[int, int]] = {}
         self._sources: dict[Op, frozenset[Source]] = {}
         for result in results:
@@ -58,9 +59,26 @@ class Slice:
             if not isinstance(holding, DataIterator):
                 route = builder.routes.between(self.frames[take.scope], holding.frame, take.node)
                 take.reading = Reading(holding.stream, route) if route else None
+        self._merge_takes()
         self.use.steps = sorted(self._times, key=self._times.__getitem__)
         for scope, maker in self.frames.items():
             self.use.routes[scope] = builder.routes.between(frame, maker, node)
+
+    def _merge_takes(self) -> None:
+        """An element that arrives in several ways, such as an attribute and an argument, is taken once."""
+        same: dict[object, list[Take]] = {}
+        for take, holding in self.holdings.items():
+            mapped_by = None if isinstance(holding, DataIterator) else holding.stream.mapped_by
+            same.setdefault((self.taken[take], mapped_by), []).append(take)
+        for takes in (takes for takes in same.values() if len(takes) > 1):
+            nearest = max(takes, key=lambda take: take.scope is self.frame.scope)
+            merged, *copies = self.builder.merged(takes, nearest)
+            assert isinstance(merged, Take)
+            self._times[merged] = (min(self._times[take] for take in takes)[0], -1)
+            self.holdings[merged], self.elements[merged], self.taken[merged] = self.holdings[nearest], self.elements[nearest], self.taken[nearest]
+            for take, copy in zip(takes, copies, strict=True):
+                self._times[copy] = self._times.pop(take)
+                del self.holdings[take]
 
     def _add_result(self, result: Result) -> None:
         if isinstance(result, ast.expr):
@@ -148,7 +166,7 @@ class Slice:
         take = self.builder.take(node, source)
         self.add(take, frame, source.site.time)
         self.holdings[take] = self.builder.streams.taken_from(frame, node, source)
-        self.elements[take] = self.builder.element_of(source)
+        self.elements[take], self.taken[take] = self.builder.element_of(source), source
         return take.outputs[0]
 
     def _require_unconditional(self, node: ast.AST, unit: ast.AST) -> None:
@@ -218,7 +236,7 @@ class Slice:
             is_own = found.site.frame is frame and self.facts.is_inside(found.site.node, unit)
             is_cyclic = is_own and found.variable and not isinstance(unit, (ast.For, ast.If, ast.With, *FUNCTIONS))
             is_called_here = frame in found.site.frame.callers() and found.site.frame is not frame
-            is_later = found in outside and found.site.time > now and not is_called_here
+            is_later = found in outside and found.site.time > now and not is_called_here and not isinstance(node, ast.alias)
             if (is_later or (is_cyclic and not self._is_inline(found, unit))) and not isinstance(found.site.node, ast.arg):
                 reason = f"{quoted(node)} may come from an earlier turn of the loop"
                 raise self.facts.refusal(node, reason, "build the tensors once, in front of the loop")

@@ -39,6 +39,6 @@ def check_feeds(builder: Builder) -> None:
 
 def _check_graph_tensor(builder: Builder, operands: Operands, feed: Feed, use: Use) -> None:
     is_there = operands.is_visible(feed.node, None, use.scope, None) and operands.is_stable(feed.node, use.node)
-    if not is_there or use.is_traced or any(isinstance(step, Call) and step.function.use.is_traced for step in use.steps):
+    if not is_there:
         reason = f"{quoted(feed.node)} is part of this dataset, and is out of reach where the iterator is made"
         raise builder.facts.refusal(use.node, reason, "make the iterator where the dataset is built")

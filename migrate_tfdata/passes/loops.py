@@ -54,6 +54,8 @@ def raise_loops(builder: Builder, endings: Endings) -> None:
             builder.graph.loops.append(loop)
             for start in loop.starts:
                 start.is_folded = True
+        elif isinstance(run, Run):
+            loops.fold_single_takes(run)
 
 
 class _Loops:
@@ -83,6 +85,14 @@ class _Loops:
         shape.loop.starts = list(filter(None, (self._only_start(run, node, one) for one in readings)))
         is_raised = self._raise_while(shape, run) if isinstance(node, ast.While) else self._raise_counted(shape, run)
         return shape.loop if is_raised else None
+
+    def fold_single_takes(self, run: Run) -> None:
+        """A pass of which one run takes one element needs no variable for its iterator."""
+        readings = list(run.use.readings.values()) if run.use and self.facts.is_unconditional(run.node) else []
+        for reading in (one for one in readings if sum(other.stream is one.stream for other in readings) == 1):
+            if start := self._only_start(run, run.node, reading):
+                start.is_folded = True
+                run.peeks[reading] = start
 
     def _is_first(self, run: Run | ModelRun) -> bool:
         """Whether nothing that its statement does comes before the take."""
@@ -120,13 +130,11 @@ class _Loops:
             block = self.kept(outer.body)
             preceding, following = block[: block.index(inner)], block[block.index(inner) + 1 :]
             handler = end_handler(facts, outer)
-            if self.endings.may_meet_the_end(preceding) or (following and (can_finish or inner is not loop.node)):
+            if self.endings.may_meet_the_end(preceding) or following:
                 return
             if handler or self._suppresses_the_end(outer):
                 if not (isinstance(outer, ast.Try) and self.kept(outer.orelse)) and (inner is loop.node or not can_finish or not (handler and self.kept(handler.body))):
-                    loop.guard, loop.handler, loop.unreachable = outer, handler, following
-                return
-            if following:
+                    loop.guard, loop.handler = outer, handler
                 return
             inner = outer
 
@@ -175,7 +183,7 @@ class _Loops:
         inside = (start for start in self.starts if any(self.facts.is_inside(start.node, one) for one in shape.body))
         return bool(read & self.endings.started_in(shape.body)) or any(one.reading.stream in streams for one in inside)
 
-    def _only_start(self, run: Run | ModelRun, loop: ast.stmt, reading: Reading) -> Start | None:
+    def _only_start(self, run: Run | ModelRun, loop: ast.AST, reading: Reading) -> Start | None:
         """The start of a pass that this loop alone reads, if starting it at the loop comes to the same."""
         facts = self.facts
         starts = [one for one in self.starts if run.node in one.readers and one.reading.stream is reading.stream]
@@ -186,7 +194,7 @@ class _Loops:
         holders = [one for one in facts.ancestors(loop) if one not in own]
         branches = [one for one in own if isinstance(one, (ast.If, ast.For, ast.While, ast.Try)) and not contains(one, loop)]
         is_merged = start.node is reading.stream.node
-        if (branches and not is_merged) or any(isinstance(one, (ast.For, ast.While)) for one in holders) or contains(loop, start.node):
+        if (branches and not is_merged) or any(isinstance(one, (ast.For, ast.While)) for one in holders) or (loop is not run.node and contains(loop, start.node)):
             return None
         if any(isinstance(one, ast.If) and contains(one, loop) and _in_other_branch(one, start.node, loop) for one in own):
             return None

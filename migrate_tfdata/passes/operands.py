@@ -116,7 +116,10 @@ class Operands:
         for name in (part for part in self.plain_parts(code, user) if isinstance(part, ast.Name)):
             variables = [found.variable for found in self.facts.reaching(name) if found.variable]
             owner = home.owner(name.id)
-            is_own = isinstance(name.ctx, ast.Store) or any(one.scope is not owner for one in variables)
+            is_stored = isinstance(name.ctx, ast.Store)
+            if is_stored and owner is home and scope is not home and name.id in scope.names():
+                return False
+            is_own = is_stored or any(one.scope is not owner for one in variables)
             is_receiver = own.receiver is not None and name.id == next(iter(own.arguments), None) == receiver
             is_same = scope.owner(name.id) is owner and (owner is not None or _is_builtin(name.id) or scope.module is home.module)
             is_private = bool(variables) and all(self.facts.is_inside(one.site.node, code) for one in self.facts.reaching(name))

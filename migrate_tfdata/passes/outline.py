@@ -69,7 +69,7 @@ class _Outliner:
                 else:
                     groups.append([op])
             for group in groups:
-                while group and group[0].is_wiring:
+                while group and group[0].is_wiring and (group[0].inputs or all(op.is_wiring for op in group)):
                     group.pop(0)
                 yield from [group] if group else []
 

@@ -70,7 +70,6 @@ class _Plumbing:
                 self._carrying.update([boundary.scope.node, *boundary.receivers] if boundary.arrival is Arrival.RETURNED else [])
                 self.occupied.update(boundary.senders if boundary.arrival is Arrival.MERGED else ())
         for run in (run for run in graph.runs if not run.use):
-            assert isinstance(run.node.func, ast.Attribute)
             fetches = self.facts.runs[run.node][0].fetches.node
             parts = fetches.elts if isinstance(fetches, (ast.List, ast.Tuple)) else [fetches]
             is_idle = self.selection.drops_all_plumbing or all(part in self.removal.parts for part in parts)

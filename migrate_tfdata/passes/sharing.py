@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.tensorflow.iterators import asked_for_structure
 from migrate_tfdata.analysis.trace import Frame, Trace
-from migrate_tfdata.analysis.values import Dataset, built_in, only
+from migrate_tfdata.analysis.values import Container, Dataset, built_in, only
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.flow.facts import name_of
 from migrate_tfdata.passes.eager_code import APART, EagerCode, value_at
@@ -35,7 +35,7 @@ def shared_with_graph(trace: Trace, everything: list[EagerCode]) -> Iterator[Con
                 yield _refusal(frame, node, "this line serves the graph too"), [code]
         for read, reaching in frame.reaching.items():
             value = value_at(frame, read)
-            if definitions.isdisjoint(reaching) or (frame, read) in reads or not built_in(value) or _only_looks(frame, read):
+            if definitions.isdisjoint(reaching) or (frame, read) in reads or not _is_used(frame, read, set()):
                 continue
             users = [code for code in everything if code.definitions.intersection(reaching)]
             if not any(code.selection.is_gone(value) for code in users):
@@ -58,6 +58,27 @@ def _used_out_of_sight(trace: Trace, everything: list[EagerCode]) -> Iterator[Co
                 unseen = (one for one in user.summary.routines if (user, one.line) not in followed)
                 if user.dialect.builds_graphs and any(name in one.mentions for one in unseen):
                     yield _refusal(frame, node, f"the model may use `{name}` too"), [code]
+
+
+def _is_used(frame: Frame, read: ast.AST, seen: set[tuple[Frame, ast.AST]]) -> bool:
+    """Whether code works with the tensors of a value, and not only with the plain values beside them."""
+    value, parent = value_at(frame, read), frame.module.syntax.parents[read]
+    if (frame, read) in seen or not built_in(value) or _only_looks(frame, read):
+        return False
+    seen.add((frame, read))
+    if built_in(tuple(atom for atom in value if not isinstance(atom, Container))):
+        return True
+    if isinstance(parent, ast.Subscript):
+        return _is_used(frame, parent, seen)
+    callees = frame.callees.get(frame.module.syntax.parents[parent] if isinstance(parent, ast.keyword) else parent, [])
+    names = [(callee, name) for callee in callees for name, given in callee.arguments.items() if given.node is read]
+    return not names or any(
+        _is_used(inner, node, seen)
+        for callee, name in names
+        for inner in callee.below()
+        for node, found in inner.reaching.items()
+        if any(one.variable == (callee, callee.scope, name) for one in found)
+    )
 
 
 def _only_looks(frame: Frame, read: ast.AST) -> bool:

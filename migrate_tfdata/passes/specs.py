@@ -8,7 +8,7 @@ A traced function needs the specs of its arguments in the same way, and gives th
 
 from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.graph import Arrival, Call, Op, Take, Use, Wire
+from migrate_tfdata.flow.graph import Arrival, Call, Copy, Op, Take, Use, Wire
 
 _ASK_THE_VALUE = "take that from the value that the run returns"
 
@@ -34,7 +34,7 @@ def keep_specs(builder: Builder) -> None:
 
 def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
     """Keep the specs of the steps, before index `end`, that the wanted wires come from."""
-    for step in reversed(use.steps[:end]):
+    for step in reversed([one.take if isinstance(one, Copy) else one for one in use.steps[:end]]):
         if wanted.isdisjoint(step.outputs):
             continue
         wanted = (wanted - set(step.outputs)) | set(step.inputs.values())

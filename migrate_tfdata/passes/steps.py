@@ -53,17 +53,13 @@ from migrate_tfdata.flow.selection import Origin, origin_of, placeholder_in
 from migrate_tfdata.flow.streams import Holding
 from migrate_tfdata.passes.operands import Operands
 
-_UPDATES = ("apply_gradients", "minimize")
 _UNSURE = "which runs take an element cannot be proved"
 
 
-def is_training_run(facts: Facts, run: trace.Run) -> bool:
-    """Whether a loop feeds its data to an optimizer here."""
-    nodes = ast.walk(run.fetches.node) if run.fetches.node and run.feed else ()
-    statements = (facts.statement(found.site.node) for node in nodes for found in facts.reaching(node))
-    calls = (node for one in statements if isinstance(one, ast.Assign) for node in ast.walk(one) if isinstance(node, ast.Call))
-    is_in_loop = any(isinstance(loop, (ast.For, ast.While)) for _, loop in run.site.loops)
-    return is_in_loop and any(word_of(call.func) in _UPDATES for call in calls)
+def is_training_run(run: trace.Run) -> bool:
+    """Whether a loop feeds its data to a model here."""
+    is_in_loop = any(isinstance(loop, (ast.For, ast.While, ast.ListComp)) for _, loop in run.site.loops)
+    return is_in_loop and bool(run.feed) and bool(atoms(sources_of(run.fetches.value), GraphState))
 
 
 def add_steps(builder: Builder, runs: Runs, model_runs: list[trace.Run], looped: set[Origin]) -> None:
@@ -135,9 +131,8 @@ class _Steps:
         sessions = [one for call in calls for one in call.sessions if one not in NONE]
         names = {keyword.arg for keyword in node.keywords}
         is_plain = names <= {"fetches", "feed_dict", "session"} and len(node.args) <= 2
-        if not (sessions and all(isinstance(one, Session) for one in sessions) and first.fetches.node):
+        if not (sessions and all(isinstance(one, Session) for one in sessions) and first.fetches.node and isinstance(func, ast.Attribute)):
             return None
-        assert isinstance(func, ast.Attribute)
         feed = first.feed.node if first.feed else None
         run = ModelRun(node, first.site.frame.scope, func.value, first.fetches.node, feed, is_plain=is_plain)
         if first.fetches.node is func.value:
@@ -246,7 +241,7 @@ class _Steps:
 def catch_stop_iteration(builder: Builder, endings: Endings) -> None:
     """Where every end of the data is in sight, `next` can take the elements that no `for` loop takes."""
     facts, graph = builder.facts, builder.graph
-    taking = {run.node: run for run in graph.model_runs if run.takes}
+    taking = {run.node: run for run in graph.model_runs if run.readings}
     handlers: dict[ast.ExceptHandler, ast.Try] = {}
     for call in (call for node, run in taking.items() if not run.loop and run.end_is_caught for call in facts.runs[node]):
         for frame, node, around in way_up(call):

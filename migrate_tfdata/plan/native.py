@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from migrate_tfdata.analysis.hazards.search import find_hazards
 from migrate_tfdata.analysis.modules import Module
-from migrate_tfdata.analysis.passes import passes_of
+from migrate_tfdata.analysis.passes import Pass, passes_of
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import Dataset, Effect, Source, atoms, sources_of
 from migrate_tfdata.edits.draft import Draft
@@ -53,7 +53,7 @@ class NativeGroup:
 
     def _apply_rules(self) -> Iterator[RefusalError]:
         trace, drafts = self.trace, self.drafts
-        yield from keep_behaviour(trace, drafts, passes_of(trace), self._rebuilt)
+        yield from keep_behaviour(trace, drafts, self._passes(), self._rebuilt)
         yield from keep_seeds(trace, drafts)
         yield from hazards(trace)
         for caller, _ in trace.model_links:
@@ -62,6 +62,12 @@ class NativeGroup:
         check_traps(trace, drafts)
         for draft in drafts.values():
             yield from switched_off(draft)
+
+    def _passes(self) -> list[Pass]:
+        """A pass elsewhere may read one of these datasets, if it is not known which one it reads."""
+        others = (one for one in passes_of(self.trace.whole or Trace()) if one.site.frame.module not in self.drafts)
+        unknown = (one for one in others if any(stage.op == "unknown" for last in one.datasets for stage in last.upstream()))
+        return [*passes_of(self.trace), *(unknown if self.trace.datasets else ())]
 
     def _selection(self) -> Selection:
         trace, facts = self.trace, Facts(self.trace)

@@ -3,13 +3,15 @@
 import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass, passes_of
 from migrate_tfdata.analysis.scopes import contains, position
 from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
+from migrate_tfdata.analysis.survey.sites import trains
 from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
-from migrate_tfdata.analysis.trace import Trace
+from migrate_tfdata.analysis.trace import Site, Trace
 from migrate_tfdata.analysis.values import (
     DataIterator,
     Effect,
@@ -27,7 +29,7 @@ from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.endings import may_take
 from migrate_tfdata.flow.facts import Facts
 from migrate_tfdata.flow.feeds import plain_dicts
-from migrate_tfdata.flow.reading import Readers
+from migrate_tfdata.flow.reading import Readers, expects_unstarted
 from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.passes.eager_code import APART, EagerCode
 from migrate_tfdata.passes.order import rewritten
@@ -41,7 +43,7 @@ from migrate_tfdata.plan.outcome import Decision, Plan
 from migrate_tfdata.plan.regions import Regions, meetings_with_tf2
 from migrate_tfdata.plan.seeds import seeds_that_leave
 from migrate_tfdata.plan.sessions import are_all_runs_seen, session_owner
-from migrate_tfdata.plan.switches import require_on, require_rules_on, switched_off
+from migrate_tfdata.plan.switches import is_on, require_on, require_rules_on, switched_off
 from migrate_tfdata.result import Outcome
 from migrate_tfdata.rules.behaviour.steps import keep_behaviour
 from migrate_tfdata.rules.libraries.rules import LibraryRules
@@ -82,8 +84,12 @@ class _Planner:
             conflicts = shared_with_graph(self.trace, [*(one.code for one in self.candidates), *meetings])
             if not self._drop((refusal, [one for one in self.candidates if one.code in users]) for refusal, users in list(conflicts)) and self._settle(meetings):
                 break
+        training = self._training_runs()
         for one in self.candidates:
-            self._decide(one.flow, one.outcome, one.cause)
+            is_fed_on = any(origin.site.frame.module in self.plan.model_modules for origin in one.flow.origins)
+            self._decide(one.flow, Outcome.LOOPED if training and is_fed_on else one.outcome, one.cause)
+        for site in [] if self.flows else training:
+            self.plan.decisions[site.frame.module, position(site.node)] = Decision(Outcome.LOOPED, is_fed_by_hand=True)
 
     def _decide(self, flow: Flow, outcome: Outcome, cause: Cause | None) -> None:
         self.plan.decisions.update(dict.fromkeys(flow.sites(), Decision(outcome, cause)))
@@ -138,6 +144,8 @@ class _Planner:
         for frame, node, *_ in (one.site for one in (*flow.stages, *flow.origins)):
             if any(outer.function and outer.function.is_cut_short for outer in frame.callers()):
                 raise RefusalError(frame.module, node, "this is called from more places than can be followed", remedy=APART)
+        for run in (run for run in flow.runs if expects_unstarted(run, flow.origins)):
+            raise self.facts.refusal(run.site.node, "nothing starts the iterator before this reads it", "run its initializer first")
         for stage in flow.stages:
             frame, node = stage.site[:2]
             if stage.op == "unknown":
@@ -158,18 +166,24 @@ class _Planner:
             code = self._code(selection)
         except RefusalError:
             return None
-        scopes = {frame.scope for frame in code.frames}
         own = {node for _, place in (*code.eager, *code.moved) for node in ast.walk(place)}
-        risks = (one for one in hazards(self.trace) if one.node in own or (one.node in self.facts.values and self.facts.scope(one.node) in scopes))
         draws = (one for one in self.trace.seedings.values() if one.op_seed and not one.in_dataset and one.site.node in own)
         is_drawn = any(isinstance(source, Effect) for run in flow.runs for source in sources_of(run.fetches.value))
-        return None if any(risks) or (is_drawn and any(draws)) else code
+        return None if is_drawn and any(draws) else code
+
+    @cached_property
+    def _hazards(self) -> list[RefusalError]:
+        return list(hazards(self.trace))
 
     def _code(self, selection: Selection) -> EagerCode:
         require_rules_on(selection)
         code = EagerCode(selection)
         code.add_graph(rewritten(selection, self.readers).graph)
         code.add_unread_stages()
+        places = [*code.eager, *code.moved, *((frame, frame.scope.node) for frame in code.frames)]
+        for hazard in self._hazards:
+            if any(frame.module is hazard.module and contains(node, hazard.node) for frame, node in places):
+                raise hazard
         return code
 
     def _why_not_looped(self, flow: Flow) -> Cause | None:
@@ -214,7 +228,7 @@ class _Planner:
         """The best form that has a proof. Keeping the coordinator and using feeders need none."""
         looped = self._of(Outcome.LOOPED)
         origins = [origin for flow in looped for origin in flow.origins if origin not in flow.inner]
-        homes = [origin.site.frame.module for origin in origins] or self._trainers()
+        homes = [origin.site.frame.module for origin in origins] or [site.frame.module for site in self._training_runs()]
         self.plan.model_modules = {one for home in homes for one in in_one_process_with(home) if one in self.plan.on_shim}
         runs = [run for run in self.trace.runs if run.site.frame.module in self.plan.model_modules]
         can_be_proved = bool(looped) and are_all_runs_seen(self.trace) and not any(flow.dataset_sources for flow in looped)
@@ -243,12 +257,16 @@ class _Planner:
         is_gone = bool(self.trace.dequeues) and leaving.issuperset(self.trace.dequeues)
         return is_gone and Kind.QUEUE not in kinds and not any("Thread" in name for module in self.modules for name in module.summary.uses)
 
-    def _trainers(self) -> list[Module]:
-        """For a program with no pipeline of TensorFlow's, the modules in which a loop feeds an optimizer."""
-        runs = [run for run in self.trace.runs if is_training_run(self.facts, run)] if not self.flows else []
-        allowed = (run.site.frame.module for run in runs if run.site.frame.module.modules.options.allows(Code.MODEL_STEP, run.site.frame.module.syntax.source, position(run.site.node)[0]))
-        homes = dict.fromkeys(module for module in allowed if module not in self.barred)
-        return [home for home in homes if not session_owner(in_one_process_with(home), self.plan.on_shim, self.trace)]
+    def _training_runs(self) -> list[Site]:
+        """Where no pipeline is left in the graph, the first run in each module that a loop feeds by hand."""
+        found: dict[Module, Site] = {}
+        for run in filter(is_training_run, self.trace.runs if len(self._of(Outcome.NATIVE)) == len(self.flows) else []):
+            module = run.site.frame.module
+            members = in_one_process_with(module)
+            if module in self.modules and module not in self.barred and trains(members) and is_on(Code.MODEL_STEP, run.site):
+                if not session_owner(members, self.plan.on_shim, self.trace) and atoms(run.sessions, Session):
+                    found.setdefault(module, run.site)
+        return list(found.values())
 
     def _settle(self, meetings: list[EagerCode]) -> bool:
         """Put the candidates together and apply the rules. Says whether all of them can stay."""

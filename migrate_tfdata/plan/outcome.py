@@ -18,6 +18,8 @@ class Decision(NamedTuple):
     outcome: Outcome
     cause: Cause | None = None
     """What ruled out the next better one."""
+    is_fed_by_hand: bool = False
+    """Its data does not come from a pipeline of TensorFlow's, so its place is that of a run."""
 
 
 @dataclass

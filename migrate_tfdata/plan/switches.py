@@ -23,11 +23,15 @@ def switched_off(draft: Draft) -> Iterator[RefusalError]:
             yield _refusal(draft.module, node, rule)
 
 
+def is_on(rule: Code, site: Site) -> bool:
+    module = site.frame.module
+    return module.modules.options.allows(rule, module.syntax.source, position(site.node)[0])
+
+
 def require_on(rule: Code, sites: Iterable[Site]) -> None:
-    for frame, node, *_ in sites:
-        module = frame.module
-        if not module.modules.options.allows(rule, module.syntax.source, position(node)[0]):
-            raise _refusal(module, node, rule)
+    for site in sites:
+        if not is_on(rule, site):
+            raise _refusal(site.frame.module, site.node, rule)
 
 
 def require_rules_on(selection: Selection) -> None:

@@ -130,7 +130,7 @@ def call_unknown(machine: Machine, node: ast.AST, arguments: Arguments, origin: 
 def _possible_tensor(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     """Unknown code that is given an element, such as a Keras layer, may build on it."""
     given = tuple(atoms(leaves(join(*arguments.values())), Tensor))
-    if not any(map(is_take, sources_of(given))):
+    if not (machine.frame.module.runs_beside_a_graph_model and any(map(is_take, sources_of(given)))):
         return ()
     state = machine.graph_state(node, may_read_inputs=True)
     return (tensors.uncertain(tensors.derived([given, state], Form.UNKNOWN)),)

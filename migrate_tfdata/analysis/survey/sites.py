@@ -1,5 +1,7 @@
 """Where a module has flows, and whether it can need changes at all, as far as its summary shows."""
 
+from collections.abc import Iterable
+
 from migrate_tfdata.analysis.keras import keras_package, needs_keras_2
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.summary import TF1_METHODS, TRAP_METHODS, Position
@@ -7,6 +9,7 @@ from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import ApiName, api_name, verdict
 from migrate_tfdata.symbols.table import lookup
 
+UPDATES = frozenset(["apply_gradients", "minimize"])
 _SITES = curated.ITERATOR_MAKERS | curated.PRODUCERS
 _INPUT_FUNCTION_MAKERS = (".numpy_input_fn", ".pandas_input_fn", ".generator_input_fn")
 _SITE_ENDINGS = ("DataProvider", *curated.HAND_BUILT_QUEUES, "tf_record_iterator")
@@ -86,3 +89,7 @@ def _may_differ(api: ApiName) -> bool:
         and symbol.name != "keras"
         and (symbol.twin != symbol.name or "standardization" in symbol.name)
     )
+
+
+def trains(modules: Iterable[Module]) -> bool:
+    return any(not routine.mentions.isdisjoint(UPDATES) for module in modules for routine in module.summary.routines)

@@ -3,6 +3,7 @@
 import ast
 
 from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.tensorflow import (
     datasets,
     iterators,
@@ -30,7 +31,7 @@ from migrate_tfdata.analysis.values import (
     built_in,
     leaves,
 )
-from migrate_tfdata.symbols.curated import SESSION_HELPERS
+from migrate_tfdata.symbols.curated import SESSION_HELPERS, THREADS
 from migrate_tfdata.symbols.fates import canonical, is_graph_bound, verdict
 from migrate_tfdata.symbols.keras import SESSION_NAMES
 from migrate_tfdata.symbols.models import (
@@ -49,7 +50,7 @@ def call(machine: Machine, node: ast.AST, spelled: str, arguments: Arguments) ->
     if machine.frame.module.dialect.builds_graphs:
         if spelled in SESSION_HELPERS:
             return _noted(machine, node, session_helpers.call(machine, node, spelled, arguments, parameters))
-        if is_graph_bound(spelled):
+        if is_graph_bound(spelled) or (spelled in THREADS and _starts_queue_runners(machine.frame.module)):
             value = queues.call(machine, node, spelled, arguments, parameters)
             machine.note_op(node)
             return value or _model_call(machine, node, spelled, arguments, parameters)
@@ -122,3 +123,8 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
     else:
         value = datasets.call_method(machine, node, owner, name, arguments)
     return _noted(machine, node, value)
+
+
+def _starts_queue_runners(module: Module) -> bool:
+    """Otherwise its coordinator serves threads of its own, as it can in TF2."""
+    return any(api.name in THREADS and is_graph_bound(api.name) for api, _ in module.tensorflow_uses)

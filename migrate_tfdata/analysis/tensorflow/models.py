@@ -35,7 +35,7 @@ def call(
     machine: Machine, node: ast.AST, name: str, arguments: Arguments, parameters: Sequence[str] = ()
 ) -> Value:
     given, leaf = arguments.values(), name.rpartition(".")[2]
-    machine.escape(node, join(*given))
+    machine.escape(node, tuple(atom for atom in leaves(join(*given)) if not isinstance(atom, Tensor)))
     dtype, rank = state_type(name, arguments.named(parameters), given or [()])
     if leaf in models.VARIABLE_MAKERS:
         return (_variable(machine, node, derived(given, Form.UNKNOWN, dtype, rank)),)

@@ -61,6 +61,10 @@ def _run_n(machine: Machine, node: ast.AST, named: dict[str, Argument]) -> Value
 def call_method(machine: Machine, node: ast.AST, owner: Plumbing, name: str, arguments: Arguments) -> Value:
     if owner.kind == "writer" and name in ("add_graph", "flush"):
         return sessions.plumbing(machine, node, "idle")
+    if owner.kind == "threads" and name in ("join", "request_stop"):
+        return (owner,)
+    if owner.kind == "threads" and name == "should_stop":
+        return NUMBER
     if owner.kind != "supervisor":
         return ()
     if name in ("managed_session", "prepare_or_wait_for_session"):

@@ -181,8 +181,7 @@ class RowOps(ABC):
         require(self._dense(record).is_record and self.batching.is_certain and features.members())
         require(not features.rest or _layout(features.members()) is Layout.DENSE)
         self.batching.parses = True
-        end = self.draft.text.span(function).end
-        self.edits.append(self.draft.text.edit(Span(end - len(function.attr), end), "parse_example"))
+        self.edits.append(self.draft.text.edit(function, f"{self.draft.tf}.io.parse_example"))
         return Rows(
             parts={getattr(key, "value", key): Rows(_layout(one)) for key, one in features.items.items()}
         )

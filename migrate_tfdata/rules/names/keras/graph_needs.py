@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from compat_shims.provided.keras_calls import BUNDLED
 from migrate_tfdata.analysis.keras import model_sources
 from migrate_tfdata.analysis.scopes import FUNCTIONS, position
+from migrate_tfdata.analysis.values import is_take, sources_of
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.rules.names.arguments import argument
@@ -112,7 +113,9 @@ def _is_of_a_layer(usage: KerasUsage, node: ast.expr) -> bool:
 
 def _compiles(usage: KerasUsage, program: list[KerasUsage]) -> Iterator[Need]:
     for call, _, _ in usage.model_calls("compile"):
-        if argument(call, "target_tensors"):
+        targets = argument(call, "target_tensors")
+        # An iterator's tensors become part of the model's dataset.
+        if targets and not any(map(is_take, sources_of(usage.draft.values.get(targets, ())))):
             yield call, "`target_tensors` needs a graph"
         if argument(call, "weighted_metrics"):
             yield call, "eager Keras logs weighted metrics under other keys"
