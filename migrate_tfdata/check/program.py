@@ -10,11 +10,11 @@ from migrate_tfdata.check.links.attributes import unset_attributes
 from migrate_tfdata.check.links.calls import wrong_calls
 from migrate_tfdata.check.links.graph_scope import ops_in_the_wrong_scope
 from migrate_tfdata.check.links.libraries import missing_names
+from migrate_tfdata.check.links.model_steps import wrong_model_steps
 from migrate_tfdata.check.links.variables import undefined_names
-from migrate_tfdata.check.losses.comments import lost_comments
 from migrate_tfdata.check.losses.lines import keeps_every_line
 from migrate_tfdata.check.losses.rewrite import Rewrite
-from migrate_tfdata.check.losses.statements import lost_statements
+from migrate_tfdata.check.losses.statements import lost_code
 from migrate_tfdata.check.outline import Outline, outline_after_swap, outline_of
 from migrate_tfdata.check.version import Locate, Version
 from migrate_tfdata.files.source import parse
@@ -60,9 +60,9 @@ class OutputCheck:
 
 def _losses(old: Version, new: Version, edited: list[Path]) -> Iterator[Flaw]:
     rewritten = [path for path in edited if not keeps_every_line(old.texts[path], new.texts[path])]
-    yield from lost_statements(Rewrite(old, new, rewritten))
-    for path in edited:
-        yield from lost_comments(path, old.texts[path], new.texts[path])
+    rewrite = Rewrite(old, new, rewritten)
+    yield from lost_code(rewrite, edited)
+    yield from wrong_model_steps(rewrite.new)
     yield from wrong_calls(old, new, rewritten)
     yield from unset_attributes(old, new, rewritten)
 

@@ -77,6 +77,10 @@ class Variables:
     def _arguments(self, step: Step, call: ast.Call) -> Iterator[tuple[Variable | None, ast.AST]]:
         if isinstance(call.func, ast.Attribute) and call.func.attr in CHANGE_CONTAINERS:
             yield from ((self.of(step, call.func.value), argument) for argument in call.args)
+        yield from self.passed(call)
+
+    def passed(self, call: ast.Call) -> Iterator[tuple[Variable, ast.AST]]:
+        """The parameters of the program's own functions, each with the argument that it gets."""
         for function in self.functions.get(last_name(call.func), ()):
             assert isinstance(function.node, FUNCTIONS)
             names = [name for name in parameter_names(function.node.args) if name not in ("self", "cls")]

@@ -11,7 +11,7 @@ from migrate_tfdata.check.scopes import FUNCTIONS, last_name
 from migrate_tfdata.check.version import Version
 from migrate_tfdata.trees import children, walk
 
-_BRIDGES = ("graph_iterator", "make_initializer")
+_BRIDGES = ("Feeder", "graph_iterator", "make_initializer")
 
 
 class Signature(NamedTuple):

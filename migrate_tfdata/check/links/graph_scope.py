@@ -17,7 +17,8 @@ _COMMON_OPS = frozenset(
     """Variable add cast concat constant convert_to_tensor expand_dims get_variable matmul multiply one_hot
     ones placeholder reshape square squeeze stack transpose zeros""".split()  # noqa: SIM905
 )
-_GRAPH_MANAGERS = ("Session", "as_default", "cached_session", "graph", "session", "test_session")
+_BRIDGES = ("Feeder(", "compat_shims.Feeder(", "graph_iterator(")
+_GRAPH_MANAGERS = ("Model", "Session", "as_default", "cached_session", "graph", "session", "test_session")
 _GRAPH_SWITCHES = ("disable_eager_execution", "disable_v2_behavior", "enable_eager_execution")
 
 
@@ -102,14 +103,11 @@ class _Module:
             return None
         if _builds_tensor(tensorflow_name(self.outside.get(node.func, ""))):
             return is_eager
-        is_bridge = isinstance(node.func, ast.Attribute) and ast.unparse(node.func).startswith(
-            "graph_iterator("
-        )
-        return (
-            False
-            if (is_bridge and last_name(node.func) == "get_next") or self._graph_function(node)
-            else None
-        )
+        is_bridge = isinstance(node.func, ast.Attribute) and ast.unparse(node.func).startswith(_BRIDGES)
+        gives_inputs = (is_bridge and last_name(node.func) in ("get_next", "inputs")) or self.outside.get(
+            node.func
+        ) == "compat_shims.inputs"
+        return False if gives_inputs or self._graph_function(node) else None
 
     def _graph_function(self, call: ast.AST) -> bool:
         """Whether this calls a function of another module that returns an op of the shim's graph."""

@@ -56,6 +56,21 @@ class DeadCode:
         is_graph_code = any(self._plumbing.graph_values.may_be_in(step, part) for part in step.header)
         return is_graph_code and self._needed.isdisjoint(made)
 
+    def unused_items(self, step: Step) -> list[ast.expr]:
+        """As `builds_unused_ops`, for each value of `a, b = x, y`."""
+        match step.node:
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)) if (
+                not self._plumbing.keeps_ops_in_place(step)
+            ):
+                return [
+                    value
+                    for target, value in zip(targets, values, strict=False)
+                    if self._plumbing.graph_values.may_be_in(step, value)
+                    and step.words.isdisjoint(RUNS)
+                    and self._old.variables.of(step, target) not in self._needed
+                ]
+        return []
+
     def _made_by(self, step: Step) -> list[Variable | None] | None:
         """The variables that a step builds, if that is all that it does."""
         node, variables = step.node, self._old.variables
@@ -80,7 +95,18 @@ class DeadCode:
         pending: list[Variable | None] = []
         for step in self._old.steps:
             names = (node for node in step.nodes if isinstance(node, (ast.Name, ast.Attribute)))
-            read = [self._old.variables.of(step, node) for node in names if isinstance(node.ctx, ast.Load)]
+            passed = set()
+            for parameter, value in (
+                pair for call in step.calls for pair in self._old.variables.passed(call)
+            ):
+                if isinstance(value, (ast.Name, ast.Attribute)):
+                    passed.add(value)
+                    inputs.setdefault(parameter, []).append(self._old.variables.of(step, value))
+            read = [
+                self._old.variables.of(step, node)
+                for node in names
+                if isinstance(node.ctx, ast.Load) and node not in passed
+            ]
             made = self._made_by(step)
             if made is None:
                 pending += read

@@ -6,26 +6,33 @@ Labels stay the same when a statement is moved, split, joined to another or spel
 import ast
 from collections.abc import Iterator
 
-from migrate_tfdata.check.losses.plumbing_names import ITERATORS
 from migrate_tfdata.check.losses.rewrite import Side
+from migrate_tfdata.check.losses.runs import giving, operands
 from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, parameter_names
 from migrate_tfdata.check.steps import Step
+from migrate_tfdata.trees import walk
 
 HANDLE_THE_END = "handle the end of the data"
 LEAVE_AT_THE_END = "leave at the end of the data"
 TAKE = "take an element"
 START = "start a pass"
-ITERATE = "make an iterator in the graph"
+CONVERT = "give a fed value its type"
 BATCH = "batch"
 PRODUCE = "make a dataset of items"
 _CALLS = {
     **dict.fromkeys(["get_next", "next"], TAKE),
-    **dict.fromkeys(["__iter__", "as_numpy_iterator", "evaluate", "fit", "iter", "predict"], START),
-    **dict.fromkeys(["graph_iterator", *ITERATORS], ITERATE),
+    **dict.fromkeys(
+        ["__iter__", "as_numpy_iterator", "batches", "evaluate", "fit", "iter", "predict"], START
+    ),
+    **dict.fromkeys(["TensorSpec", "constant", "fed"], CONVERT),
     **dict.fromkeys(["batch", "padded_batch"], BATCH),
     **dict.fromkeys(["from_tensor_slices", "from_tensors"], PRODUCE),
 }
-_FUSED_STAGES = dict.fromkeys(["shuffle_and_repeat", "shuffle_then_repeat"], ("shuffle", "repeat"))
+_STAND_FOR = {
+    **dict.fromkeys(["shuffle_and_repeat", "shuffle_then_repeat"], ("shuffle", "repeat")),
+    "initialize": ("global_variables_initializer", "initialize_all_variables"),
+}
+_ENDS = ("OutOfRangeError", "StopIteration")
 _NAMED_BY_KEYWORD = (ast.Assert, ast.Break, ast.Continue, ast.If, ast.Raise, ast.Return, ast.match_case)
 
 
@@ -46,7 +53,9 @@ def deeds_of(side: Side, step: Step) -> Iterator[str]:
     plumbing = [_CALLS[name] for name in calls if name in _CALLS]
     yield from plumbing
     for name in calls:
-        yield from (f"call {stage}" for stage in _FUSED_STAGES.get(name, ()))
+        yield from (f"call {old_name}" for old_name in _STAND_FOR.get(name, ()))
+    for call in step.calls:
+        yield from _deeds_of_model(side, step, call)
     if (
         START not in plumbing
         and not isinstance(node, ast.For)
@@ -55,14 +64,27 @@ def deeds_of(side: Side, step: Step) -> Iterator[str]:
         yield START  # The function may loop over a dataset that it is given.
 
 
+def _deeds_of_model(side: Side, step: Step, call: ast.Call) -> Iterator[str]:
+    if side.outside_names.get(call.func) == "compat_shims.Model":
+        yield (
+            "call InteractiveSession"
+            if any(one.arg == "default" for one in call.keywords)
+            else "call Session"
+        )
+    elif given := operands(side, step, call):
+        yield TAKE
+        yield from filter(None, (giving(node) for operand in given for node in walk(operand)))
+    if definition := side.model_step(step, call.func):
+        # Runs with the same fetches share a step.
+        yield from filter(None, (operation(side, node) for node in walk(definition)))
+
+
 def structure(side: Side, step: Step) -> Iterator[str]:
     node = step.node
     if leaves_at_the_end(side, step):
         yield LEAVE_AT_THE_END
     elif isinstance(node, ast.ExceptHandler):
-        yield from (
-            HANDLE_THE_END if kind == "OutOfRangeError" else f"handle {kind}" for kind in _caught(side, node)
-        )
+        yield from (HANDLE_THE_END if kind in _ENDS else f"handle {kind}" for kind in _caught(side, node))
     elif isinstance(node, (ast.For, ast.While)):
         yield "loop"
     elif isinstance(node, (*FUNCTIONS, ast.ClassDef)):
@@ -91,7 +113,7 @@ def leaves_at_the_end(side: Side, step: Step) -> bool:
     handler = step.parent.node if step.parent else None
     if not (is_jump and isinstance(handler, ast.ExceptHandler)):
         return False
-    return not {"BaseException", "Exception", "OpError", "OutOfRangeError"}.isdisjoint(_caught(side, handler))
+    return not {"BaseException", "Exception", "OpError", *_ENDS}.isdisjoint(_caught(side, handler))
 
 
 def store(target: ast.expr) -> str:
@@ -104,9 +126,9 @@ def parameter(function: str, name: str) -> str:
 
 def operation(side: Side, node: ast.AST) -> str | None:
     if isinstance(node, ast.Call):
-        is_end = last_name(node.func) == "suppress" and list(map(side.real_name, node.args)) == [
-            "OutOfRangeError"
-        ]
+        is_end = last_name(node.func) == "suppress" and all(
+            side.real_name(kind) in _ENDS for kind in node.args
+        )
         return HANDLE_THE_END if is_end else f"call {side.name_in_tf2(node.func)}"
     if isinstance(node, ast.BinOp):
         return f"compute {type(node.op).__name__}"

@@ -10,6 +10,7 @@ from migrate_tfdata.check.losses.dead_code import DeadCode
 from migrate_tfdata.check.losses.elements import RUNS, runs_that_take
 from migrate_tfdata.check.losses.plumbing import Plumbing
 from migrate_tfdata.check.losses.rewrite import Rewrite
+from migrate_tfdata.check.losses.runs import GraphRuns
 from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, parameter_names
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import CHANGE_CONTAINERS
@@ -23,9 +24,10 @@ _REARRANGED_PACKAGES = ("compat_shims.v1", "keras.", "scipy.", "tensorflow.")
 
 
 class Duties:
-    def __init__(self, rewrite: Rewrite, plumbing: Plumbing) -> None:
+    def __init__(self, rewrite: Rewrite, plumbing: Plumbing, added: list[Step]) -> None:
         self._rewrite, self._old, self._plumbing = rewrite, rewrite.old, plumbing
         self._dead = DeadCode(rewrite, self._plumbing)
+        self._runs = GraphRuns(rewrite, plumbing, added)
         self._known: dict[Step, list[str]] = {}
 
     @cached_property
@@ -41,6 +43,10 @@ class Duties:
             )
         return self._known[step]
 
+    def is_plumbing(self, step: Step) -> bool:
+        is_graph_code = any(self._plumbing.includes(step, call) for call in step.calls)
+        return is_graph_code or set(self.of(step)) <= {deeds.HANDLE_THE_END, deeds.LEAVE_AT_THE_END, "loop"}
+
     def _duties(self, step: Step) -> Iterator[str]:
         node = step.node
         if isinstance(node, (ast.Import, ast.ImportFrom)):
@@ -52,6 +58,12 @@ class Duties:
             yield from self._function(step, node)
         elif isinstance(node, ast.ExceptHandler) and self._only_tells_the_coordinator(step):
             yield deeds.HANDLE_THE_END  # The coordinator raised any other error again.
+        elif (
+            isinstance(node, ast.Expr)
+            and isinstance(node.value, ast.Constant)
+            and self._is_in_lost_helper(step)
+        ):
+            return
         elif self._holds_only_plumbing(step):
             yield from self._operations(step, effects_only=True)
         else:
@@ -64,6 +76,18 @@ class Duties:
                     yield deeds.store(target)
             if not (is_unused or self._may_drop_return(step)):
                 yield from deeds.structure(self._old, step)
+
+    def _is_in_lost_helper(self, docstring: Step) -> bool:
+        function = docstring.parent
+        if not (
+            function
+            and isinstance(function.node, FUNCTIONS)
+            and self._plumbing.has_vanished(function.node.name)
+        ):
+            return False
+        return not any(
+            self.of(step) for step in function.children if not isinstance(step.node, ast.Expr) or step.calls
+        )
 
     def _is_left_over(self, step: Step, target: ast.expr) -> bool:
         """A plain value that only plumbing read, such as the capacity of a queue."""
@@ -107,17 +131,30 @@ class Duties:
 
     def _must_store(self, step: Step, target: ast.expr, has_operations: bool) -> bool:
         plumbing, rewrite = self._plumbing, self._rewrite
-        if plumbing.keeps_ops_in_place(step) and plumbing.holds_graph_value(step, target):
+        if isinstance(target, ast.Name) and (
+            target.id in rewrite.sessions or self._is_thrown_away(step, target)
+        ):
+            return False
+        is_of_iterator = (
+            any(plumbing.includes(step, call) for call in step.calls) or "initializer" in step.words
+        )
+        if (
+            plumbing.keeps_ops_in_place(step)
+            and plumbing.holds_graph_value(step, target)
+            and not is_of_iterator
+        ):
             # A dataset that a function returns may go straight into a bridge.
-            is_handed_on = has_operations and rewrite.is_left_over(step, target)
-            return not (is_handed_on or step.words & plumbing_names.DATASET_METHODS)
+            return not (rewrite.is_left_over(step, target) or step.words & plumbing_names.DATASET_METHODS)
         if plumbing.is_configured_by(step, target):
             return False
         if _is_dropped_option(target):
             return plumbing.is_on_shim[step.path] and "eager(" not in rewrite.new.version.texts[step.path]
         if "placeholder" in step.words and not isinstance(target, ast.Subscript):
-            # A function that builds a dataset gives each fed value the placeholder's type.
-            return rewrite.has_new_parameter(last_name(target))
+            return (
+                plumbing.is_on_shim[step.path]
+                and rewrite.is_unread(step, target)
+                and not rewrite.is_left_over(step, target)
+            )
         is_graph_value = plumbing.holds_graph_value(step, target)
         if isinstance(step.node, (ast.For, ast.With)):
             is_read_inside = any(last_name(target) in inner.words for inner in step.below())
@@ -136,6 +173,10 @@ class Duties:
         is_gone = rewrite.is_unread(step, target) if is_graph_value else rewrite.is_left_over(step, target)
         return not (may_move or is_gone)
 
+    def _is_thrown_away(self, step: Step, target: ast.Name) -> bool:
+        """A step does not return the values of its updates."""
+        return set(target.id) == {"_"} and self._plumbing.is_on_shim[step.path] and "run" in step.words
+
     def _may_drop_return(self, step: Step) -> bool:
         if not (isinstance(step.node, ast.Return) and step.function):
             return False
@@ -151,6 +192,7 @@ class Duties:
 
     def _operations(self, step: Step, effects_only: bool) -> Iterator[str]:
         stack = [(part, effects_only) for part in step.header]
+        unused = self._dead.unused_items(step)
         while stack:
             node, effects_only = stack.pop()
             data = children(node)
@@ -159,7 +201,7 @@ class Duties:
                 yield from () if effects_only else self._successors(step, node)
             elif (operation := deeds.operation(self._old, node)) and self._must_do(step, node, effects_only):
                 yield operation
-            stack += [(part, effects_only or part not in data) for part in children(node)]
+            stack += [(part, effects_only or part not in data or part in unused) for part in children(node)]
 
     def _must_do(self, step: Step, node: ast.AST, effects_only: bool) -> bool:
         if not isinstance(node, ast.Call):
@@ -175,14 +217,18 @@ class Duties:
     def _successors(self, step: Step, plumbing: ast.Call) -> Iterator[str]:
         """What takes the place of a call of plumbing."""
         name = self._old.real_name(plumbing.func)
+        if name in RUNS and self._plumbing.is_on_shim[step.path]:
+            yield from self._runs.duties(step, plumbing)
         if last_name(plumbing.func) in RUNS and plumbing in self._takes:
             yield deeds.TAKE
         elif name in plumbing_names.BATCHERS:
             yield deeds.BATCH
         elif name in plumbing_names.PRODUCERS:
             yield deeds.PRODUCE
-        elif name in plumbing_names.ITERATORS and self._plumbing.is_on_shim[step.path]:
-            yield deeds.ITERATE
+        elif name == "placeholder" and any(
+            self._rewrite.has_new_parameter(last_name(one)) for one in step.targets
+        ):
+            yield deeds.CONVERT
         elif name == "run" and any(
             self._plumbing.starts.may_be_in(step, fetches) for fetches in plumbing.args[:1]
         ):

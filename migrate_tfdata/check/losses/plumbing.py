@@ -7,7 +7,8 @@ from migrate_tfdata.check.losses import plumbing_names as names
 from migrate_tfdata.check.losses.rewrite import Rewrite, Side
 from migrate_tfdata.check.scopes import last_name, split_attributes
 from migrate_tfdata.check.steps import Step
-from migrate_tfdata.check.values import Results
+from migrate_tfdata.check.values import Results, Variable
+from migrate_tfdata.trees import children
 
 _QUEUES = names.PRODUCERS | names.BATCHERS | names.READERS
 _MAKERS = names.SESSIONS | _QUEUES | names.THREADS | names.ACT_IN_RUNS
@@ -70,7 +71,7 @@ class Plumbing:
     def includes(self, step: Step, call: ast.Call) -> bool:
         function, method = self._old.tensorflow_call(call), last_name(call.func)
         has_lost_session = not self.is_on_shim[step.path]
-        if method in names.ITERATORS or function in names.ITERATORS | names.DESCRIPTIONS:
+        if method in names.ITERATORS or function in names.ITERATORS | names.DESCRIPTIONS | names.PLACEHOLDERS:
             return True
         if function in _QUEUES | names.THREADS | names.DECORATION:
             return not self.keeps_ops_in_place(step)
@@ -90,7 +91,9 @@ class Plumbing:
         if not values.may_be_in(step, call.func.value):
             return False
         if method in names.ITERATOR_METHODS:
-            return not self.keeps_ops_in_place(step)
+            return True
+        if method in ("eval", "run") and not has_lost_session:
+            return True  # `GraphRuns` says what must take its place.
         if (
             method not in ("eval", "read")
             and receiver
@@ -113,6 +116,29 @@ class Plumbing:
             return []
         keywords = [keyword for keyword in call.keywords if keyword.arg in names.DATA_PARAMETERS]
         return [call.func, *call.args[:1], *keywords]
+
+    def chooses_data(self, step: Step, operand: ast.expr) -> bool:
+        """An iterator's initializer or handle, or the placeholder for that."""
+        return (
+            self.starts.may_be_in(step, operand)
+            or self._handles.may_be_in(step, operand)
+            or self._old.variables.of(step, operand) in self._handle_keys
+        )
+
+    @cached_property
+    def _handles(self) -> Results:
+        return Results(self._old.variables, lambda node: last_name(node) == "string_handle")
+
+    @cached_property
+    def _handle_keys(self) -> set[Variable | None]:
+        calls = ((step, call) for step in self._old.steps for call in step.calls)
+        found = (
+            (step, children(call)[1]) for step, call in calls if last_name(call.func) == "from_string_handle"
+        )
+        return {
+            self._old.variables.of(step, one.value if isinstance(one, ast.keyword) else one)
+            for step, one in found
+        }
 
     def is_configured_by(self, step: Step, target: ast.expr) -> bool:
         """As in `config.gpu_options.allow_growth = True`."""

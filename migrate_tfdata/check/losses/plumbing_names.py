@@ -19,6 +19,7 @@ SESSION_METHODS = _names(
     """add_graph as_default close eval finalize flush managed_session prepare_or_wait_for_session run
     should_stop start_queue_runners stop"""
 )
+PLACEHOLDERS = _names("placeholder placeholder_with_default")
 TEST_SESSIONS = _names("cached_session session test_session")
 
 ITERATORS = _names("from_string_handle from_structure make_initializable_iterator make_one_shot_iterator")

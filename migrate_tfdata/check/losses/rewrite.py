@@ -10,17 +10,20 @@ from compat_shims.provided import tf1_names
 from migrate_tfdata.check.losses.plumbing_names import DATASET_METHODS
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
 from migrate_tfdata.check.steps import Step, steps_of
-from migrate_tfdata.check.values import Variables
+from migrate_tfdata.check.values import Variable, Variables
 from migrate_tfdata.check.version import Version, tensorflow_name
 from migrate_tfdata.symbols.table import lookup
 
+_SESSIONS = ("InteractiveSession", "Model", "Session")
 _Mention = tuple[Path, str, str]
 """A file, a routine in it or nothing for anywhere, and a name."""
 
 
 class Side:
-    def __init__(self, version: Version, paths: Collection[Path]) -> None:
+    def __init__(self, version: Version, paths: Collection[Path], before: "Side | None" = None) -> None:
         self.version, self.paths = version, paths
+        # The author's own objects may have a method named `step`.
+        self._authors_steps: Collection[_Mention] = before.model_steps if before else ()
         self.steps = [step for path in paths for step in steps_of(path, version.tree(path))]
 
     @cached_property
@@ -73,6 +76,42 @@ class Side:
         return found
 
     @cached_property
+    def bound(self) -> set[Variable | None]:
+        found = {self.variables.of(step, target) for step in self.steps for target in step.targets}
+        for step in self.steps:
+            if isinstance(step.node, FUNCTIONS):
+                found.update(self.variables.named(step, name) for name in parameter_names(step.node.args))
+        return found
+
+    @cached_property
+    def sessions(self) -> set[str]:
+        """The names of the variables that are given a new session or `Model`."""
+        steps = (step for step in self.steps if any(last_name(call.func) in _SESSIONS for call in step.calls))
+        return {target.id for step in steps for target in step.targets if isinstance(target, ast.Name)}
+
+    @cached_property
+    def model_steps(self) -> dict[_Mention, list[ast.Call]]:
+        """The calls of `Model.step` that make each variable's step."""
+        found: dict[_Mention, list[ast.Call]] = {}
+        for step in self.steps:
+            match step.node:
+                case ast.Assign(
+                    targets=[ast.Name(id=name)], value=ast.Call(func=ast.Attribute(attr="step")) as call
+                ):
+                    if (step.path, step.routine, name) not in self._authors_steps:
+                        found.setdefault((step.path, step.routine, name), []).append(call)
+        return found
+
+    def model_step(self, step: Step, function: ast.expr) -> ast.Call | None:
+        """The definition above of the step that is called here."""
+        made = (
+            self.model_steps.get((step.path, step.routine, function.id), [])
+            if isinstance(function, ast.Name)
+            else []
+        )
+        return next((call for call in reversed(made) if call.lineno <= function.lineno), None)
+
+    @cached_property
     def parameters(self) -> Counter[str]:
         functions = (step.node for step in self.steps if isinstance(step.node, FUNCTIONS))
         return Counter(name for function in functions for name in parameter_names(function.args))
@@ -92,7 +131,12 @@ class Side:
 
 class Rewrite:
     def __init__(self, old: Version, new: Version, paths: Collection[Path]) -> None:
-        self.old, self.new = Side(old, paths), Side(new, paths)
+        self.old = Side(old, paths)
+        self.new = Side(new, paths, before=self.old)
+        self.sessions = (
+            self.old.sessions | self.new.sessions if self.new.sessions - self.old.sessions else set()
+        )
+        """A session's variable may have been renamed to another of these."""
 
     def is_unread(self, step: Step, target: ast.AST | str) -> bool:
         """Whether the new code does not read this variable or attribute of the old code."""

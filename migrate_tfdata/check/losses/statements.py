@@ -1,10 +1,13 @@
 """Find each statement of the old program in the new one: as it was, or else by what it does."""
 
 import ast
-from collections import Counter
-from collections.abc import Iterator
+from collections import Counter, OrderedDict
+from collections.abc import Collection, Iterator
+from itertools import islice, product
+from pathlib import Path
 
 from migrate_tfdata.check.flaw import Flaw, Loss
+from migrate_tfdata.check.losses.comments import lost_comments
 from migrate_tfdata.check.losses.deeds import deeds_of, leaves_at_the_end, operation
 from migrate_tfdata.check.losses.duties import Duties
 from migrate_tfdata.check.losses.elements import stale_tensors
@@ -17,20 +20,34 @@ from migrate_tfdata.trees import walk
 
 # New code is full of these, so they say nothing about what became of another call.
 _NEW_PLUMBING = frozenset(
-    """apply as_numpy_iterator eager fresh get_next graph_iterator iter list map_structure next numpy to_numpy
-    tuple""".split()  # noqa: SIM905
+    """Feeder Model apply as_numpy_iterator batches eager fed fresh get_next graph_iterator inputs iter list
+    map_structure next numpy step to_numpy traced tuple zip""".split()  # noqa: SIM905
 )
 _LONGEST_QUOTE = 60
+# Both texts are read from the top, so the right step is among the first that are left.
+_MOST_OFFERS = 32
+_Place = tuple[Path, str] | None
+"""A routine of a file, or None for the whole program."""
 
 
-def lost_statements(rewrite: Rewrite) -> Iterator[Flaw]:
-    changed, added = _differences(rewrite.old, rewrite.new)
-    if not changed:
-        return
+def lost_code(rewrite: Rewrite, edited: Collection[Path]) -> Iterator[Flaw]:
+    changed, added = _differences(rewrite)
     plumbing = Plumbing(rewrite)
-    yield from stale_tensors(rewrite, plumbing)
-    duties, ledger = Duties(rewrite, plumbing), _Ledger(rewrite.new, added)
-    unmet = [(step, duty) for step in changed for duty in duties.of(step)]
+    duties = Duties(rewrite, plumbing, added)
+    if changed:
+        yield from stale_tensors(rewrite, plumbing)
+        yield from _lost_statements(
+            rewrite, [(step, duty) for step in changed for duty in duties.of(step)], added
+        )
+    for path in edited:
+        removed = (step for step in changed if step.path == path and duties.is_plumbing(step))
+        yield from lost_comments(
+            path, rewrite.old.version.texts[path], rewrite.new.version.texts[path], removed
+        )
+
+
+def _lost_statements(rewrite: Rewrite, unmet: list[tuple[Step, str]], added: list[Step]) -> Iterator[Loss]:
+    ledger = _Ledger(rewrite.new, added)
     for has_moved in (False, True):
         unmet = [(step, duty) for step, duty in unmet if not ledger.take(step, duty, has_moved)]
     for has_moved in (False, True):
@@ -45,26 +62,29 @@ def lost_statements(rewrite: Rewrite) -> Iterator[Flaw]:
         yield Loss(step.path, step.line, f"`{quoted}` would be lost")
 
 
-def _differences(old: Side, new: Side) -> tuple[list[Step], list[Step]]:
+def _differences(rewrite: Rewrite) -> tuple[list[Step], list[Step]]:
     """The old steps that the new code does not have word for word, and the other way round."""
+    old, new = rewrite.old, rewrite.new
     unmatched: dict[object, list[Step]] = {}
     for step in reversed(new.steps):
-        unmatched.setdefault(_spelling(new, step), []).append(step)
-    changed = []
+        unmatched.setdefault(_spelling(rewrite, new, step), []).append(step)
+    changed, matched = [], set()
     for step in old.steps:
         # In eager code the same words take an element each time, and so stand for a run.
         has_new_meaning = "get_next" in step.words and not new.version.is_on_shim(step.path)
-        if not has_new_meaning and (twins := unmatched.get(_spelling(old, step))):
-            twins.pop()
+        if not has_new_meaning and (twins := unmatched.get(_spelling(rewrite, old, step))):
+            matched.add(twins.pop())
         else:
             changed.append(step)
-    return changed, [step for steps in unmatched.values() for step in steps]
+    return changed, [step for step in new.steps if step not in matched]
 
 
-def _spelling(side: Side, step: Step) -> object:
+def _spelling(rewrite: Rewrite, side: Side, step: Step) -> object:
     node = step.node
     words = [node.name] if isinstance(node, (*FUNCTIONS, ast.ClassDef)) else []
     words += map(ast.dump, [node] if isinstance(node, (ast.Global, ast.Nonlocal)) else step.header)
+    for name in rewrite.sessions & step.words:
+        words = [word.replace(f"Name(id={name!r},", "Session(") for word in words]
     return step.path, step.routine, type(node), leaves_at_the_end(side, step), *words
 
 
@@ -80,19 +100,21 @@ class _Ledger:
     def __init__(self, side: Side, steps: list[Step]) -> None:
         self._side = side
         self._unused = {step: Counter(deeds_of(side, step)) for step in steps}
-        self._doers: dict[str, list[Step]] = {}
+        self._doers: dict[_Place, dict[str, OrderedDict[Step, None]]] = {}
         for step, deeds in self._unused.items():
-            for deed in deeds:
-                self._doers.setdefault(deed, []).append(step)
+            for deed, has_moved in product(deeds, (False, True)):
+                self._deeds_near(step, has_moved).setdefault(deed, OrderedDict())[step] = None
+
+    def _deeds_near(self, step: Step, has_moved: bool) -> dict[str, OrderedDict[Step, None]]:
+        return self._doers.setdefault(None if has_moved else (step.path, step.routine), {})
 
     def take(self, old: Step, duty: str, has_moved: bool) -> bool:
-        doers = [new for new in self._doers.get(duty, []) if has_moved or _are_in_one_routine(old, new)]
-        if duty == "if":
-            doers = [new for new in doers if old.words & new.words]
-        if doers:
-            self._use(max(doers, key=lambda new: _likeness(old, new)), duty)
-            return True
-        return False
+        doers = self._deeds_near(old, has_moved).get(duty, ())
+        fitting = (new for new in doers if duty != "if" or old.words & new.words)
+        best = max(islice(fitting, _MOST_OFFERS), key=lambda new: _likeness(old, new), default=None)
+        if best:
+            self._use(best, duty)
+        return best is not None
 
     def take_renamed(self, side: Side, old: Step, duty: str, has_moved: bool) -> bool:
         """A function or a method of a library may have another name now."""
@@ -102,15 +124,16 @@ class _Ledger:
             return False
         if call.func not in side.outside_names and last_name(call.func) in {"print", *side.functions}:
             return False
-        own = {"", *_NEW_PLUMBING, *self._side.functions}
-        names = [deed.removeprefix("call ") for deed in self._doers if deed.startswith("call ")]
         offers = [
-            (new, f"call {name}")
-            for name in names
-            for new in self._doers[f"call {name}"]
-            if name not in own
-            and (has_moved or _are_in_one_routine(old, new))
-            and self._may_stand_for(new, name, side, old, call)
+            (new, deed)
+            for deed, doers in self._deeds_near(old, has_moved).items()
+            if deed.startswith("call ")
+            and (name := deed.removeprefix("call "))
+            and name not in self._side.functions
+            and name not in _NEW_PLUMBING
+            for new in islice(
+                (new for new in doers if self._may_stand_for(new, name, side, old, call)), _MOST_OFFERS
+            )
         ]
         if offers:
             self._use(*max(offers, key=lambda offer: _likeness(old, offer[0])))
@@ -142,7 +165,8 @@ class _Ledger:
     def _use(self, new: Step, deed: str) -> None:
         self._unused[new][deed] -= 1
         if not self._unused[new][deed]:
-            self._doers[deed].remove(new)
+            for has_moved in (False, True):
+                del self._deeds_near(new, has_moved)[deed][new]
 
 
 def _likeness(old: Step, new: Step) -> tuple[float, bool]:
