@@ -3,12 +3,14 @@
 import ast
 import builtins
 import re
+from types import BuiltinFunctionType
 from typing import NamedTuple
 
 from migrate_tfdata.check.scopes import FUNCTIONS, Binding, Import, Reference, Scopes, parameter_names
 
 SHIM = "compat_shims.v1"
 ALWAYS_BOUND = frozenset([*dir(builtins), "__class__", "__file__", "__path__"])
+_BUILT_IN = -1
 _IMPORT_OF_TENSORFLOW = re.compile(r"^ *import (tensorflow(?:\.compat\.v1)?) as \w+ *(?:#.*)?$", re.MULTILINE)
 
 
@@ -28,7 +30,8 @@ class Outline(NamedTuple):
     """The parameters of its functions, but for those that take any keyword."""
     uses: dict[Use, int]
     """Each with its first line. Uses of builtins and of the module's own definitions are left out."""
-    unbound_locals: dict[str, int]
+    unbound: dict[str, int]
+    """The names that are read before they are bound, each with a line."""
     imports: list[Import]
     swapped: str | None = None
     """The module whose import now loads the shim."""
@@ -40,15 +43,23 @@ def outline_of(tree: ast.Module) -> Outline:
     uses = {
         Use(Reference(one.dotted, is_import=True)): one.line for one in scopes.imports if not one.is_probing
     }
-    unbound_locals: dict[str, int] = {}
+    unbound = {read.name: read.node.lineno for read in scopes.reads_too_early()}
     defined_at = _times_of_definitions(bindings)
     for read in scopes.reads:
         if read.context.is_probing:
             continue
         reference = scopes.reference(read)
-        if reference is None:
-            if scopes.is_unbound_local(read):
-                unbound_locals.setdefault(read.name, read.node.lineno)
+        if (reference is None or read.context.passed_over) and scopes.is_unbound(read):
+            unbound.setdefault(read.name, read.node.lineno)
+        elif reference is None:
+            continue
+        elif defined_at.get(reference.name) == _BUILT_IN and read.attributes and not reference.is_import:
+            # As for `iter.get_next()`, once the author's `iter` is gone.
+            if (
+                isinstance(vars(builtins).get(read.name), BuiltinFunctionType)
+                and read.attributes[0][0] != "_"
+            ):
+                unbound.setdefault(read.name, read.node.lineno)
         elif reference.is_import or defined_at.get(reference.name, reference.time) >= reference.time:
             given = read.call.keywords if read.call else ()
             keywords = tuple([one.arg for one in given if one.arg])
@@ -56,7 +67,7 @@ def outline_of(tree: ast.Module) -> Outline:
     functions = (node for node in tree.body if isinstance(node, FUNCTIONS) and not node.args.kwarg)
     parameters = {node.name: frozenset(parameter_names(node.args)) for node in functions}
     public = _listed_in_all(tree) if len(bindings.get("__all__", ())) == 1 else None
-    return Outline(bindings, public, parameters, uses, unbound_locals, scopes.imports)
+    return Outline(bindings, public, parameters, uses, unbound, scopes.imports)
 
 
 def outline_after_swap(outline: Outline, old: str, new: str) -> Outline | None:
@@ -76,7 +87,7 @@ def _times_of_definitions(bindings: dict[str, list[Binding]]) -> dict[str, int]:
     """When each name is first bound, of those that never stand for an import."""
     if "*" in bindings:
         return {}
-    times = dict.fromkeys(ALWAYS_BOUND.difference(bindings), -1)
+    times = dict.fromkeys(ALWAYS_BOUND.difference(bindings), _BUILT_IN)
     for name, made in bindings.items():
         if not any(binding.alias_of for binding in made):
             times[name] = min(binding.time for binding in made)

@@ -67,6 +67,9 @@ class Context(NamedTuple):
     is_certain: bool = True
     is_probing: bool = False
     """The code tries out whether a name exists."""
+    is_repeated: bool = False
+    passed_over: tuple[range, ...] = ()
+    """The times of the branches that cannot have run when this one does."""
 
 
 class Read(NamedTuple):
@@ -109,10 +112,28 @@ class Scopes:
         binding = next(in_force(owner.bindings[read.name], read.time if scope is owner else LATER), None)
         return binding.alias_of.then(read.attributes) if binding and binding.alias_of else None
 
-    def is_unbound_local(self, read: Read) -> bool:
-        scope = read.context.scope
-        bindings = scope.bindings.get(read.name) if isinstance(scope.node, FUNCTIONS) else None
-        return bool(bindings and all(binding.time >= read.time for binding in bindings))
+    def is_unbound(self, read: Read) -> bool:
+        """Whether its own scope binds the name, but not on the way to this read."""
+        scope, passed_over = read.context.scope, read.context.passed_over
+        is_judged = isinstance(scope.node, FUNCTIONS) or (scope is self.module and passed_over)
+        times = [binding.time for binding in scope.bindings.get(read.name, ())] if is_judged else []
+        return bool(times) and all(
+            time >= read.time or any(time in branch for branch in passed_over) for time in times
+        )
+
+    def reads_too_early(self) -> Iterator[Read]:
+        """The reads of outer variables in a function that is called before they are bound."""
+        first_calls: dict[tuple[Scope, str], int] = {}
+        for read in self.reads:
+            if read.call and not read.attributes:
+                first_calls.setdefault((read.context.scope, read.name), read.time)
+        for read in self.reads:
+            scope = read.context.scope
+            if scope.parent and isinstance(scope.node, FUNCTIONS) and read.name in scope.parent.bindings:
+                time = first_calls.get((scope.parent, scope.node.name), LATER)
+                is_outer = read.time < time and scope.owner(read.name) is scope.parent
+                if is_outer and not any(in_force(scope.parent.bindings[read.name], time)):
+                    yield read
 
     def _block(self, statements: list[ast.stmt], context: Context) -> None:
         for statement in statements:
@@ -150,10 +171,14 @@ class Scopes:
     def _other_statement(self, node: ast.AST, context: Context) -> None:
         if isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
             self.reads.append(Read(node.target.id, (), node.target, None, self._time, context))
-        branch = Context(context.scope, False, context.is_probing or _probes(node))
+        is_repeated = context.is_repeated or isinstance(node, (ast.For, ast.While))
+        is_probing, start = context.is_probing or _probes(node), self._time + 1
+        branch = Context(context.scope, False, is_probing, is_repeated, context.passed_over)
         if isinstance(node, ast.ExceptHandler) and node.name:
             self._bind(node.name, branch)
         for child in children(node):
+            if isinstance(node, ast.If) and node.orelse and child is node.orelse[0] and not is_repeated:
+                branch = branch._replace(passed_over=(*branch.passed_over, range(start, self._time + 1)))
             if isinstance(child, ast.stmt):
                 self._block([child], branch)
             elif isinstance(child, (ast.ExceptHandler, ast.match_case)):

@@ -29,6 +29,10 @@ class Variable(NamedTuple):
 class Variables:
     def __init__(self, steps: list[Step]) -> None:
         self.steps, self._locals = steps, local_names(steps)
+        takers = (step for step in steps if "string_handle" in step.words and "run" not in step.words)
+        self.handle_ops = {"string_handle", *(last_name(one) for step in takers for one in step.targets)} - {
+            ""
+        }
         self.functions: dict[str, list[Step]] = {}
         """By the name that they are called by, which for a constructor is that of its class."""
         for step in steps:
@@ -117,7 +121,8 @@ class Results:
                 yield None
             elif isinstance(node, ast.Call) and last_name(node.func) in GIVE_PLAIN_VALUES:
                 # A fetched handle is still part of the iterator.
-                stack += (inner for inner in walk(node) if last_name(inner) == "string_handle")
+                fetched = (inner for part in (node.func, *node.args[:1]) for inner in walk(part))
+                stack += (inner for inner in fetched if last_name(inner) in self._variables.handle_ops)
                 continue
             elif isinstance(node, ast.Call):
                 yield Variable(f"{last_name(node.func)}()")

@@ -98,6 +98,13 @@ class Version:
             self._targets[key] = follow(path, reference)
         return self._targets[key]
 
+    def hopes_for_a_star(self, path: Path, reference: Reference) -> bool:
+        """Whether only a star import of unknown names could bind it."""
+        bindings = self.outline(path).bindings
+        if reference.is_import or any(in_force(bindings.get(reference.name, ()), reference.time)):
+            return False
+        return self.targets(path, reference._replace(attributes=())) == [_SOMETHING]
+
     def _imported(self, path: Path, reference: Reference) -> list[Target]:
         outline = self._outlines.get(self.texts.get(path, ""))
         is_swapped = outline and outline.swapped == reference.name

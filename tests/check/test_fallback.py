@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from migrate_tfdata.cli import rewrite
-from migrate_tfdata.driver import attempts
+from migrate_tfdata.driver import propose
 
 PROGRAM = """\
 import tensorflow as tf
@@ -21,14 +21,13 @@ print("done")
 @pytest.fixture
 def run(tmp_path, monkeypatch):
     def with_bug(loses_a_line):
-        right = attempts.new_text
-        monkeypatch.setattr(
-            attempts,
-            "new_text",
-            lambda draft: (
-                right(draft).replace('print("done")\n', "") if loses_a_line(draft) else right(draft)
-            ),
-        )
+        right = propose.new_text
+
+        def new_text(draft, loops):
+            text = right(draft, loops)
+            return text.replace('print("done")\n', "") if loses_a_line(draft) else text
+
+        monkeypatch.setattr(propose, "new_text", new_text)
         (script := tmp_path / "main.py").write_text(PROGRAM)
         result = CliRunner().invoke(rewrite, [str(script), "--output-format", "json"], standalone_mode=False)
         (file,) = json.loads(result.stdout)["files"]

@@ -19,9 +19,13 @@ def undefined_names(old: Version, new: Version, path: Path) -> Iterator[BrokenLi
 
 def _undefined(version: Version, path: Path) -> dict[str, int]:
     outline = version.outline(path)
-    undefined = dict(outline.unbound_locals)
+    undefined = dict(outline.unbound)
     for (reference, *_), line in outline.uses.items():
-        if reference.name not in ALWAYS_BOUND and not version.targets(path, reference):
+        if reference.name in ALWAYS_BOUND:
+            continue
+        if not version.targets(path, reference):
             is_bound = version.targets(path, reference._replace(attributes=()))
             undefined.setdefault(joined(reference.name, reference.attributes if is_bound else ()), line)
+        elif version.hopes_for_a_star(path, reference):
+            undefined.setdefault(reference.name, line)
     return undefined

@@ -7,7 +7,7 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.check.losses.rewrite import Side
-from migrate_tfdata.check.losses.runs import giving, operands
+from migrate_tfdata.check.losses.runs import givings, operands
 from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, parameter_names
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.trees import walk
@@ -71,9 +71,10 @@ def _deeds_of_model(side: Side, step: Step, call: ast.Call) -> Iterator[str]:
             if any(one.arg == "default" for one in call.keywords)
             else "call Session"
         )
-    elif given := operands(side, step, call):
+    fetches, feeds = operands(side, step, call)
+    if fetches:
         yield TAKE
-        yield from filter(None, (giving(node) for operand in given for node in walk(operand)))
+        yield from givings(side, step, [*fetches, *feeds])
     if definition := side.model_step(step, call.func):
         # Runs with the same fetches share a step.
         yield from filter(None, (operation(side, node) for node in walk(definition)))

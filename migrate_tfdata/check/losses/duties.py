@@ -229,9 +229,7 @@ class Duties:
             self._rewrite.has_new_parameter(last_name(one)) for one in step.targets
         ):
             yield deeds.CONVERT
-        elif name == "run" and any(
-            self._plumbing.starts.may_be_in(step, fetches) for fetches in plumbing.args[:1]
-        ):
+        elif name == "run" and self._runs.starts_a_pass(step, plumbing):
             yield deeds.START
 
 

@@ -7,8 +7,7 @@ from migrate_tfdata.check.losses import plumbing_names as names
 from migrate_tfdata.check.losses.rewrite import Rewrite, Side
 from migrate_tfdata.check.scopes import last_name, split_attributes
 from migrate_tfdata.check.steps import Step
-from migrate_tfdata.check.values import Results, Variable
-from migrate_tfdata.trees import children
+from migrate_tfdata.check.values import Results
 
 _QUEUES = names.PRODUCERS | names.BATCHERS | names.READERS
 _MAKERS = names.SESSIONS | _QUEUES | names.THREADS | names.ACT_IN_RUNS
@@ -49,6 +48,10 @@ class Plumbing:
         return Results(
             self._old.variables, lambda node: last_name(node) in ("initializer", "make_initializer")
         )
+
+    @cached_property
+    def handles(self) -> Results:
+        return Results(self._old.variables, lambda node: last_name(node) == "string_handle")
 
     @cached_property
     def has_lost_queues(self) -> bool:
@@ -116,29 +119,6 @@ class Plumbing:
             return []
         keywords = [keyword for keyword in call.keywords if keyword.arg in names.DATA_PARAMETERS]
         return [call.func, *call.args[:1], *keywords]
-
-    def chooses_data(self, step: Step, operand: ast.expr) -> bool:
-        """An iterator's initializer or handle, or the placeholder for that."""
-        return (
-            self.starts.may_be_in(step, operand)
-            or self._handles.may_be_in(step, operand)
-            or self._old.variables.of(step, operand) in self._handle_keys
-        )
-
-    @cached_property
-    def _handles(self) -> Results:
-        return Results(self._old.variables, lambda node: last_name(node) == "string_handle")
-
-    @cached_property
-    def _handle_keys(self) -> set[Variable | None]:
-        calls = ((step, call) for step in self._old.steps for call in step.calls)
-        found = (
-            (step, children(call)[1]) for step, call in calls if last_name(call.func) == "from_string_handle"
-        )
-        return {
-            self._old.variables.of(step, one.value if isinstance(one, ast.keyword) else one)
-            for step, one in found
-        }
 
     def is_configured_by(self, step: Step, target: ast.expr) -> bool:
         """As in `config.gpu_options.allow_growth = True`."""

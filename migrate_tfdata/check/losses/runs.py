@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from functools import cached_property
+from pathlib import Path
 
 from migrate_tfdata.check.losses.plumbing import Plumbing
 from migrate_tfdata.check.losses.rewrite import Rewrite, Side
@@ -11,24 +12,33 @@ from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import Variable
 from migrate_tfdata.trees import walk
 
+_FETCHING_KEYWORDS = ("fetches", "updates")
 
-def operands(side: Side, step: Step, call: ast.Call) -> list[ast.expr]:
-    """What a call runs and feeds, fetches first. That is nothing unless it runs a graph."""
-    given = [*call.args, *(keyword.value for keyword in call.keywords)]
+
+def operands(side: Side, step: Step, call: ast.Call) -> tuple[list[ast.expr], list[ast.expr]]:
+    """What a call fetches, and all else that it is given. Both are empty unless it runs a graph."""
     if definition := side.model_step(step, call.func):
-        return [*definition.args, *(keyword.value for keyword in definition.keywords), *given]
-    if isinstance(call.func, ast.Attribute) and call.func.attr in ("eval", "run"):
-        is_session = call.func.attr == "run" and (
-            call.args or any(one.arg == "fetches" for one in call.keywords)
-        )
-        return given if is_session else [call.func.value, *given]
-    return []
+        fetches, feeds = _split(definition)
+        return fetches, [*feeds, *call.args]
+    if not (isinstance(call.func, ast.Attribute) and call.func.attr in ("eval", "run")):
+        return [], []
+    fetches, rest = _split(call)
+    is_of_session = call.func.attr == "run" and fetches
+    return (fetches, rest) if is_of_session else ([call.func.value], [*fetches, *rest])
 
 
-def giving(node: ast.AST) -> str | None:
-    """The deed of a name or a literal among the operands."""
-    word = repr(node.value) if isinstance(node, ast.Constant) else last_name(node)
-    return f"run with {word}" if word else None
+def _split(call: ast.Call) -> tuple[list[ast.expr], list[ast.expr]]:
+    fetches = [*call.args[:1], *(one.value for one in call.keywords if one.arg in _FETCHING_KEYWORDS)]
+    rest = [*call.args[1:], *(one.value for one in call.keywords if one.arg not in _FETCHING_KEYWORDS)]
+    return fetches, rest
+
+
+def givings(side: Side, step: Step, code: list[ast.expr]) -> Iterator[str]:
+    """A deed for each name and literal among the operands."""
+    library = side.version.library_nodes(step.path)
+    for node in (node for operand in code for node in walk(operand) if node not in library):
+        if word := repr(node.value) if isinstance(node, ast.Constant) else last_name(node):
+            yield f"run with {word}"
 
 
 class GraphRuns:
@@ -36,39 +46,56 @@ class GraphRuns:
         self._old, self._new, self._plumbing, self._added = rewrite.old, rewrite.new, plumbing, added
 
     def duties(self, step: Step, run: ast.Call) -> Iterator[str]:
-        given = operands(self._old, step, run)
-        if not (given and any(self._stays_in_the_graph(step, one) for one in _items(given[0]))):
-            return
-        for item in (item for operand in given for item in _items(operand)):
-            if not self._plumbing.chooses_data(step, item):
-                parts = (node for node in walk(item) if not self._old.is_of_library(step, node))
-                yield from filter(
-                    None,
-                    map(giving, (node for node in parts if not isinstance(node, ast.Name) or node is item)),
-                )
+        fetches, rest = operands(self._old, step, run)
+        kept = [one for one in self._items(step, fetches) if not self._plumbing.starts.may_be_in(step, one)]
+        if any(self._stays_in_the_graph(step, fetch) for fetch in kept):
+            # The feed of a run that also starts a pass may have gone to the new dataset.
+            feeds = [] if self.starts_a_pass(step, run) else self._items(step, rest)
+            yield from givings(self._old, step, [*kept, *feeds])
 
-    def _stays_in_the_graph(self, step: Step, fetch: ast.AST) -> bool:
+    def starts_a_pass(self, step: Step, run: ast.Call) -> bool:
+        """Whether it runs an iterator's initializer, and the new code does not."""
+        items = self._items(step, run.args[:1])
+        starts = (item for item in items if self._plumbing.starts.may_be_in(step, item))
+        return not all(self._is_still_fetched(step, item) for item in starts)
+
+    def _items(self, step: Step, code: list[ast.expr]) -> list[ast.expr]:
+        """Displays are taken apart. Handles are left out, since the loop chooses the dataset now."""
+        items, handles = [], self._plumbing.handles
+        for node in code:
+            if isinstance(node, ast.Dict):
+                for key, value in zip(node.keys, node.values, strict=True):
+                    if key and not handles.may_be_in(step, value):
+                        items += [key, value]
+            elif isinstance(node, (ast.List, ast.Tuple)):
+                items += self._items(step, node.elts)
+            elif not handles.may_be_in(step, node):
+                items.append(node)
+        return items
+
+    def _stays_in_the_graph(self, step: Step, fetch: ast.expr) -> bool:
         """Code that computes a fetch eagerly has to name it, unless the name is gone."""
         variable = self._old.variables.of(step, fetch)
-        return (
-            variable in self._new.bound
-            and variable not in self._named_by_new_code
-            and not self._plumbing.chooses_data(step, fetch)
-        )
+        is_untouched = variable in self._new.bound and variable not in self._named_outside_runs
+        return is_untouched or self._is_still_fetched(step, fetch)
+
+    def _is_still_fetched(self, step: Step, fetch: ast.expr) -> bool:
+        return (step.path, step.routine, ast.unparse(fetch)) in self._fetched
 
     @cached_property
-    def _named_by_new_code(self) -> set[Variable | None]:
+    def _fetched(self) -> set[tuple[Path, str, str]]:
+        calls = ((step, call) for step in self._added for call in step.calls)
+        fetches = ((step, fetch) for step, call in calls for fetch in operands(self._new, step, call)[0])
+        return {
+            (step.path, step.routine, ast.unparse(item))
+            for step, fetch in fetches
+            for item in (fetch.elts if isinstance(fetch, (ast.List, ast.Tuple)) else [fetch])
+        }
+
+    @cached_property
+    def _named_outside_runs(self) -> set[Variable | None]:
         new, found = self._new, set[Variable | None]()
         for step in self._added:
-            in_graph = (operands(new, step, call) or last_name(call.func) == "step" for call in step.calls)
-            if not any(in_graph):
+            if not any(last_name(call.func) == "step" or operands(new, step, call)[0] for call in step.calls):
                 found.update(new.variables.of(step, node) for node in step.nodes)
         return found
-
-
-def _items(operand: ast.expr) -> list[ast.expr]:
-    if isinstance(operand, ast.Dict):
-        return [item for part in (*operand.keys, *operand.values) if part for item in _items(part)]
-    if isinstance(operand, (ast.List, ast.Tuple)):
-        return [item for part in operand.elts for item in _items(part)]
-    return [operand]
