@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from migrate_tfdata.check.flaw import BrokenLink
-from migrate_tfdata.check.scopes import FUNCTIONS, last_name
+from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
 from migrate_tfdata.check.version import Version
 from migrate_tfdata.trees import children, walk
 
@@ -58,7 +58,8 @@ def _wrong_calls(version: Version, names: Collection[str]) -> Iterator[BrokenLin
     own = {path: [one for one in _signatures(version, path) if one.name in names] for path in paths}
     anywhere = [signature for signatures in own.values() for signature in signatures]
     for path in paths:
-        nodes, outside = walk(version.tree(path)), version.outside_names(path)
+        nodes = walk(version.tree(path))
+        outside = {*version.outside_names(path), *_called_parameters(version, path)}
         for call in (node for node in nodes if isinstance(node, ast.Call) and node.func not in outside):
             name, skipped = _callee(call, nodes)
             nearby = [one for one in own[path] if one.name == name and isinstance(call.func, ast.Name)]
@@ -66,7 +67,16 @@ def _wrong_calls(version: Version, names: Collection[str]) -> Iterator[BrokenLin
             if named and not any(one.accepts(call, skipped) for one in named):
                 yield BrokenLink(path, call.lineno, f"the arguments of `{name}` would not fit its parameters")
         yield from _wrong_builders(path, nodes, own[path])
-        yield from _missing_results(path, nodes, own[path] or anywhere)
+        own_names = {one.name for one in own[path]}
+        imported = [one for one in anywhere if one.name not in own_names]
+        yield from _missing_results(path, nodes, [*own[path], *imported])
+
+
+def _called_parameters(version: Version, path: Path) -> Iterator[ast.AST]:
+    for read in version.scopes(path).reads:
+        owner = read.context.scope.owner(read.name).node if read.call and not read.attributes else None
+        if isinstance(owner, FUNCTIONS) and read.name in parameter_names(owner.args):
+            yield read.node
 
 
 def _wrong_builders(path: Path, nodes: list[ast.AST], signatures: list[Signature]) -> Iterator[BrokenLink]:

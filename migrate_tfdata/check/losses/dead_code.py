@@ -17,36 +17,13 @@ class DeadCode:
 
     def is_never_reached(self, step: Step) -> bool:
         """With no threads and no hooks, nothing asks a coordinator or a session to stop."""
-        return any(
-            self._is_cut_off(inner, inner.parent) for inner in (step, *step.ancestors()) if inner.parent
-        )
+        return any(self._waits_for_a_stop(inner) for inner in (step, *step.ancestors()))
 
-    def _is_cut_off(self, step: Step, outer: Step) -> bool:
-        if isinstance(outer.node, ast.If):
-            return step.node in outer.node.body and self.asks_to_stop(outer, outer.node.test)
-        is_monitored = isinstance(outer.node, ast.With) and any(
-            "Monitored" in word or word == "managed_session" for word in outer.words
-        )
-        return is_monitored and any(
-            map(self._ends_with_the_session, outer.children[: outer.children.index(step)])
-        )
-
-    def asks_to_stop(self, step: Step, test: ast.expr) -> bool:
-        is_question = isinstance(test, ast.Call) and last_name(test.func) == "should_stop"
-        return is_question and isinstance(test, ast.Call) and self._plumbing.includes(step, test)
-
-    def _ends_with_the_session(self, loop: Step) -> bool:
-        """The end of the data leaves a monitored session's whole block, if nothing else ends the loop."""
-        match loop.node:
-            case ast.While(test=ast.UnaryOp(op=ast.Not(), operand=question)) if self.asks_to_stop(
-                loop, question
-            ):
-                pass
-            case ast.While(test=ast.Constant()) if not self._plumbing.keeps_ops_in_place(loop):
-                pass
-            case _:
-                return False
-        return not any(isinstance(inner.node, ast.Break) for inner in loop.below())
+    def _waits_for_a_stop(self, step: Step) -> bool:
+        match step.parent:
+            case Step(node=ast.If(test=ast.Call() as test, body=body)) as outer if step.node in body:
+                return last_name(test.func) == "should_stop" and self._plumbing.includes(outer, test)
+        return False
 
     def builds_unused_ops(self, step: Step) -> bool:
         """Whether it only builds ops on graph values, and no run needs them."""

@@ -96,7 +96,8 @@ class Plumbing:
         if method in names.ITERATOR_METHODS:
             return True
         if method in ("eval", "run") and not has_lost_session:
-            return True  # `GraphRuns` says what must take its place.
+            # `GraphRuns` says what must take its place.
+            return bool(call.args or call.keywords) or method not in self._old.functions
         if (
             method not in ("eval", "read")
             and receiver

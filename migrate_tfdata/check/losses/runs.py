@@ -12,6 +12,7 @@ from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import Variable
 from migrate_tfdata.trees import walk
 
+_GRAPH_CALLS = ("Feeder", "graph_iterator", "make_initializer", "step")
 _FETCHING_KEYWORDS = ("fetches", "updates")
 
 
@@ -47,10 +48,12 @@ class GraphRuns:
 
     def duties(self, step: Step, run: ast.Call) -> Iterator[str]:
         fetches, rest = operands(self._old, step, run)
-        kept = [one for one in self._items(step, fetches) if not self._plumbing.starts.may_be_in(step, one)]
-        if any(self._stays_in_the_graph(step, fetch) for fetch in kept):
+        items, starts = self._items(step, fetches), self._plumbing.starts
+        staying = [item for item in items if self._stays_in_the_graph(step, item)]
+        if staying:
+            kept = [item for item in items if item in staying or not starts.may_be_in(step, item)]
             # The feed of a run that also starts a pass may have gone to the new dataset.
-            feeds = [] if self.starts_a_pass(step, run) else self._items(step, rest)
+            feeds = self._items(step, rest) if kept == items else []
             yield from givings(self._old, step, [*kept, *feeds])
 
     def starts_a_pass(self, step: Step, run: ast.Call) -> bool:
@@ -75,8 +78,11 @@ class GraphRuns:
 
     def _stays_in_the_graph(self, step: Step, fetch: ast.expr) -> bool:
         """Code that computes a fetch eagerly has to name it, unless the name is gone."""
-        variable = self._old.variables.of(step, fetch)
-        is_untouched = variable in self._new.bound and variable not in self._named_outside_runs
+        is_part = isinstance(fetch, ast.Attribute) and fetch.attr in ("initializer", "op")
+        variable = self._old.variables.of(
+            step, fetch.value if is_part and isinstance(fetch, ast.Attribute) else fetch
+        )
+        is_untouched = variable in self._new.bound and variable not in self._named_by_eager_code
         return is_untouched or self._is_still_fetched(step, fetch)
 
     def _is_still_fetched(self, step: Step, fetch: ast.expr) -> bool:
@@ -93,9 +99,11 @@ class GraphRuns:
         }
 
     @cached_property
-    def _named_outside_runs(self) -> set[Variable | None]:
+    def _named_by_eager_code(self) -> set[Variable | None]:
         new, found = self._new, set[Variable | None]()
         for step in self._added:
-            if not any(last_name(call.func) == "step" or operands(new, step, call)[0] for call in step.calls):
+            if not any(
+                last_name(call.func) in _GRAPH_CALLS or operands(new, step, call)[0] for call in step.calls
+            ):
                 found.update(new.variables.of(step, node) for node in step.nodes)
         return found

@@ -12,7 +12,7 @@ from migrate_tfdata.check.losses.deeds import deeds_of, leaves_at_the_end, opera
 from migrate_tfdata.check.losses.duties import Duties
 from migrate_tfdata.check.losses.elements import stale_tensors
 from migrate_tfdata.check.losses.plumbing import Plumbing
-from migrate_tfdata.check.losses.plumbing_names import DATASET_METHODS
+from migrate_tfdata.check.losses.plumbing_names import DATASET_METHODS, SESSIONS
 from migrate_tfdata.check.losses.rewrite import Rewrite, Side
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name
 from migrate_tfdata.check.steps import Step
@@ -23,6 +23,8 @@ _NEW_PLUMBING = frozenset(
     """Feeder Model apply as_numpy_iterator batches eager fed fresh get_next graph_iterator inputs iter list
     map_structure next numpy step to_numpy traced tuple zip""".split()  # noqa: SIM905
 )
+# The graph needs these, whatever the pipeline is given.
+_OF_THE_GRAPH = SESSIONS | {"set_random_seed"}
 _LONGEST_QUOTE = 60
 # Both texts are read from the top, so the right step is among the first that are left.
 _MOST_OFFERS = 32
@@ -150,8 +152,8 @@ class _Ledger:
             return old_name in name or is_padded
         if not is_function and old_name in new_words:
             return False  # The method is still there under its own name, for another statement.
-        if old_name == "set_random_seed" and self._side.version.is_on_shim(new.path):
-            return False  # The graph needs its seed, whatever the pipeline is given.
+        if old_name in _OF_THE_GRAPH and self._side.version.is_on_shim(new.path):
+            return False
         callee = call.func.value if isinstance(call.func, ast.Subscript) else call.func
         package = side.outside_names.get(callee, "").partition(".")[0]
         is_of_numpy = old_name == "tostring" or package in ("numpy", "scipy")
