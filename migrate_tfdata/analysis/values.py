@@ -268,6 +268,12 @@ class Dequeue(GraphState):
 Sources = frozenset[Source]
 
 
+class Risk(NamedTuple):
+    node: ast.AST
+    needs_whole_batches: bool = False
+    """It fails only on a last batch that is short."""
+
+
 @dataclass(frozen=True)
 class Tensor(Atom):
     form: Form = Form.DENSE
@@ -282,6 +288,8 @@ class Tensor(Atom):
     """Tells apart the tensors of one element."""
     is_feature: bool = False
     """It only describes what parsing will give."""
+    risks: frozenset[Risk] = frozenset()
+    """The ops behind it that can fail or that have effects. A run executed only those that it needed."""
 
 
 @dataclass(frozen=True)
@@ -503,6 +511,10 @@ def built_in(value: Value) -> list[Tensor | Dataset | Table]:
 def sources_of(value: Value) -> Sources:
     found = [atom.sources for atom in leaves(value) if isinstance(atom, (Tensor, Dataset))]
     return found[0] if len(found) == 1 else _NO_SOURCES.union(*found)
+
+
+def risks_of(value: Value) -> frozenset[Risk]:
+    return frozenset[Risk]().union(*(atom.risks for atom in leaves(value) if isinstance(atom, Tensor)))
 
 
 def is_take(source: Source) -> bool:

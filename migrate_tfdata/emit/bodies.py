@@ -114,6 +114,8 @@ class Body:
         is_short = (len(code) <= _LONGEST_FOLDED and "\n" not in code) or self.as_expression
         is_returned = self.is_function and not self.steps and len(self.use.results) == 1 and self._is_result(outputs[0])
         is_alias = code.isidentifier() and not any(self._names.get(wire) == code for step in self.steps for wire in step.outputs)
+        if [self._names.get(wire) for wire in outputs] == [code]:
+            return
         if is_alias and len(outputs) == 1 and outputs[0] not in self._names and not any(outputs[0] in step.outputs for step in self.steps):
             self._names[outputs[0]] = code
         elif self._can_fold(outputs, 0) and (is_returned or (is_short and self._reads_soon(outputs[0]))):

@@ -10,7 +10,6 @@ from migrate_tfdata.emit import feeds
 from migrate_tfdata.emit.functions import define, function_of_roots, mapped
 from migrate_tfdata.emit.printer import Printer
 from migrate_tfdata.findings import Code
-from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import Form, Pack, Pipeline, Reading, Route, Run, Start, Stream, Take
 from migrate_tfdata.flow.queues import thread_inputs
 from migrate_tfdata.rules.queues.translate import queue_dataset
@@ -71,7 +70,7 @@ class Datasets:
         if pipeline.builder:
             pipeline.builder.is_stored = stream.is_stored
             parameters, lines, specs = function_of_roots(printer, pipeline.builder.use, converts=True)
-            define(printer, pipeline.builder, printer.dataset_name(stream), parameters, lines, specs)
+            define(printer, pipeline.builder, printer.dataset_name(stream), parameters, lines, specs, is_eager=stream not in self.graph.fed_to_graph)
         elif not stream.variable:
             self.keep(stream, call, self.code_of(pipeline))
 
@@ -80,8 +79,8 @@ class Datasets:
         printer = self.printer
         if not pipeline.builder:
             return self.code_of(pipeline)
-        name = printer.names.variable(pipeline.builder.home.scope, node, [f"make_{word_of(pipeline.dataset) or 'dataset'}"])
-        return define(printer, pipeline.builder, name, *function_of_roots(printer, pipeline.builder.use, converts=True))
+        parts = function_of_roots(printer, pipeline.builder.use, converts=True)
+        return define(printer, pipeline.builder, printer.builder_name(node, pipeline), *parts, is_eager=not any(feed.placeholder is None for feed in pipeline.builder.use.feeds))
 
     def code_of(self, pipeline: Pipeline) -> str:
         printer, made = self.printer, pipeline.queue
@@ -116,7 +115,7 @@ class Datasets:
         draft = self.printer.draft(at)
         if draft.keeps_graph:
             return f"{draft.bridge('batches')}({dataset})"
-        return f"iter({dataset})" if draft.builtin("iter") else f"{enclosed(dataset)}.__iter__()"
+        return f"iter({dataset})" if self.printer.builtin("iter", self.facts.scope(at)) else f"{enclosed(dataset)}.__iter__()"
 
     def write_start(self, start: Start) -> None:
         printer, stream = self.printer, start.reading.stream
@@ -125,6 +124,8 @@ class Datasets:
             scope = self.facts.scope(start.node)
             cursor = printer.cursor(start.reading, scope)
             cursor = printer.declare(scope, stream.home, cursor, stream.is_stored) if stream.shares_cursor and not stream.cursor_scope else cursor
+            if stream.home.record and stream.shares_cursor and scope is stream.home.scope:
+                printer.entry(stream.home.record, cursor)
             printer.insert(start.node, f"{cursor} = {self.iterate(start.node, self.started(start))}", after=start.is_after)
 
     def take(self, at: ast.AST, cursor: str, end_is_caught: bool) -> str:
@@ -132,4 +133,4 @@ class Datasets:
         draft = self.printer.draft(at)
         runs = (run for run in (*self.graph.runs, *self.graph.model_runs) if run.end_is_caught and not run.loop and (isinstance(run, Run) or run.readings))
         needs_error = end_is_caught or any(self.printer.draft(run.node) is draft and run.takes for run in runs)
-        return f"next({cursor})" if draft.builtin("next") and not needs_error else f"{cursor}.get_next()"
+        return f"next({cursor})" if self.printer.builtin("next", self.facts.scope(at)) and not needs_error else f"{cursor}.get_next()"

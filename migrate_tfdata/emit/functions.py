@@ -21,7 +21,8 @@ def write_outlined(printer: Printer, function: Function) -> None:
     parameters = [body.name(wire) for wire in function.parameters]
     lines = [*body.write().lines, f"return {', '.join(body.results())}"]
     specs = [_spec_of(printer, function.node, node, wire) for wire, node in function.arguments.items()] if function.use.is_traced else None
-    spelled = define(printer, function, printer.function_name(function), parameters, lines, specs, after=True)
+    is_entry = isinstance(printer.facts.parent(function.node), ast.Dict)
+    spelled = define(printer, function, printer.function_name(function), parameters, lines, specs, after=not is_entry)
     if any(isinstance(step, Call) and step.function is function for step in printer.graph.specs):
         ops = [op for op in function.use.steps if isinstance(op, Op)]
         nodes = {wire: node for op in ops for node, wire in (*op.inputs.items(), *op.targets.items())}
@@ -31,24 +32,25 @@ def write_outlined(printer: Printer, function: Function) -> None:
         printer.explain(op.node, Code.EAGER_LOOP, "these ops are now a function, which each run calls")
 
 
-def define(printer: Printer, function: Function, name: str, parameters: list[str], lines: list[str], specs: list[str] | None, after: bool = False) -> str:
+def define(printer: Printer, function: Function, name: str, parameters: list[str], lines: list[str], specs: list[str] | None, after: bool = False, is_eager: bool = False) -> str:
     """Returns the spelling of the function where it is defined."""
     home, at = function.home, function.node
     spelled = f"{home.holder}.{name}" if function.is_stored and home.holder else printer.declare(home.scope, home, name, function.is_stored)
-    local = printer.names.variable(home.scope, (function, "local"), [name.lstrip("_")]) if spelled != name else name
-    printer.insert(at, decorated(printer, at, printer.definition(at, local, parameters, lines), specs), after=after, is_eager=specs is not None)
+    local = printer.names.variable(home.scope, (function, "local"), [name.lstrip("_"), name.replace("make_", "build_")]) if spelled != name else name
+    printer.insert(at, decorated(printer, at, printer.definition(at, local, parameters, lines), specs, is_eager), after=after, is_eager=specs is not None)
     if spelled != local:
         printer.insert(at, f"{spelled} = {local}", after=after)
     return spelled
 
 
-def decorated(printer: Printer, at: ast.AST, definition: str, specs: list[str] | None) -> str:
+def decorated(printer: Printer, at: ast.AST, definition: str, specs: list[str] | None, is_eager: bool = False) -> str:
+    """With `is_eager`, graph code may call it."""
     draft = printer.draft(at)
     if specs is not None:
         return f"@{draft.helper('traced')}({', '.join(specs)})\n{definition}"
     # The shim puts an imported module's functions in graph scope, unless they say otherwise.
     is_wrapped = draft.needs_shim and printer.facts.scope(at).parent is None and draft.module.modules.importers[draft.module]
-    return f"@{draft.bridge('eager')}()\n{definition}" if is_wrapped else definition
+    return f"@{draft.bridge('eager')}()\n{definition}" if is_wrapped or (is_eager and draft.keeps_graph) else definition
 
 
 def _spec_of(printer: Printer, at: ast.AST, node: ast.AST, wire: Wire) -> str:
@@ -60,10 +62,13 @@ def _spec_of(printer: Printer, at: ast.AST, node: ast.AST, wire: Wire) -> str:
 
 def write_spec(printer: Printer, step: Step) -> None:
     """Outlined functions give their own."""
-    if isinstance(step, Take) and step.outputs[0].name:
+    if isinstance(step, (Take, Call)) and step.spelled and step.outputs[0].name:
         targets = ", ".join(node.arg if isinstance(node, ast.arg) else ast.unparse(node) for node in step.spelled)
         place = step.spelled[0] if isinstance(step.spelled[0], ast.arg) else step.node
-        printer.insert(place, f"{targets} = {printer.spec(step)}", after=True)
+        spec = printer.spec(step) if isinstance(step, Take) else f"{printer.function(step.function, None)}.output_spec"
+        printer.insert(place, f"{targets} = {spec}", after=True)
+    elif isinstance(step, Op) and isinstance(printer.facts.parent(step.node), ast.Dict):
+        printer.replace(step.node, with_specs(printer, step.node, step))
     elif isinstance(step, Op):
         value = with_specs(printer, step.node, step)
         printer.insert(step.node, f"{printer.code(step.target)} = {value}" if step.target else value, after=True)

@@ -2,7 +2,7 @@
 
 import ast
 
-from migrate_tfdata.edits.spans import enclosed, items_of
+from migrate_tfdata.edits.spans import enclosed
 from migrate_tfdata.emit.datasets import Datasets
 from migrate_tfdata.emit.functions import grouped
 from migrate_tfdata.emit.loop_edit import LoopEdit

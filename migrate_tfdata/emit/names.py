@@ -40,7 +40,7 @@ class Names:
     def wire(self, wire: Wire, scope: Scope, taken: set[str], fallback: str) -> str:
         """Wires live only from a take to its use, so each use may have the same names again."""
         name = wire.name if wire.scope else wire.name.lstrip("_")
-        is_own = wire.scope is not None or not (hasattr(builtins, name) or iskeyword(name))
+        is_own = (wire.scope is not None and name not in ("iter", "next")) or not (hasattr(builtins, name) or iskeyword(name))
         if not name or name in taken or not is_own:
             name = unused_name([f"{name}_tensor"] if name else [fallback, "item"], taken)
         self._wires.setdefault(scope, set()).add(name)
@@ -73,7 +73,7 @@ class Names:
     def _specs(self) -> set[ast.AST]:
         """The variables that stay, to hold a `TensorSpec`."""
         steps = [*self.graph.specs, *(op for call in self.graph.specs if isinstance(call, Call) for op in call.function.use.steps)]
-        spelled = (part for step in steps if isinstance(step, Take) for node in step.spelled for part in ast.walk(node))
+        spelled = (part for step in steps if isinstance(step, (Take, Call)) for node in step.spelled for part in ast.walk(node))
         return {*spelled, *(node for step in steps if isinstance(step, Op) for node in step.targets)}
 
     @cached_property

@@ -20,7 +20,7 @@ def remove_statements(printer: Printer) -> None:
             printer.explain(statement, Code.PLACEHOLDER, "the value that was fed is now used directly")
         elif not any(node is statement for node, _ in printer.draft(statement).explanations):
             printer.explain(statement, Code.EAGER_LOOP, "eager code needs no session, and computes where it takes an element")
-    holders = {printer.facts.parent(part) for part in removal.parts} | printer.added_imports.keys()
+    holders = {printer.facts.parent(part) for part in removal.parts} | printer.added_imports.keys() | printer.added_entries.keys()
     for holder in holders:
         _remove_parts(printer, holder)
     for statement, loop in removal.stop_requests.items():
@@ -50,6 +50,13 @@ def _remove_parts(printer: Printer, holder: ast.AST) -> None:
             printer.replace(holder, ", ".join(kept), place=Span(text.span(holder.names[0]).start, text.span(holder.names[-1]).end))
         else:
             draft.restructuring.removed.add(holder)
+    elif isinstance(holder, ast.Dict):
+        entries = {value: Span(text.span(key or value).start, text.with_parentheses(value).end) for key, value in zip(holder.keys, holder.values, strict=True)}
+        gone = [span for value, span in entries.items() if value in parts]
+        if added := printer.added_entries.get(holder):
+            code, last = ", ".join(f"{key}: {name}" for key, name in added.items()), entries[holder.values[-1]]
+            draft.edits.append(text.edit(gone.pop(0), code) if gone else text.edit(last, last, f", {code}"))
+        draft.edits += text.removing(list(entries.values()), gone)
     elif pairs := parallel_pairs(statement):
         kept_pairs = [pair for pair in pairs if pair[0] not in parts]
         sides = (", ".join(printer.code(pair[side]) for pair in kept_pairs) for side in range(2))

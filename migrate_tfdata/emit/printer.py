@@ -8,14 +8,14 @@ from itertools import takewhile
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope
-from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.draft import Draft, unused_name
 from migrate_tfdata.edits.layout import indented, shifted
 from migrate_tfdata.edits.spans import Edit, Part, Span, parses
 from migrate_tfdata.emit.names import Names
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import body_of, word_of
-from migrate_tfdata.flow.graph import Arrival, Function, Home, Reading, Route, Stream, Take
+from migrate_tfdata.flow.graph import Arrival, Function, Home, Pipeline, Reading, Route, Stream, Take
 
 _PLUMBING_WORDS = frozenset(["batch", "element", "get", "it", "iter", "iterator", "next", "op"])
 
@@ -28,6 +28,7 @@ class Printer:
         """The datasets that are written where they are used, and get no variable."""
         self.commented: set[ast.AST] = set()
         self.added_imports: dict[ast.ImportFrom, dict[str, None]] = {}
+        self.added_entries: dict[ast.Dict, dict[str, str]] = {}
         self._declared: set[tuple[Scope, str]] = set()
         self._siblings = Counter(stream.home.scope for stream in self.graph.streams)
 
@@ -79,11 +80,23 @@ class Printer:
     def _spelled(self, home: Home, name: str, is_stored: bool, route: Route) -> str:
         if is_stored and home.holder and not route.is_stored:
             return f"{home.holder}.{name}"
-        if route.imported_by:
-            self.added_imports.setdefault(route.imported_by, {})[name] = None
-        if route.prefix or route.imported_by:
+        if route.record and home.record:
+            return f"{route.record}[{self.entry(home.record, name)}]"
+        for statement in route.imports:
+            self.added_imports.setdefault(statement, {})[name] = None
+            self.draft(statement).exports.update([name] if route.prefix or statement is not route.imports[0] else [])
+        if route.prefix or route.imports:
             self.drafts[self.facts.module_of_scope(home.scope)].exports.add(name)
         return route.prefix + name
+
+    def entry(self, record: ast.Dict, name: str, is_set_later: bool = False) -> str:
+        """The key under which a variable travels in a dict."""
+        kept = {key.value: value for key, value in zip(record.keys, record.values, strict=True) if isinstance(key, ast.Constant) and value not in self.graph.removal.parts}
+        if name in kept and word_of(kept[name]) == name:
+            return self.draft(record).literal(name)
+        key = self.draft(record).literal(unused_name([name], list(map(str, kept))))
+        self.added_entries.setdefault(record, {}).update({} if is_set_later else {key: name})
+        return key
 
     def declare(self, scope: Scope, home: Home, spelled: str, is_stored: bool) -> str:
         """For an assignment in `scope`."""
@@ -142,6 +155,8 @@ class Printer:
             return self.names.variable(stream.cursor_scope, (stream, "cursor"), candidates)
         if stream.is_running or stream.shares_cursor:
             name = self._name(stream.home, (stream, "cursor"), candidates, stream.is_stored)
+            if reading.route.record and stream.home.record and not stream.is_running:
+                return f"{reading.route.record}[{self.entry(stream.home.record, name, is_set_later=True)}]"
             return self._spelled(stream.home, name, stream.is_stored, reading.route)
         return self.names.variable(scope, (reading, "cursor"), candidates)
 
@@ -157,9 +172,21 @@ class Printer:
         if stream.is_running:
             return f"{self.cursor(reading, take.scope)}.element_spec"
         if not stream.has_dataset:
-            assert stream.structure
-            return f"{self.code(stream.structure)}.element_spec"
+            assert stream.structure and stream.structure.dataset
+            if stream.structure.builder:
+                return f"{self.builder_name(stream.node, stream.structure)}.output_spec.element_spec"
+            return f"{self.code(stream.structure.dataset)}.element_spec"
         return f"{self.dataset(reading)}{'.output_spec' if stream.is_built else ''}.element_spec"
+
+    def builder_name(self, call: ast.AST, pipeline: Pipeline) -> str:
+        """For the function that builds the dataset which a call was given."""
+        word = word_of(pipeline.dataset) or "dataset"
+        return self.names.variable(self.facts.scope(call), call, [f"make_{word}", f"build_{word}"])
+
+    def builtin(self, name: str, scope: Scope) -> bool:
+        """Whether a builtin is still within reach once the graph code is gone."""
+        owner = scope.owner(name)
+        return owner is None or all(map(self.selection.is_gone_definition, owner.bindings[name]))
 
     def function_name(self, function: Function) -> str:
         words = [one.name.strip("_") for one in function.use.results if not isinstance(one, ast.expr) and one.name]

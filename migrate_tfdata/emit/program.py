@@ -14,11 +14,12 @@ from migrate_tfdata.emit.functions import with_specs, write_outlined, write_spec
 from migrate_tfdata.emit.keras import write_keras_call
 from migrate_tfdata.emit.loop_edit import LoopEdit
 from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.renames import rename_datasets
 from migrate_tfdata.emit.runs import write_run
 from migrate_tfdata.emit.scopes import EagerScopes
 from migrate_tfdata.emit.steps import Steps, write_models
 from migrate_tfdata.findings import Code
-from migrate_tfdata.flow.graph import Arrival, Boundary, Call, Feed, Pipeline, Reading, Use
+from migrate_tfdata.flow.graph import Arrival, Boundary, Feed, Pipeline, Reading, Use
 from migrate_tfdata.plan.outcome import Plan
 
 Task = tuple[ast.AST, Callable[[], object]]
@@ -31,6 +32,7 @@ def write_plan(plan: Plan) -> dict[Module, list[LoopEdit]]:
         write_models(draft)
     for rewrite in plan.rewrites:
         printer = Printer(rewrite, plan.drafts)
+        rename_datasets(printer)
         scopes = EagerScopes(plan.regions, printer) if plan.regions and plan.regions.facts is rewrite.facts else None
         tasks = list(_Tasks(printer).all())
         tasks += [(node, partial(scopes.hoist, node)) for node in scopes.hoisted()] if scopes else []
@@ -68,7 +70,7 @@ class _Tasks:
         yield from ((node, partial(self._write_question, node, one)) for node, one in graph.questions.items())
         yield from ((use.node, partial(self._write_look, use)) for use in graph.looks)
         yield from ((self.facts.statement(one.node), partial(write_outlined, printer, one)) for one in graph.functions)
-        specs = (step for step in graph.specs if not isinstance(step, (Call, Feed)))
+        specs = (step for step in graph.specs if not isinstance(step, Feed))
         yield from ((step.node, partial(write_spec, printer, step)) for step in specs)
         yield from ((start.node, partial(datasets.write_start, start)) for start in graph.starts)
         yield from ((run.node, partial(write_run, datasets, run)) for run in graph.runs)
@@ -83,6 +85,7 @@ class _Tasks:
             yield from ((call, partial(write, stream, call)) for call in stream.datasets)
         staying = {one.site.node: one for one in atoms(selection.fed_to_graph - selection.dropped_iterators, DataIterator)}
         yield from ((node, partial(bridges.write_structure, datasets, one)) for node, one in staying.items() if one.kind.is_structure_only)
+        yield from ((node, partial(datasets.write_replacement, node, one)) for node, one in graph.structures.items() if node not in staying)
         for node, pipeline in graph.replacements.items():
             stays = any(one.iterator.site.node in staying for one in atoms(self.facts.value(node), Initializer))
             yield node, partial(bridges.write_initializer, datasets, node, pipeline) if stays else partial(self._write_replacement, node, pipeline)

@@ -22,7 +22,7 @@ def write_run(datasets: Datasets, run: Run) -> LoopEdit | None:
         datasets.write_start(start)
     if run.use:
         return _Fetch(datasets, run, run.use).write()
-    if printer.selection.drops_all_plumbing and printer.facts.statement(run.node) not in printer.graph.removal.statements:
+    if run.is_idle and printer.facts.statement(run.node) not in printer.graph.removal.statements:
         fetches = printer.facts.runs[run.node][0].fetches.node
         printer.replace(run.node, str([None] * len(fetches.elts)) if isinstance(fetches, (ast.List, ast.Tuple)) else "None")
     return None

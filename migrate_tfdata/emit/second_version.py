@@ -37,7 +37,9 @@ def _means_the_same(name: str, call: ast.Call | None) -> bool:
         return False
     if fate is Fate.SAME or symbol != name:
         return True
-    if call is None or any(isinstance(one, ast.Starred) for one in call.args):
+    if call is None:
+        return row.old_parameters == row.new_parameters[: len(row.old_parameters)]
+    if any(isinstance(one, ast.Starred) for one in call.args):
         return False
     count = len(call.args)
     # A renamed parameter keeps its place, and one that TF2 has moved does not.

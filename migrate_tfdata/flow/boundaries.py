@@ -254,9 +254,6 @@ class Boundaries:
         elif boundary.arrival is Arrival.MERGED or not boundary.receivers:
             reason = "these tensors are not made from the elements of one dataset alone"
             raise self.facts.refusal(passages[0].sender, reason, "choose a dataset here, and read it later")
-        else:
-            for one in slices:
-                forms.require_all_needed(one)
         for sender in boundary.senders:
             crossing.senders[sender] = self.builder.use([one.slices[crossing] for one in passages if one.sender is sender], reads=False)
 
@@ -381,13 +378,14 @@ class Boundaries:
         passage = next(one for one in self._passages[boundary] if one.inside is inside)
         sent, receiver = passage.slices[crossing], passage.receiver
         assert receiver
-        takes = []
+        takes, spelled = [], [boundary.receivers[receiver][slot] for slot in crossing.slots]
+        piece.received_risks |= sent.use.risks
         for index, handover in enumerate(self._carriers[crossing]):
             near = sent.use.takes[index]
             is_direct = crossing.form is not Form.FUNCTION
             element = forms.element_of(sent) if crossing.form is Form.MAPPED else near.element
             new = Take(receiver, frame.scope, wires if is_direct else [Wire("")], element, forms.is_list(sent) and is_direct)
-            new.spelled = [boundary.receivers[receiver][slot] for slot in crossing.slots]
+            new.spelled = spelled
             take = self._steps.setdefault((crossing, receiver, index), new)
             assert isinstance(take, Take)
             takes.append(take)
@@ -400,9 +398,9 @@ class Boundaries:
         if crossing.form is Form.FUNCTION:
             placeholders: list[Placeholder] = [sent.placeholders[feed] for feed in sent.use.feeds]
             arguments = [step.outputs[0] for step in (*takes, *map(piece.feed, placeholders))]
-            function = Function(self.builder.routes.home(frame.scope), receiver, arguments, Use(receiver, frame.scope, list(wires)), is_received=True)
+            function = Function(self.builder.routes.home(frame.scope), receiver, arguments, Use(receiver, frame.scope, list(wires)), sent_by=crossing)
             function = crossing.received.setdefault(receiver, function)
-            piece.add(self._steps.setdefault((crossing, receiver), Call(receiver, function, arguments, wires)), frame, time)
+            piece.add(self._steps.setdefault((crossing, receiver), Call(receiver, function, arguments, wires, spelled)), frame, time)
 
     def unpacked_slot(self, frame: Frame, target: ast.AST) -> tuple[ast.AST, int] | None:
         """The call and the slot, if this target is one of those in `a, b = function()`."""

@@ -17,9 +17,11 @@ from migrate_tfdata.analysis.values import (
     IteratorKind,
     Placeholder,
     Pull,
+    Risk,
     Value,
     atoms,
     join,
+    risks_of,
 )
 from migrate_tfdata.flow import forms, queues
 from migrate_tfdata.flow.boundaries import Boundaries
@@ -119,7 +121,7 @@ class Builder:
         if (unit, target) not in self._ops:
             node, value_target = queues.without_key(self.facts, unit) if target is None else (unit, target)
             op = self._ops[unit, target] = Op(node, frame.scope, value_target, omitted=self.ops.staying(unit))
-            op.is_wiring = self.ops.is_wiring(node)
+            op.is_wiring, op.risks = self.ops.is_wiring(node), self._risks_in(node)
             moving = [part for part in own_nodes([value_target or node]) if not self._stays(op, part)]
             for found in (frame.definitions[part] for part in reversed(moving) if part in frame.definitions):
                 is_inline = found.variable and found.variable.scope and found.variable.scope.block is not found.variable.scope
@@ -131,6 +133,20 @@ class Builder:
             bindings = (next(one for one in frame.reaching[read] if one.variable) for read in reads)
             op.changed = list(dict.fromkeys(map(self.wire, bindings)))
         return self._ops[unit, target]
+
+    def entry(self, frame: Frame, record: ast.Dict, key: object) -> Op:
+        """An entry of a dict is like an assignment to its key."""
+        name, value = next(pair for pair in zip(record.keys, record.values, strict=True) if isinstance(pair[0], ast.Constant) and pair[0].value == key)
+        assert name
+        op = Op(value, frame.scope, name, targets={name: Wire(str(key) if str(key).isidentifier() else "")}, is_wiring=self.ops.is_wiring(value), risks=self._risks_in(value))
+        return self._ops.setdefault((value, name), op)
+
+    def _risks_in(self, code: ast.AST) -> frozenset[Risk]:
+        """What an active function computes crosses as a map or as a function, and is no part of this."""
+        nodes = set(ast.walk(code))
+        callees = [one for node in nodes for one in self.facts.callees(node) if one.scope not in self.selection.active]
+        nodes.update(node for callee in callees for inner in callee.below() for node in inner.ops)
+        return frozenset(risk for node in nodes for risk in risks_of(self.facts.value(node)) if risk.node is node)
 
     def _stays(self, op: Op, node: ast.AST) -> bool:
         return any(self.facts.is_inside(node, one) for one in op.omitted if hasattr(node, "lineno"))
@@ -219,7 +235,8 @@ class Builder:
                 stream.is_batched = queues.is_batched(origin)
             else:
                 stream.element = join(stream.element, origin.element)
-                stream.structure = structure_owner(origin) if origin.kind.is_structure_only else None
+                owner = structure_owner(origin) if origin.kind.is_structure_only else None
+                stream.structure = stream.structure or (Pipeline(owner) if owner else None)
                 stages = (stage for last in origin.datasets for stage in last.upstream())
                 stream.is_batched |= any(one.op in (*BATCHES, "map_and_batch", "unknown") for one in stages)
             if is_new:
@@ -238,13 +255,20 @@ class Builder:
                 stream.datasets[call] = queues.pipeline(self, origin)
             elif not origin.kind.is_structure_only:
                 stream.datasets[call] = self._pipeline(call, dataset_argument(frame, call))
-            elif origin in self.selection.fed_to_graph and stream.structure and self.selection.is_lazy(self.facts.value(stream.structure)):
-                self.graph.structures[call] = self._pipeline(call, stream.structure)
+            elif origin in self.selection.fed_to_graph:
+                self.add_structure(stream)
         builders = [pipeline.builder for pipeline in stream.datasets.values()]
         stream.is_built = any(builders)
         if len({tuple(one.use.feeds) if one else None for one in builders}) > 1:
             reason = "the datasets that this iterator may get need different placeholders"
             raise self.facts.refusal(stream.node, reason, "choose the dataset first, and then make one iterator")
+
+    def add_structure(self, stream: Stream) -> None:
+        """Where the dataset that gave `from_structure` its shapes is fed, a function builds that."""
+        owner = stream.structure.dataset if stream.structure else None
+        if owner and self.selection.is_lazy(self.facts.value(owner)) and stream.node not in self.graph.structures:
+            assert isinstance(stream.node, ast.Call)
+            stream.structure = self.graph.structures[stream.node] = self._pipeline(stream.node, owner)
 
     def _pipeline(self, call: ast.Call, dataset: ast.expr) -> Pipeline:
         if not self.selection.is_lazy(self.facts.value(dataset)):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FUNCTIONS, Scope, contains, end_position, position
-from migrate_tfdata.analysis.trace import Definition, Frame, Run, Site, Trace, Variable
+from migrate_tfdata.analysis.trace import Definition, Frame, Run, Site, Trace
 from migrate_tfdata.analysis.values import Value, join
 from migrate_tfdata.edits.refusal import RefusalError
 

@@ -5,13 +5,11 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from migrate_tfdata.analysis.hazards.unfetched import op_that_may_go_unrun
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
     NONE,
     Const,
     Container,
-    DataIterator,
     Effect,
     Placeholder,
     Sources,
@@ -23,7 +21,6 @@ from migrate_tfdata.analysis.values import (
     only,
     sources_of,
 )
-from migrate_tfdata.flow.facts import quoted
 from migrate_tfdata.flow.graph import Arrival, Op
 from migrate_tfdata.flow.selection import origins_of
 from migrate_tfdata.flow.streams import Holding
@@ -97,23 +94,7 @@ def can_be_mapped(piece: Slice) -> bool:
         all(one.kind in ("tuple", "dict") for value in inner for one in _containers(value))
         and all(one.kind in ("tuple", "dict", "list") for one in atoms(piece.value, Container))
         and all(isinstance(one, Tensor) or one in NONE or selection.is_plumbing_atom(one) for one in leaves(piece.value))
-        and not _op_that_may_go_unrun(piece)
     )
-
-
-def _op_that_may_go_unrun(piece: Slice) -> tuple[Frame, ast.AST] | None:
-    results = [result for result in piece.use.results if isinstance(result, ast.expr)]
-    for iterator in atoms(origins_of(sources_of(piece.value)), DataIterator):
-        runs = piece.builder.readers.runs.get(iterator, [])
-        if found := op_that_may_go_unrun(piece.frame, results, iterator, runs):
-            return found
-    return None
-
-
-def require_all_needed(piece: Slice) -> None:
-    if found := _op_that_may_go_unrun(piece):
-        reason = f"{quoted(found[1])} may fail, and would be computed for runs that never asked for it"
-        raise piece.facts.refusal(found[1], reason, "move that op to the code that runs it")
 
 
 def goes_on_across(builder: Builder, arrival: Arrival, call: Frame, holding: Holding) -> bool:

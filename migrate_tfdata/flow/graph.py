@@ -17,8 +17,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from migrate_tfdata.analysis.scopes import Scope
-from migrate_tfdata.analysis.values import Dequeue, Placeholder, Queue, Value
+from migrate_tfdata.analysis.scopes import Scope, position
+from migrate_tfdata.analysis.values import Dequeue, Placeholder, Queue, Risk, Value
 
 
 @dataclass(eq=False)
@@ -38,7 +38,10 @@ class Route:
     """An object or a module, with its dot."""
     is_stored: bool = False
     """They have to outlive the call that makes them, as attributes or as globals."""
-    imported_by: ast.ImportFrom | None = None
+    imports: tuple[ast.ImportFrom, ...] = ()
+    """The statements that have to import them."""
+    record: str = ""
+    """The dict in which they travel."""
 
 
 @dataclass(eq=False)
@@ -50,6 +53,8 @@ class Home:
     """Its spelling of the object on which it kept its tensors."""
     outer: Scope | None = None
     """The scope in which it kept them through `global` or `nonlocal`."""
+    record: ast.Dict | None = None
+    """The dict in which it returned them."""
 
 
 class Arrival(Enum):
@@ -78,7 +83,7 @@ class Stream:
     """Each pass builds its dataset anew, so a function stands in the dataset's place."""
     element: Value = ()
     is_batched: bool = False
-    structure: ast.expr | None = None
+    structure: Pipeline | None = None
     """For `from_structure`, the dataset whose types and shapes it was given."""
     variable: ast.expr | None = None
     """The author's variable for its dataset, where that can serve."""
@@ -160,6 +165,8 @@ class Op:
     """The plumbing inside it, and the plain statements of an `if` that stay where they are."""
     is_wiring: bool = False
     """It only names, packs or unpacks values, so it may be repeated anywhere."""
+    risks: frozenset[Risk] = frozenset()
+    """Those of all the ops in it, also of those whose results go nowhere."""
 
     @property
     def outputs(self) -> list[Wire]:
@@ -174,6 +181,8 @@ class Call:
     function: Function
     arguments: list[Wire]
     outputs: list[Wire]
+    spelled: list[ast.AST] = field(default_factory=list)
+    """For a function that arrives, the parameters or the targets that its results fill."""
 
     @property
     def inputs(self) -> dict[int, Wire]:
@@ -215,6 +224,11 @@ class Use:
     readings: dict[Take, Reading] = field(default_factory=dict)
     routes: dict[Scope, Route | None] = field(default_factory=dict)
     """To the functions in which its ops stand."""
+    risks: frozenset[Risk] = frozenset()
+    """The ops that it has to execute, of those that can fail or that have effects."""
+    has_whole_batches: bool = False
+    imports: dict[ast.alias, Wire] = field(default_factory=dict)
+    """The imported names through which its wires run."""
     is_whole: bool = False
     """Its results are one element, or that element's parts in order."""
     is_traced: bool = False
@@ -223,6 +237,11 @@ class Use:
     @property
     def takes(self) -> list[Take]:
         return [step for step in self.steps if isinstance(step, Take)]
+
+    def needless(self, risks: frozenset[Risk]) -> list[ast.AST]:
+        """The ops among these that it must not execute."""
+        shown = (one for one in risks - self.risks if not (one.needs_whole_batches and self.has_whole_batches))
+        return sorted((one.node for one in shown), key=position)
 
     @property
     def feeds(self) -> list[Feed]:
@@ -241,8 +260,8 @@ class Function:
     is_stored: bool = False
     arguments: dict[Wire, ast.AST] = field(default_factory=dict)
     """For each parameter, a place where the function's own code reads it."""
-    is_received: bool = False
-    """It stands for a function that another one sends."""
+    sent_by: Crossing | None = None
+    """Set if it stands for a function that arrives from elsewhere."""
 
 
 class Form(Enum):
@@ -349,6 +368,8 @@ class Run:
     starts: list[Start] = field(default_factory=list)
     is_endless: bool = False
     end_is_caught: bool = False
+    is_idle: bool = False
+    """It only did what no longer needs doing, or started passes."""
     may_write: bool = False
     """The program may change what it fetched in place."""
     peeks: dict[Reading, Start] = field(default_factory=dict)
@@ -424,7 +445,7 @@ class Removal:
 
     statements: set[ast.stmt] = field(default_factory=set)
     parts: set[ast.AST] = field(default_factory=set)
-    """Items of `with` statements, imported names, and pairs of `a, b = x, y`."""
+    """Items of `with` statements, imported names, entries of dicts, and pairs of `a, b = x, y`."""
     kept_calls: list[ast.Call] = field(default_factory=list)
     """Calls inside removed code that did more than build a graph."""
     stop_tests: list[ast.Call] = field(default_factory=list)
@@ -448,7 +469,7 @@ class Graph:
     replacements: dict[ast.AST, Pipeline] = field(default_factory=dict)
     """Expressions that become datasets where they stand, such as `make_initializer(...)`."""
     structures: dict[ast.AST, Pipeline] = field(default_factory=dict)
-    """For a model's `from_structure` calls, the fed datasets whose types and shapes they were given."""
+    """For `from_structure` calls, the fed datasets whose types and shapes they were given."""
     feed_keys: dict[ast.AST, str] = field(default_factory=dict)
     starts: list[Start] = field(default_factory=list)
     """Those that no run makes: of one-shot iterators and queues."""

@@ -46,6 +46,9 @@ class Remains:
                 rewritten.update(node for slot in boundary.dropped if (node := slots[slot]))
             if boundary.arrival is Arrival.RETURNED and boundary.dropped:
                 self._unpacked.update(call for call, slots in boundary.receivers.items() if slots != [call])
+        for _, record in self.selection.records.values():
+            self.removal.parts.update(filter(self.selection.is_gone_node, record.values))
+            rewritten.update(self.removal.parts.intersection(record.values))
         for use in graph.uses():
             rewritten.update(result for result in use.results if isinstance(result, ast.expr))
         for call in graph.keras_calls:
@@ -145,6 +148,8 @@ class Remains:
             self.graph.questions[node] = readings.pop()
         elif is_named and self.selection.is_lazy(value) and node not in facts.ops and not self._is_used(node):
             self.graph.looks.append(builder.use([Slice(builder, one, node, [node]) for one in frames], reads=False))
+            for reading in filter(None, (take.reading for take in self.graph.looks[-1].takes)):
+                builder.add_structure(reading.stream)
         else:
             reason = f"{quoted(node)} is a graph value, and is used here in a way that has no eager form"
             raise facts.refusal(node, reason, _ONLY_RUN_IT)

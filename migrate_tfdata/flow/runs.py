@@ -14,7 +14,6 @@ from migrate_tfdata.analysis.values import (
     DataIterator,
     Handle,
     Initializer,
-    IteratorKind,
     Placeholder,
     Plumbing,
     Session,
@@ -162,7 +161,7 @@ class Runs:
         is_seen = all(frame in user.closures() for frame, users, _ in passes for user in users)
         if stream.shares_cursor and len(scopes) == 1 and is_seen:
             stream.cursor_scope = scopes.pop()
-        elif stream.shares_cursor and (start := next((one for _, _, one in passes if one.reading.route.imported_by), None)):
+        elif stream.shares_cursor and (start := next((one for _, _, one in passes if one.reading.route.imports and not one.reading.route.prefix), None)):
             reason = "this starts an iterator that it imports by name, and that other code reads"
             raise self.facts.refusal(start.node, reason, PASS_DATASETS)
 

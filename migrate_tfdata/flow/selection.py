@@ -88,7 +88,8 @@ class Selection:
     rebuilt: Collection[Dataset] = ()
     plain_dicts: set[Container] = field(default_factory=set)
     """Feeds whose keys become names."""
-    dropped_sessions: set[Atom] = field(default_factory=set)
+    records: dict[Atom, tuple[Frame, ast.Dict]] = field(default_factory=dict)
+    """Dicts that stay, and whose entries are followed one by one, like the attributes of an object."""
     drops_all_plumbing: bool = False
     drops_threads: bool = False
     dropped_iterators: set[Origin] = field(default_factory=set)
@@ -115,7 +116,13 @@ class Selection:
         return False
 
     def is_lazy(self, value: Value) -> bool:
-        return any(map(self.is_lazy_atom, leaves(value)))
+        return any(map(self.is_lazy_atom, leaves(self._without_records(value))))
+
+    def _without_records(self, value: Value) -> Value:
+        return tuple(atom for atom in value if atom not in self.records) if self.records else value
+
+    def is_entry(self, frame: Frame, node: ast.AST) -> bool:
+        return isinstance(node, ast.Subscript) and any(atom in self.records for atom in frame.values.get(node.value, ()))
 
     def is_kept(self, value: Value) -> bool:
         return bool(value) and all(isinstance(one, Tensor) and one.sources and one.sources <= self.kept for one in value)
@@ -151,7 +158,7 @@ class Selection:
         if isinstance(atom, Plumbing) and atom.kind == "threads":
             return self.drops_threads or self.drops_all_plumbing
         if isinstance(atom, (Session, Plumbing)):
-            return self.drops_all_plumbing or atom in self.dropped_sessions
+            return self.drops_all_plumbing
         return False
 
     @cached_property
@@ -163,7 +170,7 @@ class Selection:
         """Whether a variable that holds this cannot stay as it is."""
         if value and all(atom in self.plain_dicts for atom in value):
             return False
-        found = leaves(value, with_keys=not self.plain_dicts.intersection(value))
+        found = leaves(self._without_records(value), with_keys=not self.plain_dicts.intersection(value))
         return any(self.is_lazy_atom(atom) or self.is_plumbing_atom(atom) for atom in found)
 
     def is_gone_variable(self, variable: Variable | None) -> bool:
@@ -187,6 +194,7 @@ class Selection:
         """The functions whose code is rewritten. Any other only applies ops, which work eagerly too."""
         frames = [frame for frame in self.facts.trace.frames if frame.module in self.modules]
         made = {one.site.frame for one in (*self.origins, *self.others, *self.fed_to_graph) if is_made(one)}
+        made.update(frame for frame, _ in self.records.values())
         runs = {run.site.frame for run in self.facts.trace.runs if self.is_gone(run.fetches.value)}
         seeds = (frame for frame in frames if frame in made or frame in runs or self._is_active(frame))
         scopes = {outer.scope for frame in seeds for outer in frame.callers() if outer.module in self.modules}
@@ -199,6 +207,8 @@ class Selection:
         held = join(given, *frame.values.values()) if self._has_plumbing(given) else ()
         if any(map(self.is_plumbing_atom, held)) or not self.plain_dicts.isdisjoint(given):
             return True
+        if self.records and any(self.is_entry(frame, node) and self.is_gone(value) for node, value in frame.values.items()):
+            return True
         for definition in frame.definitions.values():
             outlives = definition.variable and (definition.variable.owner is not frame or not frame.function)
             if outlives and self.is_gone(definition.value):
@@ -209,11 +219,11 @@ class Selection:
         return not is_called_back and any(self.is_gone(frame.values.get(read, ())) for read in frame.captured)
 
     def _has_plumbing(self, value: Value) -> bool:
-        return any(map(self.is_plumbing_atom, leaves(value))) or not self.plain_dicts.isdisjoint(value)
+        return any(map(self.is_plumbing_atom, leaves(self._without_records(value)))) or not self.plain_dicts.isdisjoint(value)
 
     def leaving(self, value: Value) -> list[Origin]:
         """The iterators and queues that cross a boundary where this value did."""
-        return origins_in(tuple(atom for atom in leaves(value) if self.is_gone((atom,))))
+        return origins_in(tuple(atom for atom in leaves(self._without_records(value)) if self.is_gone((atom,))))
 
     def active_callees(self, frame: Frame, node: ast.AST) -> list[Frame]:
         return [callee for callee in frame.callees.get(node, ()) if callee.scope in self.active]

@@ -12,20 +12,21 @@ from migrate_tfdata.analysis.values import (
     NONE,
     DataIterator,
     Dequeue,
-    Effect,
     Placeholder,
     Pull,
+    Risk,
     Source,
     Value,
     atoms,
     certain_sources,
     join,
+    risks_of,
     sources_of,
 )
-from migrate_tfdata.flow.facts import quoted
+from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.flow.facts import Facts, quoted
 from migrate_tfdata.flow.graph import Feed, Op, Reading, Step, Take, Use, Wire
 from migrate_tfdata.flow.selection import origins_of, placeholder_in
-from migrate_tfdata.symbols.ops import RANDOM
 
 if TYPE_CHECKING:
     from migrate_tfdata.flow.build import Builder
@@ -51,10 +52,13 @@ class Slice:
         self.elements: dict[Take, Value] = {}
         self.taken: dict[Take, Source] = {}
         self._times: dict[Step, tuple[int, int]] = {}
-        self._sources: dict[Op, frozenset[Source]] = {}
+        self.received_risks: frozenset[Risk] = frozenset()
         for result in results:
             self._add_result(result)
         self.value = join(*self.values)
+        self.use.risks = risks_of(self.value)
+        iterators = atoms(origins_of(sources_of(self.value)), DataIterator)
+        self.use.has_whole_batches = all("drop_remainder" in last.arguments for one in iterators for last in one.datasets)
         for take, holding in self.holdings.items():
             if not isinstance(holding, DataIterator):
                 route = builder.routes.between(self.frames[take.scope], holding.frame, take.node)
@@ -142,9 +146,20 @@ class Slice:
         if selection.active_callees(frame, node) and selection.is_lazy(value):
             self._require_unconditional(node, unit)
             return self.builder.boundaries.receive_result(self, frame, node)
+        if selection.is_entry(frame, node) and selection.is_lazy(value):
+            return self._entry(frame, node)
         if node in frame.reaching:
             return self._variable(frame, node, unit)
         return None
+
+    def _entry(self, frame: Frame, read: ast.AST) -> Wire:
+        assert isinstance(read, ast.Subscript) and isinstance(read.slice, ast.Constant)
+        (record,) = frame.values[read.value]
+        home, display = self.selection.records[record]
+        op = self.builder.entry(home, display, read.slice.value)
+        if self.add(op, home, self.builder.end_time(home, self.facts.statement(display), None)):
+            self._read(home, op.node, op, op.node)
+        return op.outputs[0]
 
     def _is_local(self, frame: Frame, node: ast.AST, unit: ast.AST) -> bool:
         return any(self._is_inline(found, unit) for part in ast.walk(node) for found in frame.reaching.get(part, ()))
@@ -192,6 +207,7 @@ class Slice:
         if isinstance(alias := bindings[0].site.node, ast.alias) and len(bindings) == 1:
             wire = self._variable(bindings[0].site.frame, alias, unit)
             definitions = [found for found in definitions if not found.variable]
+            self.use.imports.update({alias: wire} if wire else {})
         elif all(self.facts.is_inside(found.site.node, unit) for found in bindings) and self._is_inline(bindings[0], unit):
             return None
         else:
@@ -295,7 +311,6 @@ class Slice:
             raise self.facts.refusal(node, reason, "make it a tensor on every path")
         self._check_turn(frame, unit)
         op = self.builder.op(frame, unit, target)
-        self._sources[op] = self._sources.get(op, frozenset()) | sources_of(found.value)
         if self.add(op, frame, self.builder.end_time(frame, unit, target)):
             self._read(frame, op.node, op, unit)
 
@@ -329,7 +344,10 @@ class Slice:
         if len(self.holdings) > len(pulls):
             reason = "the statements that build this also take an element that it does not need"
             raise self.facts.refusal(self.node, reason, "keep each element's tensors in variables of their own")
-        for op, sources in self._sources.items():
-            if any(effect.name not in RANDOM for effect in atoms(sources - needed, Effect)):
-                reason = "this statement does more than the run asks for"
-                raise self.facts.refusal(op.node, reason, "give each op with an effect a statement of its own")
+        for node in self.use.needless(self.received_risks):
+            raise needless_op(self.facts, node)
+
+
+def needless_op(facts: Facts, node: ast.AST) -> RefusalError:
+    reason = f"{quoted(node)} may fail or has effects, and would be computed for runs that never asked for it"
+    return facts.refusal(node, reason, "move that op to the code that runs it")

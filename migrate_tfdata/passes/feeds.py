@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.tensorflow.tensors import dtype_named
 from migrate_tfdata.analysis.values import NONE
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import quoted
-from migrate_tfdata.flow.graph import Call, Feed, Use
+from migrate_tfdata.flow.graph import Feed, Use
 from migrate_tfdata.passes.operands import Operands
 
 

@@ -56,6 +56,8 @@ def raise_loops(builder: Builder, endings: Endings) -> None:
                 start.is_folded = True
         elif isinstance(run, Run):
             loops.fold_single_takes(run)
+    removal = builder.graph.removal
+    removal.quiet_ends = {block for block in removal.quiet_ends if endings.may_meet_the_end(block.body)}
 
 
 class _Loops:

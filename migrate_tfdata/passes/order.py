@@ -8,6 +8,7 @@ from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.consumers import add_keras_calls
 from migrate_tfdata.flow.endings import Endings
 from migrate_tfdata.flow.reading import Readers
+from migrate_tfdata.flow.records import records_in
 from migrate_tfdata.flow.remains import Remains, check_apart
 from migrate_tfdata.flow.runs import Runs
 from migrate_tfdata.flow.selection import Origin, Selection
@@ -26,6 +27,7 @@ def rewritten(selection: Selection, readers: Readers, model_runs: Collection[Run
     """`model_runs` become steps, and the origins that are `looped` become their inputs."""
     check_queues(selection)
     check_apart(selection)
+    selection.records = records_in(selection)
     builder = Builder(selection, readers)
     runs = Runs(builder)
     builder.add_streams()

@@ -16,9 +16,11 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.scopes import position
+from migrate_tfdata.analysis.values import join, risks_of
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import quoted
 from migrate_tfdata.flow.graph import Call, Form, Function, Op, Step, Use, Wire
+from migrate_tfdata.flow.slices import needless_op
 from migrate_tfdata.passes.operands import Operands
 
 _MOST_INLINED = 3
@@ -44,11 +46,16 @@ class _Outliner:
 
     def run(self) -> None:
         for group in list(self._groups()):
-            if not self._can_inline(group):
+            if self._needless(group) or not self._can_inline(group):
                 self._make_function(group)
         for use in self.deferred:
             results = [result for result in use.results if isinstance(result, ast.expr)]
-            use.is_traced = not all(self._is_stable(result, use, None) for result in results)
+            use.is_traced |= not all(self._is_stable(result, use, None) for result in results)
+
+    def _needless(self, group: list[Op]) -> list[ast.AST]:
+        """The ops in these statements that some use must not execute. Tracing leaves those out."""
+        uses = (use for use in self.users[group[0]] if use not in self.graph.looks)
+        return [node for use in uses for op in group for node in use.needless(op.risks)]
 
     def _is_stable(self, code: ast.AST, user: Op | Use, until: ast.AST | None) -> bool:
         return self.operands.is_stable(code, until, user) and not self.operands.has_effects(code, user)
@@ -111,8 +118,10 @@ class _Outliner:
             is_short = sum(not op.is_wiring for op in group) <= _MOST_INLINED and all(isinstance(op.node, ast.expr) or not hasattr(op.node, "body") for op in group)
             is_next_to_it = self.facts.block(self.facts.statement(group[0].node)) is self.facts.block(self.facts.statement(use.node))
             return (is_short or is_next_to_it or route is None) and all(map(self._lasts, group))
-        if use not in self.deferred and not self._has_plain_code_between(group[0].node, use.node):
-            return True  # A `map` traces its function at once.
+        if not self._has_plain_code_between(group[0].node, use.node):
+            # A `map` traces its function at once.
+            use.is_traced |= use in self.deferred and not all(map(self._lasts, group))
+            return True
         if use not in self.deferred and not any(self.operands.has_effects(op.node, op) for op in group):
             return all(self.operands.is_stable(op.node, use.node, op) for op in group)
         return all(map(self._lasts, group))
@@ -133,7 +142,10 @@ class _Outliner:
             defined.update(() if is_conditional else op.targets.values())
         body = Use(group[-1].node, scope, list(outputs), list(group))
         function = Function(self.builder.routes.home(scope), group[-1].node, list(arguments), body, arguments=arguments)
-        function.use.is_traced = not all(map(self._lasts, group))
+        function.use.is_traced = bool(self._needless(group)) or not all(map(self._lasts, group))
+        returned = join(*(self.facts.defined_value(node) or self.facts.value(op.node) for op in group for node, wire in op.targets.items() if wire in outputs))
+        for node in (node for use in uses if use not in self.graph.looks for node in use.needless(risks_of(returned))):
+            raise needless_op(self.facts, node)
         self.graph.functions.append(function)
         call = Call(group[-1].node, function, list(arguments), outputs)
         for use in uses:

@@ -72,13 +72,14 @@ class _Plumbing:
         for run in (run for run in graph.runs if not run.use):
             fetches = self.facts.runs[run.node][0].fetches.node
             parts = fetches.elts if isinstance(fetches, (ast.List, ast.Tuple)) else [fetches]
-            is_idle = self.selection.drops_all_plumbing or all(part in self.removal.parts for part in parts)
-            if is_idle and self._is_thrown_away(run.node):
+            run.is_idle = self.selection.drops_all_plumbing or all(part in self.removal.parts for part in parts)
+            if run.is_idle and self._is_thrown_away(run.node):
                 self.removal.statements.add(statement(run.node))
 
     def _is_thrown_away(self, run: ast.AST) -> bool:
         parent = self.facts.parent(run)
-        return isinstance(parent, ast.Expr) or (isinstance(parent, ast.Call) and ast.unparse(parent.func) == SHOW)
+        is_last = isinstance(parent, ast.Return) and parent is body_of(self.facts.scope(run))[-1]
+        return is_last or isinstance(parent, ast.Expr) or (isinstance(parent, ast.Call) and ast.unparse(parent.func) == SHOW)
 
     def vanishes(self, scope: Scope) -> bool:
         """Clear a function. Says whether it did nothing but graph work, so that it can go with its calls."""
@@ -125,7 +126,7 @@ class _Plumbing:
         runs = {run.node for run in self.graph.runs if run.use or self.selection.drops_all_plumbing} if self.graph.runs else set()
         nodes = header_nodes(statement)
         values = {value for target, value in parallel_pairs(statement) if target in self.removal.parts}
-        return [node for node in nodes if node in slots or node in runs or node in values or (node in self.removal.parts and isinstance(node, ast.withitem))]
+        return [node for node in nodes if node in slots or node in runs or node in values or (node in self.removal.parts and (isinstance(node, ast.withitem) or isinstance(self.facts.parent(node), ast.Dict)))]
 
     def _returns_nothing_now(self, statement: ast.Return) -> bool:
         scope = self.facts.scope(statement)

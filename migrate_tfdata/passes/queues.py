@@ -6,7 +6,16 @@ from migrate_tfdata.analysis.hazards.bad_records import survived_bad_records
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import contains, position
 from migrate_tfdata.analysis.trace import Site
-from migrate_tfdata.analysis.values import Dequeue, Effect, Queue, atoms, join, leaves, sources_of
+from migrate_tfdata.analysis.values import (
+    Dequeue,
+    Effect,
+    Queue,
+    atoms,
+    certain_sources,
+    join,
+    leaves,
+    sources_of,
+)
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts, quoted
@@ -41,8 +50,10 @@ def check_queues(selection: Selection) -> None:
         _check_single_use(facts, dequeue, used)
         _check_inputs(facts, dequeue)
     for run in facts.trace.runs:
-        racing = (site for source in sources_of(run.fetches.value) if isinstance(source, Dequeue) for site in used.get(source, ()))
-        if any(racing):
+        taken, certain = sources_of(run.fetches.value), certain_sources(run.fetches.value)
+        # The branches of an `if` may choose between the elements of a queue and their batches.
+        choices = {one.site for one in taken - certain}
+        if any(one.site not in choices or site not in choices for one in atoms(taken, Dequeue) for site in used.get(one, ())):
             reason = "this run races with a queue runner for the same elements"
             raise facts.refusal(run.site.node, reason, "run only what the last queue gives")
 

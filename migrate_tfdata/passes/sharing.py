@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.focus import routine_of
+from migrate_tfdata.analysis.modules import reachable
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.tensorflow.iterators import asked_for_structure
 from migrate_tfdata.analysis.trace import Frame, Trace
-from migrate_tfdata.analysis.values import Container, Dataset, built_in, only
+from migrate_tfdata.analysis.values import NONE, Container, Dataset, Deferred, Function, Model, built_in, only
 from migrate_tfdata.edits.refusal import RefusalError
-from migrate_tfdata.flow.facts import name_of
+from migrate_tfdata.flow.facts import name_of, word_of
 from migrate_tfdata.passes.eager_code import APART, EagerCode, value_at
 
 Conflict = tuple[RefusalError, list[EagerCode]]
@@ -53,10 +54,14 @@ def _used_out_of_sight(trace: Trace, everything: list[EagerCode]) -> Iterator[Co
             owner = found.variable.owner if found.variable else None
             if found.variable and not (isinstance(owner, Frame) and owner.function) and built_in(found.value):
                 names[found.site[:2]] = found.variable.name
+            elif not found.variable and isinstance(found.site.node, ast.Subscript):
+                names[found.site[:2]] = word_of(found.site.node)
         for (frame, node), name in names.items():
-            for user in (frame.module, *frame.module.modules.importers[frame.module]):
+            is_entry = isinstance(node, ast.Subscript)
+            for user in reachable([frame.module], lambda one: one.imported) if is_entry else (frame.module, *frame.module.modules.importers[frame.module]):
                 unseen = (one for one in user.summary.routines if (user, one.line) not in followed)
-                if user.dialect.builds_graphs and any(name in one.mentions for one in unseen):
+                lines = user.modules.read(user.path).text.split("\n") if is_entry else []
+                if user.dialect.builds_graphs and any(name in one.mentions or name in "".join(lines[one.line : one.last_line]) for one in unseen):
                     yield _refusal(frame, node, f"the model may use `{name}` too"), [code]
 
 
@@ -72,6 +77,8 @@ def _is_used(frame: Frame, read: ast.AST, seen: set[tuple[Frame, ast.AST]]) -> b
         return _is_used(frame, parent, seen)
     callees = frame.callees.get(frame.module.syntax.parents[parent] if isinstance(parent, ast.keyword) else parent, [])
     names = [(callee, name) for callee in callees for name, given in callee.arguments.items() if given.node is read]
+    if not names and isinstance(parent, ast.Call) and all(isinstance(one, (Deferred, Function, Model)) for one in frame.values.get(parent.func, NONE)):
+        return False  # What is not followed is searched for the names of the entries.
     return not names or any(
         _is_used(inner, node, seen)
         for callee, name in names

@@ -6,18 +6,20 @@
 A traced function needs the specs of its arguments in the same way, and gives those of its results.
 """
 
+import ast
+
 from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.graph import Arrival, Call, Copy, Op, Take, Use, Wire
+from migrate_tfdata.flow.graph import Arrival, Call, Copy, Op, Stream, Take, Use, Wire
 
 _ASK_THE_VALUE = "take that from the value that the run returns"
 
 
 def keep_specs(builder: Builder) -> None:
     graph = builder.graph
+    for use in graph.looks:
+        _keep(builder, use, len(use.steps), {*use.inputs.values()})
     for use in graph.uses():
-        if use in graph.looks:
-            _keep(builder, use, len(use.steps), {*use.inputs.values()})
         for index, step in enumerate(use.steps):
             if isinstance(step, Call) and step.function.use.is_traced:
                 _keep(builder, use, index, set(step.arguments))
@@ -42,10 +44,12 @@ def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
         if isinstance(step, Take):
             _check_take(builder, step, False)
         elif isinstance(step, Call):
-            if step.function.is_received:
-                reason = "this asks about tensors that another function computes from an element"
-                raise builder.facts.refusal(use.node, reason, _ASK_THE_VALUE)
-            step.function.use.is_traced = True
+            crossing = step.function.sent_by
+            for body in crossing.senders.values() if crossing else [step.function.use]:
+                body.is_traced = True
+        elif isinstance(step, Op) and isinstance(builder.facts.parent(step.node), ast.Dict):
+            builder.graph.removal.parts.discard(step.node)
+        builder.graph.removal.parts -= {alias for alias, wire in use.imports.items() if wire in step.outputs}
 
 
 def _check_take(builder: Builder, take: Take, is_read: bool) -> None:
@@ -54,8 +58,15 @@ def _check_take(builder: Builder, take: Take, is_read: bool) -> None:
         for pipeline in stream.datasets.values():
             assert pipeline.builder
             pipeline.builder.use.is_traced = True
-    elif not stream or stream.is_built or not (stream.has_dataset or stream.is_running or stream.structure):
+    elif stream and stream.structure and stream.structure.builder:
+        stream.structure.builder.use.is_traced = True
+    elif not stream or stream.is_built or not (stream.has_dataset or stream.is_running or _has_structure(builder, stream)):
         reason = "the shapes of this element are needed before there is a dataset to ask"
         raise builder.facts.refusal(take.node, reason, _ASK_THE_VALUE)
     assert take.reading and stream
     stream.is_stored |= take.reading.route.is_stored
+
+
+def _has_structure(builder: Builder, stream: Stream) -> bool:
+    owner = stream.structure.dataset if stream.structure else None
+    return owner is not None and not builder.selection.is_gone_node(owner)

@@ -44,7 +44,7 @@ from migrate_tfdata.flow.endings import (
     may_take,
     way_up,
 )
-from migrate_tfdata.flow.facts import Facts, own_nodes, word_of
+from migrate_tfdata.flow.facts import own_nodes, word_of
 from migrate_tfdata.flow.graph import ModelRun, Reading
 from migrate_tfdata.flow.reading import origins_read_by
 from migrate_tfdata.flow.routes import spell_object
@@ -118,8 +118,9 @@ class _Steps:
         run.step_at = self._place_of_step(run)
         if self.is_proved and run.takes:
             self._add_readings(run, calls, takes)
-        has_step = run.step_at is not None and (run.takes or (self._is_in_loop(run) and self._updates_or_feeds(run)))
-        if has_step or run.readings:
+        # A step that is made for one call would only add a line.
+        run.step_at = run.step_at if self._is_in_loop(run) or len(run.readings) > 1 else None
+        if run.readings or (run.step_at and (run.takes or self._updates_or_feeds(run))):
             run.end_is_caught = any(map(end_may_be_caught, calls))
             origins = [(call, origin) for call in calls for origin in origins_read_by(call)]
             run.is_endless = bool(origins) and all(self.builder.readers.is_endless(*pair) for pair in origins)

@@ -4,29 +4,12 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.hazards.hazard import Hazard, may_catch
+from migrate_tfdata.analysis.risks import can_fail
 from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.trace import Definition, Frame, Run, Trace
-from migrate_tfdata.analysis.values import External, Tensor, atoms, leaves, sources_of
-from migrate_tfdata.symbols.curated import names
-from migrate_tfdata.symbols.fates import api_name, canonical
+from migrate_tfdata.analysis.values import Tensor, atoms, leaves, sources_of
 
-_FAIL_ON_VALUES = names(
-    """cholesky crop_to_bounding_box div embedding_lookup ensure_shape floordiv floormod gather
-    gather_nd inv matrix_solve pad_to_bounding_box random_crop reshape scatter_nd slice solve sparse_to_dense
-    split squeeze substr to_dense to_number top_k truncatediv unstack"""
-)
-_CHECKS = ("assert_", "check_", "decode_", "parse_")
 OP_ERRORS = ("DataLossError", "InvalidArgumentError", "NotFoundError", "OpError")
-
-
-def can_fail(frame: Frame, node: ast.AST) -> bool:
-    """Whether this is an op that fails on some values, which building the graph did not notice."""
-    if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.FloorDiv, ast.Mod)):
-        return bool(atoms(frame.values.get(node.right, ()), Tensor))
-    functions = atoms(frame.values.get(node.func, ()), External) if isinstance(node, ast.Call) else []
-    apis = filter(None, (api_name(function.dotted) for function in functions))
-    ops = (canonical(api.name).rpartition(".")[2] for api in apis)
-    return any(op in _FAIL_ON_VALUES or op.startswith(_CHECKS) for op in ops)
 
 
 def early_errors(trace: Trace) -> Iterator[Hazard]:

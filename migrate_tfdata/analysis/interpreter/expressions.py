@@ -11,6 +11,7 @@ from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.integers import written_integer
 from migrate_tfdata.analysis.interpreter import containers, objects, printing, unknown_objects
 from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.risks import with_own_risk
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
 from migrate_tfdata.analysis.tensorflow import tensors
 from migrate_tfdata.analysis.tensorflow.controls import controlled
@@ -26,6 +27,7 @@ from migrate_tfdata.analysis.values import (
     Container,
     External,
     Function,
+    GraphState,
     Opaque,
     Static,
     Tensor,
@@ -45,7 +47,15 @@ _PLAIN_DECORATORS = frozenset(["abstractmethod", "classmethod", "eager", "proper
 
 def evaluate(machine: Machine, node: ast.expr) -> Value:
     machine.tick()
-    return _record(machine, node, _HANDLERS.get(type(node), _unknown)(machine, node))
+    value = _HANDLERS.get(type(node), _unknown)(machine, node)
+    if isinstance(node, (ast.Call, ast.BinOp)) and not machine.in_dataset and not _is_model(value):
+        value = with_own_risk(machine.frame, node, value)
+    return _record(machine, node, value)
+
+
+def _is_model(value: Value) -> bool:
+    """A model's ops stay in its graph, which runs only those that it needs."""
+    return any(type(source) is GraphState for source in sources_of(value))
 
 
 def _record(machine: Machine, node: ast.expr, value: Value) -> Value:

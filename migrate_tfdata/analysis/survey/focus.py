@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 from migrate_tfdata.analysis.focus import Focus, Routine, routine_at
 from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS, TF1_METHODS, TRAP_METHODS
-from migrate_tfdata.analysis.survey.sites import UPDATES, flow_sites, may_need_changes, trains
+from migrate_tfdata.analysis.survey.sites import UPDATES, may_need_changes, trains
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import is_graph_bound, is_op, keras_path
 
@@ -19,15 +19,23 @@ _TENSOR_MEMBERS = frozenset(["get_shape", "output_classes", "output_shapes", "ou
 
 
 def focus_on_data(program: list[Module], shimmed: Collection[Module]) -> Focus:
+    """A model's runs are followed too, if that does not make the program too large."""
+    if trains(program) and not any(module.uses_estimator for module in program):
+        focus = _focus(program, shimmed, follows_runs=True)
+        if focus.has_all_callers:
+            return focus
+    return _focus(program, shimmed, follows_runs=False)
+
+
+def _focus(program: list[Module], shimmed: Collection[Module], follows_runs: bool) -> Focus:
     focus = Focus(set(shimmed))
     seeds: list[Routine] = []
-    is_fed_by_hand = trains(program) and not any(flow_sites(module) or module.uses_estimator for module in program)
     for module in program:
         if module in shimmed:
-            if is_fed_by_hand:
-                seeds += [*_naming(module, curated.SESSIONS.__contains__), *_mentioning(module, {"run", *UPDATES})]
             seeds += [*_naming(module, _FLOW_NAMES.__contains__), *_mentioning(module, _FLOW_METHODS)]
             seeds += _calling_tf2(module)
+            if follows_runs:
+                seeds += [*_naming(module, curated.SESSIONS.__contains__), *_mentioning(module, {"run", *UPDATES})]
             focus.shallow.update(_mentioning(module, _RUN_METHODS), _naming(module, _may_fix_an_order))
             focus.models.update(_naming(module, is_graph_bound))
         elif may_need_changes(module) or (module.dialect.builds_graphs and _imports_ops(module)):

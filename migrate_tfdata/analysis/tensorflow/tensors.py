@@ -29,6 +29,7 @@ from migrate_tfdata.analysis.values import (
     join,
     leaves,
     only,
+    risks_of,
     sources_of,
 )
 
@@ -39,7 +40,8 @@ _DTYPE_SPELLINGS = {"double": "float64", "half": "float16"}
 def derived(inputs: list[Value], form: Form, dtype: str | None = None, rank: int | None = None) -> Tensor:
     """The result of an op."""
     certain = frozenset[Source]().union(*map(certain_sources, inputs))
-    return Tensor(form, dtype, rank, sources_of(join(*inputs)), certain)
+    given = join(*inputs)
+    return Tensor(form, dtype, rank, sources_of(given), certain, risks=risks_of(given))
 
 
 def uncertain(tensor: Tensor) -> Tensor:
@@ -90,7 +92,7 @@ def item(owner: Tensor, key: Value) -> Value:
         is_field = all(isinstance(atom, Const) and isinstance(atom.value, str) for atom in key)
         rank = None if is_field or owner.rank is None else rank_after_index(owner.rank, key)
         origin = owner.origin if is_field else None
-        return (Tensor(Form.UNKNOWN, owner.dtype, rank, owner.sources, owner.certain, origin),)
+        return (Tensor(Form.UNKNOWN, owner.dtype, rank, owner.sources, owner.certain, origin, risks=owner.risks),)
     form = Form.DENSE if owner.form is Form.DENSE else Form.UNKNOWN
     return (derived([(owner,), key], form, owner.dtype, rank_after_index(owner.rank, key)),)
 
