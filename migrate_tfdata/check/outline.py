@@ -6,7 +6,7 @@ import re
 from types import BuiltinFunctionType
 from typing import NamedTuple
 
-from migrate_tfdata.check.scopes import FUNCTIONS, Binding, Import, Reference, Scopes, parameter_names
+from migrate_tfdata.check.scopes import FUNCTIONS, Binding, Import, Read, Reference, Scopes, parameter_names
 
 SHIM = "compat_shims.v1"
 ALWAYS_BOUND = frozenset([*dir(builtins), "__class__", "__file__", "__path__"])
@@ -43,7 +43,8 @@ def outline_of(tree: ast.Module) -> Outline:
     uses = {
         Use(Reference(one.dotted, is_import=True)): one.line for one in scopes.imports if not one.is_probing
     }
-    unbound = {read.name: read.node.lineno for read in scopes.reads_too_early()}
+    early = (read for read in scopes.reads_too_early() if read.name not in ALWAYS_BOUND)
+    unbound = {read.name: read.node.lineno for read in early}
     defined_at = _times_of_definitions(bindings)
     for read in scopes.reads:
         if read.context.is_probing:
@@ -53,13 +54,8 @@ def outline_of(tree: ast.Module) -> Outline:
             unbound.setdefault(read.name, read.node.lineno)
         elif reference is None:
             continue
-        elif defined_at.get(reference.name) == _BUILT_IN and read.attributes and not reference.is_import:
-            # As for `iter.get_next()`, once the author's `iter` is gone.
-            if (
-                isinstance(vars(builtins).get(read.name), BuiltinFunctionType)
-                and read.attributes[0][0] != "_"
-            ):
-                unbound.setdefault(read.name, read.node.lineno)
+        elif defined_at.get(read.name) == _BUILT_IN and _takes_builtin_for_object(read):
+            unbound.setdefault(read.name, read.node.lineno)
         elif reference.is_import or defined_at.get(reference.name, reference.time) >= reference.time:
             given = read.call.keywords if read.call else ()
             keywords = tuple([one.arg for one in given if one.arg])
@@ -68,6 +64,12 @@ def outline_of(tree: ast.Module) -> Outline:
     parameters = {node.name: frozenset(parameter_names(node.args)) for node in functions}
     public = _listed_in_all(tree) if len(bindings.get("__all__", ())) == 1 else None
     return Outline(bindings, public, parameters, uses, unbound, scopes.imports)
+
+
+def _takes_builtin_for_object(read: Read) -> bool:
+    """As `iter.get_next()` does, once the author's `iter` is gone."""
+    is_function = isinstance(vars(builtins).get(read.name), BuiltinFunctionType)
+    return is_function and any(not name.startswith("_") for name in read.attributes[:1])
 
 
 def outline_after_swap(outline: Outline, old: str, new: str) -> Outline | None:

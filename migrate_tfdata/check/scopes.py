@@ -132,7 +132,8 @@ class Scopes:
             if scope.parent and isinstance(scope.node, FUNCTIONS) and read.name in scope.parent.bindings:
                 time = first_calls.get((scope.parent, scope.node.name), LATER)
                 is_outer = read.time < time and scope.owner(read.name) is scope.parent
-                if is_outer and not any(in_force(scope.parent.bindings[read.name], time)):
+                is_early = is_outer and not any(in_force(scope.parent.bindings[read.name], time))
+                if is_early and not any(isinstance(node, ast.Yield) for node in walk(scope.node)):
                     yield read
 
     def _block(self, statements: list[ast.stmt], context: Context) -> None:

@@ -65,6 +65,10 @@ class Step:
         )
         return [node for node in found if node not in inner]
 
+    def reads(self, name: str) -> bool:
+        mentions = (node for node in self.nodes if last_name(node) == name)
+        return isinstance(self.node, ast.AugAssign) or any(node not in self.targets for node in mentions)
+
     def ancestors(self) -> Iterator[Step]:
         step = self.parent
         while step:

@@ -138,3 +138,28 @@ def test_a_graph_op_in_an_eager_scope():
     assert objections(f"{TF1}x = tf.placeholder(tf.int32)\n", new) == [
         "`tf.placeholder` needs a graph, and would be called in eager mode"
     ]
+
+
+@pytest.mark.parametrize(
+    ("code", "name"),
+    [
+        ("def compute():\n    return index\nprint(compute())\nfor index in range(2):\n    pass", "index"),
+        ("if tf.ones([]):\n    iterator = iter([])\nelse:\n    next(iterator)", "iterator"),
+        ("from numpy import *\nnext(iterator)", "iterator"),
+        ("iter.get_next()", "iter"),
+    ],
+)
+def test_a_name_that_is_not_bound_on_the_way_to_its_use(code, name):
+    assert objections(TF1, TF1 + code) == [f"`{name}` would be undefined"]
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "for turn in range(2):\n    if not turn:\n        rows = iter([1])\n    else:\n        next(rows)",
+        "def generate():\n    yield size\nrows = generate()\nsize = 2\nnext(rows)",
+        "def compute(a, b):\n    return a\ndef show(compute):\n    print(compute(1))\nshow(abs)",
+    ],
+)
+def test_a_name_that_is_bound_in_time(code):
+    assert objections(TF1, TF1 + code) == []

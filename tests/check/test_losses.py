@@ -112,3 +112,25 @@ def test_no_line_of_the_author_can_be_dropped_from_a_right_output(program, tmp_p
     assert [
         mutant.dropped for mutant, is_authors, is_noticed in judged if is_authors and not is_noticed
     ] == []
+
+
+def test_a_comment_may_go_only_with_the_plumbing_that_it_stands_on():
+    old = OLD.replace("with tf.S", "# Open a session.\nwith tf.S").replace("lizer())", "lizer())  # Tables.")
+    assert objections(old, NEW) == []
+    apart = old.replace("# Open a session.\n", "# Open a session.\n\n")
+    assert objections(apart, NEW) == ["the comment `# Open a session.` would be lost"]
+
+
+def test_an_outlined_function_gives_a_fed_value_its_type():
+    old = (
+        "import tensorflow as tf\ngain = tf.placeholder(tf.float32)\nloud = gain * 2\n"
+        "print(tf.Session().run(loud, {gain: 1}))\n"
+    )
+    new = (
+        "import tensorflow as tf\ndef compute_loud(gain):\n    return gain * 2\n"
+        "print(compute_loud(tf.constant(1, tf.float32)).numpy())\n"
+    )
+    assert objections(old, new) == []
+    assert objections(old, new.replace("tf.constant(1, tf.float32)", "1")) == [
+        "`gain = tf.placeholder(tf.float32)` would be lost"
+    ]

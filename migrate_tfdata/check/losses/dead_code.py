@@ -13,7 +13,7 @@ from migrate_tfdata.check.values import CHANGE_CONTAINERS, Variable
 
 class DeadCode:
     def __init__(self, rewrite: Rewrite, plumbing: Plumbing) -> None:
-        self._rewrite, self._old, self._plumbing = rewrite, rewrite.old, plumbing
+        self._old, self._plumbing = rewrite.old, plumbing
 
     def is_never_reached(self, step: Step) -> bool:
         """With no threads and no hooks, nothing asks a coordinator or a session to stop."""
@@ -35,17 +35,13 @@ class DeadCode:
 
     def unused_items(self, step: Step) -> list[ast.expr]:
         """As `builds_unused_ops`, for each value of `a, b = x, y`."""
+        if self._plumbing.keeps_ops_in_place(step) or not step.words.isdisjoint(RUNS):
+            return []
         match step.node:
-            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)) if (
-                not self._plumbing.keeps_ops_in_place(step)
-            ):
-                return [
-                    value
-                    for target, value in zip(targets, values, strict=False)
-                    if self._plumbing.graph_values.may_be_in(step, value)
-                    and step.words.isdisjoint(RUNS)
-                    and self._old.variables.of(step, target) not in self._needed
-                ]
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Tuple(elts=values)):
+                made = (self._old.variables.of(step, target) for target in targets)
+                unused = (value for one, value in zip(made, values, strict=False) if one not in self._needed)
+                return [value for value in unused if self._plumbing.graph_values.may_be_in(step, value)]
         return []
 
     def _made_by(self, step: Step) -> list[Variable | None] | None:
@@ -70,20 +66,16 @@ class DeadCode:
         """The variables whose values reach a statement that does more than build."""
         inputs: dict[Variable | None, list[Variable | None]] = {}
         pending: list[Variable | None] = []
+        variables = self._old.variables
         for step in self._old.steps:
-            names = (node for node in step.nodes if isinstance(node, (ast.Name, ast.Attribute)))
-            passed = set()
-            for parameter, value in (
-                pair for call in step.calls for pair in self._old.variables.passed(call)
-            ):
-                if isinstance(value, (ast.Name, ast.Attribute)):
-                    passed.add(value)
-                    inputs.setdefault(parameter, []).append(self._old.variables.of(step, value))
-            read = [
-                self._old.variables.of(step, node)
-                for node in names
-                if isinstance(node.ctx, ast.Load) and node not in passed
-            ]
+            names = [node for node in step.nodes if isinstance(node, (ast.Name, ast.Attribute))]
+            reads: dict[ast.AST, Variable | None] = {
+                node: variables.of(step, node) for node in names if isinstance(node.ctx, ast.Load)
+            }
+            passed = [pair for call in step.calls for pair in variables.passed(call) if pair[1] in reads]
+            for parameter, argument in passed:
+                inputs.setdefault(parameter, []).append(reads[argument])
+            read = [reads[node] for node in reads.keys() - {argument for _, argument in passed}]
             made = self._made_by(step)
             if made is None:
                 pending += read
@@ -95,20 +87,3 @@ class DeadCode:
                 needed.add(variable)
                 pending += inputs.get(variable, ())
         return needed
-
-    @cached_property
-    def unused_records(self) -> dict[str, Step]:
-        """The classes that only held attributes, and that the new code no longer names."""
-        classes = ((step, step.node) for step in self._old.steps if isinstance(step.node, ast.ClassDef))
-        return {
-            node.name: step
-            for step, node in classes
-            if all(map(_does_nothing, step.below()))
-            and not any(node.name in new.words for new in self._rewrite.new.steps)
-        }
-
-
-def _does_nothing(step: Step) -> bool:
-    if isinstance(step.node, ast.FunctionDef):
-        return step.node.name == "__init__"
-    return not any(isinstance(node, ast.Call) for node in step.nodes)

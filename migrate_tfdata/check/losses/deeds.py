@@ -6,7 +6,7 @@ Labels stay the same when a statement is moved, split, joined to another or spel
 import ast
 from collections.abc import Iterator
 
-from migrate_tfdata.check.losses.rewrite import Side
+from migrate_tfdata.check.losses.rewrite import MODEL, Side
 from migrate_tfdata.check.losses.runs import givings, operands
 from migrate_tfdata.check.scopes import FUNCTIONS, import_of, last_name, parameter_names
 from migrate_tfdata.check.steps import Step
@@ -65,7 +65,7 @@ def deeds_of(side: Side, step: Step) -> Iterator[str]:
 
 
 def _deeds_of_model(side: Side, step: Step, call: ast.Call) -> Iterator[str]:
-    if side.outside_names.get(call.func) == "compat_shims.Model":
+    if side.outside_names.get(call.func) == MODEL:
         yield (
             "call InteractiveSession"
             if any(one.arg == "default" for one in call.keywords)

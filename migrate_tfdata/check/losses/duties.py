@@ -36,11 +36,7 @@ class Duties:
 
     def of(self, step: Step) -> list[str]:
         if step not in self._known:
-            records = self._dead.unused_records.values()
-            in_record = any(one.routine and one in records for one in (step, *step.ancestors()))
-            self._known[step] = (
-                [] if in_record or self._dead.is_never_reached(step) else list(self._duties(step))
-            )
+            self._known[step] = [] if self._dead.is_never_reached(step) else list(self._duties(step))
         return self._known[step]
 
     def is_plumbing(self, step: Step) -> bool:
@@ -58,11 +54,7 @@ class Duties:
             yield from self._function(step, node)
         elif isinstance(node, ast.ExceptHandler) and self._only_tells_the_coordinator(step):
             yield deeds.HANDLE_THE_END  # The coordinator raised any other error again.
-        elif (
-            isinstance(node, ast.Expr)
-            and isinstance(node.value, ast.Constant)
-            and self._is_in_lost_helper(step)
-        ):
+        elif _is_docstring(step) and step.parent and self._is_lost_helper(step.parent):
             return
         elif self._holds_only_plumbing(step):
             yield from self._operations(step, effects_only=True)
@@ -77,17 +69,10 @@ class Duties:
             if not (is_unused or self._may_drop_return(step)):
                 yield from deeds.structure(self._old, step)
 
-    def _is_in_lost_helper(self, docstring: Step) -> bool:
-        function = docstring.parent
-        if not (
-            function
-            and isinstance(function.node, FUNCTIONS)
-            and self._plumbing.has_vanished(function.node.name)
-        ):
-            return False
-        return not any(
-            self.of(step) for step in function.children if not isinstance(step.node, ast.Expr) or step.calls
-        )
+    def _is_lost_helper(self, function: Step) -> bool:
+        """It held nothing but plumbing, so its docstring has nothing left to describe."""
+        is_gone = isinstance(function.node, FUNCTIONS) and self._plumbing.has_vanished(function.node.name)
+        return is_gone and not any(self.of(step) for step in function.children if not _is_docstring(step))
 
     def _is_left_over(self, step: Step, target: ast.expr) -> bool:
         """A plain value that only plumbing read, such as the capacity of a queue."""
@@ -131,18 +116,15 @@ class Duties:
 
     def _must_store(self, step: Step, target: ast.expr, has_operations: bool) -> bool:
         plumbing, rewrite = self._plumbing, self._rewrite
-        if isinstance(target, ast.Name) and (
-            target.id in rewrite.sessions or self._is_thrown_away(step, target)
-        ):
+        if isinstance(target, ast.Name) and target.id in rewrite.sessions:
             return False
-        is_of_iterator = (
-            any(plumbing.includes(step, call) for call in step.calls) or "initializer" in step.words
+        if set(last_name(target)) == {"_"} and plumbing.is_on_shim[step.path] and "run" in step.words:
+            return False  # A step does not return the values of its updates.
+        is_graph_value = plumbing.holds_graph_value(step, target)
+        is_op = "initializer" not in step.words and not any(
+            plumbing.includes(step, one) for one in step.calls
         )
-        if (
-            plumbing.keeps_ops_in_place(step)
-            and plumbing.holds_graph_value(step, target)
-            and not is_of_iterator
-        ):
+        if is_graph_value and is_op and plumbing.keeps_ops_in_place(step):
             # A dataset that a function returns may go straight into a bridge.
             return not (rewrite.is_left_over(step, target) or step.words & plumbing_names.DATASET_METHODS)
         if plumbing.is_configured_by(step, target):
@@ -150,14 +132,12 @@ class Duties:
         if _is_dropped_option(target):
             return plumbing.is_on_shim[step.path] and "eager(" not in rewrite.new.version.texts[step.path]
         if "placeholder" in step.words and not isinstance(target, ast.Subscript):
-            return (
-                plumbing.is_on_shim[step.path]
-                and rewrite.is_unread(step, target)
-                and not rewrite.is_left_over(step, target)
-            )
-        is_graph_value = plumbing.holds_graph_value(step, target)
+            was_unused = rewrite.is_unread(step, target) and not rewrite.is_left_over(step, target)
+            return was_unused and plumbing.is_on_shim[step.path]
         if isinstance(step.node, (ast.For, ast.With)):
-            is_read_inside = any(last_name(target) in inner.words for inner in step.below())
+            name = last_name(target)
+            first = next((inner for inner in step.below() if name in inner.words), None)
+            is_read_inside = first is not None and first.reads(name)
             return is_read_inside and not (is_graph_value or rewrite.is_unread(step, target))
         if isinstance(step.node, ast.Assign) and self._old.names_tensorflow(step.node.value):
             # A name that TF2 lacks cannot have an alias, so its uses are spelled out.
@@ -173,22 +153,12 @@ class Duties:
         is_gone = rewrite.is_unread(step, target) if is_graph_value else rewrite.is_left_over(step, target)
         return not (may_move or is_gone)
 
-    def _is_thrown_away(self, step: Step, target: ast.Name) -> bool:
-        """A step does not return the values of its updates."""
-        return set(target.id) == {"_"} and self._plumbing.is_on_shim[step.path] and "run" in step.words
-
     def _may_drop_return(self, step: Step) -> bool:
         if not (isinstance(step.node, ast.Return) and step.function):
             return False
         is_graph_value = any(self._plumbing.graph_values.may_be_in(step, part) for part in step.header)
         name = step.function.name
-        if step.parent and isinstance(step.parent.node, ast.If) and self._ends_in_a_batch(step.parent):
-            return True  # The branches choose a dataset, and one `return` follows them.
         return self._plumbing.has_vanished(name) or (is_graph_value and self._rewrite.is_result_unused(name))
-
-    def _ends_in_a_batch(self, choice: Step) -> bool:
-        calls = (self._old.tensorflow_call(node) for step in choice.children for node in step.nodes)
-        return self._plumbing.has_lost_queues and not plumbing_names.BATCHERS.isdisjoint(calls)
 
     def _operations(self, step: Step, effects_only: bool) -> Iterator[str]:
         stack = [(part, effects_only) for part in step.header]
@@ -210,7 +180,7 @@ class Duties:
         if name in CHANGE_CONTAINERS and plumbing.is_configured_by(step, node.func):
             return False
         only_counts = name in _COUNTERS and (isinstance(step.node, ast.For) or plumbing.has_lost_queues)
-        if only_counts or name in _ONLY_PASS_ON or name in self._dead.unused_records:
+        if only_counts or name in _ONLY_PASS_ON:
             return False
         return not (plumbing.has_vanished(name) or (effects_only and plumbing.is_pure(step, node)))
 
@@ -231,6 +201,10 @@ class Duties:
             yield deeds.CONVERT
         elif name == "run" and self._runs.starts_a_pass(step, plumbing):
             yield deeds.START
+
+
+def _is_docstring(step: Step) -> bool:
+    return isinstance(step.node, ast.Expr) and isinstance(step.node.value, ast.Constant)
 
 
 def _is_dropped_option(target: ast.expr) -> bool:

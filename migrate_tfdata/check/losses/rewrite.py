@@ -14,7 +14,7 @@ from migrate_tfdata.check.values import Variable, Variables
 from migrate_tfdata.check.version import Version, tensorflow_name
 from migrate_tfdata.symbols.table import lookup
 
-_SESSIONS = ("InteractiveSession", "Model", "Session")
+MODEL = "compat_shims.Model"
 _Mention = tuple[Path, str, str]
 """A file, a routine in it or nothing for anywhere, and a name."""
 
@@ -86,8 +86,12 @@ class Side:
     @cached_property
     def sessions(self) -> set[str]:
         """The names of the variables that are given a new session or `Model`."""
-        steps = (step for step in self.steps if any(last_name(call.func) in _SESSIONS for call in step.calls))
+        makers = {node for node in self.outside_names if self._makes_session(node)}
+        steps = (step for step in self.steps if any(call.func in makers for call in step.calls))
         return {target.id for step in steps for target in step.targets if isinstance(target, ast.Name)}
+
+    def _makes_session(self, function: ast.AST) -> bool:
+        return self.outside_names[function] == MODEL or self.real_name(function).endswith("Session")
 
     @cached_property
     def model_steps(self) -> dict[_Mention, list[ast.Call]]:
@@ -104,11 +108,9 @@ class Side:
 
     def model_step(self, step: Step, function: ast.expr) -> ast.Call | None:
         """The definition above of the step that is called here."""
-        made = (
-            self.model_steps.get((step.path, step.routine, function.id), [])
-            if isinstance(function, ast.Name)
-            else []
-        )
+        if not isinstance(function, ast.Name):
+            return None
+        made = self.model_steps.get((step.path, step.routine, function.id), [])
         return next((call for call in reversed(made) if call.lineno <= function.lineno), None)
 
     @cached_property
@@ -133,9 +135,7 @@ class Rewrite:
     def __init__(self, old: Version, new: Version, paths: Collection[Path]) -> None:
         self.old = Side(old, paths)
         self.new = Side(new, paths, before=self.old)
-        self.sessions = (
-            self.old.sessions | self.new.sessions if self.new.sessions - self.old.sessions else set()
-        )
+        self.sessions = self.old.sessions | self.new.sessions
         """A session's variable may have been renamed to another of these."""
 
     def is_unread(self, step: Step, target: ast.AST | str) -> bool:

@@ -12,7 +12,7 @@ from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import Variable
 from migrate_tfdata.trees import walk
 
-_GRAPH_CALLS = ("Feeder", "graph_iterator", "make_initializer", "step")
+_GRAPH_CALLS = ("Feeder", "graph_iterator", "inputs", "make_initializer", "step")
 _FETCHING_KEYWORDS = ("fetches", "updates")
 
 
@@ -30,15 +30,16 @@ def operands(side: Side, step: Step, call: ast.Call) -> tuple[list[ast.expr], li
 
 def _split(call: ast.Call) -> tuple[list[ast.expr], list[ast.expr]]:
     fetches = [*call.args[:1], *(one.value for one in call.keywords if one.arg in _FETCHING_KEYWORDS)]
-    rest = [*call.args[1:], *(one.value for one in call.keywords if one.arg not in _FETCHING_KEYWORDS)]
-    return fetches, rest
+    others = (one.value for one in call.keywords if one.arg not in (*_FETCHING_KEYWORDS, "session"))
+    return fetches, [*call.args[1:], *others]
 
 
 def givings(side: Side, step: Step, code: list[ast.expr]) -> Iterator[str]:
     """A deed for each name and literal among the operands."""
     library = side.version.library_nodes(step.path)
     for node in (node for operand in code for node in walk(operand) if node not in library):
-        if word := repr(node.value) if isinstance(node, ast.Constant) else last_name(node):
+        word = repr(node.value) if isinstance(node, ast.Constant) else last_name(node)
+        if word and word not in side.sessions:
             yield f"run with {word}"
 
 
@@ -78,10 +79,9 @@ class GraphRuns:
 
     def _stays_in_the_graph(self, step: Step, fetch: ast.expr) -> bool:
         """Code that computes a fetch eagerly has to name it, unless the name is gone."""
-        is_part = isinstance(fetch, ast.Attribute) and fetch.attr in ("initializer", "op")
-        variable = self._old.variables.of(
-            step, fetch.value if is_part and isinstance(fetch, ast.Attribute) else fetch
-        )
+        is_part = last_name(fetch) in ("initializer", "op")
+        owner = fetch.value if is_part and isinstance(fetch, ast.Attribute) else fetch
+        variable = self._old.variables.of(step, owner)
         is_untouched = variable in self._new.bound and variable not in self._named_by_eager_code
         return is_untouched or self._is_still_fetched(step, fetch)
 

@@ -38,14 +38,12 @@ def lost_code(rewrite: Rewrite, edited: Collection[Path]) -> Iterator[Flaw]:
     duties = Duties(rewrite, plumbing, added)
     if changed:
         yield from stale_tensors(rewrite, plumbing)
-        yield from _lost_statements(
-            rewrite, [(step, duty) for step in changed for duty in duties.of(step)], added
-        )
+        unmet = [(step, duty) for step in changed for duty in duties.of(step)]
+        yield from _lost_statements(rewrite, unmet, added)
+    old_texts, new_texts = rewrite.old.version.texts, rewrite.new.version.texts
     for path in edited:
         removed = (step for step in changed if step.path == path and duties.is_plumbing(step))
-        yield from lost_comments(
-            path, rewrite.old.version.texts[path], rewrite.new.version.texts[path], removed
-        )
+        yield from lost_comments(path, old_texts[path], new_texts[path], removed)
 
 
 def _lost_statements(rewrite: Rewrite, unmet: list[tuple[Step, str]], added: list[Step]) -> Iterator[Loss]:
@@ -126,17 +124,12 @@ class _Ledger:
             return False
         if call.func not in side.outside_names and last_name(call.func) in {"print", *side.functions}:
             return False
-        offers = [
-            (new, deed)
-            for deed, doers in self._deeds_near(old, has_moved).items()
-            if deed.startswith("call ")
-            and (name := deed.removeprefix("call "))
-            and name not in self._side.functions
-            and name not in _NEW_PLUMBING
-            for new in islice(
-                (new for new in doers if self._may_stand_for(new, name, side, old, call)), _MOST_OFFERS
-            )
-        ]
+        offers = []
+        for deed, doers in self._deeds_near(old, has_moved).items():
+            kind, _, name = deed.partition(" ")
+            if kind == "call" and name and name not in _NEW_PLUMBING and name not in self._side.functions:
+                fitting = (new for new in doers if self._may_stand_for(new, name, side, old, call))
+                offers += [(new, deed) for new in islice(fitting, _MOST_OFFERS)]
         if offers:
             self._use(*max(offers, key=lambda offer: _likeness(old, offer[0])))
         return bool(offers)
