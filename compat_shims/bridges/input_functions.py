@@ -8,7 +8,7 @@ from typing import Any
 import tensorflow as tf
 
 from compat_shims import data, internals, usage
-from compat_shims.bridges.pipelines import element_of
+from compat_shims.data.tracing import element_of
 from compat_shims.scopes.decorators import Scope
 
 _v1 = tf.compat.v1

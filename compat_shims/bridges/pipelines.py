@@ -2,7 +2,7 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -101,13 +101,6 @@ def check_structure(expected: Any, found: Any) -> None:
     pairs = zip(tf.nest.flatten(expected), tf.nest.flatten(found), strict=True)
     if not all(ours.is_compatible_with(theirs) for ours, theirs in pairs):
         raise TypeError(f"The iterator yields {expected}, but the dataset has {found}.")
-
-
-def element_of(structure: Any, tensors: Iterable[tf.Tensor]) -> Any:
-    """Return the element that is made up of these dense tensors, given its spec or another like it."""
-    remaining, leaves = iter(tensors), tf.nest.flatten(structure, expand_composites=True)
-    parts = [None if leaf is None else next(remaining) for leaf in leaves]
-    return tf.nest.pack_sequence_as(structure, parts, expand_composites=True)
 
 
 @contextlib.contextmanager

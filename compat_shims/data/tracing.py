@@ -2,7 +2,7 @@
 
 import contextlib
 import functools
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 import tensorflow as tf
@@ -16,6 +16,7 @@ def traced(*specs: Any) -> Callable[[Callable[..., Any]], "Traced"]:
     """Return a decorator that traces a function at once, with one structure of specs for each parameter.
 
     Python values are bound where the function is defined, and static shapes are those of the specs.
+    A call runs only the ops that its results depend on, as a TF1 run did.
     Remove it wherever the function gives the same results when it is called eagerly.
     """
     return lambda function: Traced(function, specs)
@@ -28,24 +29,38 @@ class Traced:
         functools.update_wrapper(self, function)
         self._specs = specs
 
-        def flat_function(*parts: Any) -> list[Any]:
-            result = function(*_packed(specs, parts))
+        def flat_function(*parts: tf.Tensor) -> list[tf.Tensor]:
+            result = function(*element_of(specs, parts))
             outputs = tf.nest.map_structure(_as_output, result)
             self.output_spec: Any = tf.nest.map_structure(_spec_of, outputs)
             """The specs of what the function returns, in the same structure."""
-            return [output for output in tf.nest.flatten(outputs) if output is not None]
+            ops = [part for part in tf.nest.flatten(result) if isinstance(part, tf.Operation)]
+            # An op runs only if a tensor waits for it, also where nothing else is returned.
+            with tf.control_dependencies(ops):
+                return [tf.identity(part) for part in dense_leaves(outputs) or [True]]
 
         with eager_scope():
-            flat_specs = [spec for spec in tf.nest.flatten(specs) if not _is_none(spec)]
-            self._function = tf.function(flat_function, autograph=False).get_concrete_function(*flat_specs)
+            self._function = tf.compat.v1.wrap_function(flat_function, dense_leaves(specs))
 
     @tf.autograph.experimental.do_not_convert  # type: ignore[untyped-decorator]
     def __call__(self, *arguments: Any) -> Any:
         pairs = list(paired(self._specs, arguments))
-        in_graph = any(map(tf.is_symbolic_tensor, tf.nest.flatten(arguments, expand_composites=True)))
+        in_graph = any(map(tf.is_symbolic_tensor, dense_leaves(arguments)))
         with contextlib.nullcontext() if in_graph else eager_scope():
-            outputs = self._function(*[_as_argument(*pair) for pair in pairs if not _is_none(pair[0])])
-        return _packed(self.output_spec, outputs)
+            outputs = self._function(*dense_leaves([_as_argument(*pair) for pair in pairs]))
+            return element_of(self.output_spec, outputs)
+
+
+def dense_leaves(structure: Any) -> list[Any]:
+    """Return the dense tensors that make up an element, or their specs."""
+    return [leaf for leaf in tf.nest.flatten(structure, expand_composites=True) if leaf is not None]
+
+
+def element_of(structure: Any, tensors: Iterable[tf.Tensor]) -> Any:
+    """Return the element that is made up of these dense tensors, given its spec or another like it."""
+    remaining, leaves = iter(tensors), tf.nest.flatten(structure, expand_composites=True)
+    parts = [None if leaf is None else next(remaining) for leaf in leaves]
+    return tf.nest.pack_sequence_as(structure, parts, expand_composites=True)
 
 
 def paired(structure: Any, value: Any) -> Iterator[tuple[Any, Any]]:
@@ -64,15 +79,6 @@ def paired(structure: Any, value: Any) -> Iterator[tuple[Any, Any]]:
         yield from zip(tf.nest.flatten(structure), tf.nest.flatten(value), strict=True)
     else:
         yield structure, value
-
-
-def _is_none(spec: Any) -> bool:
-    return spec is None or spec.value_type is type(None)
-
-
-def _packed(specs: Any, parts: Any) -> Any:
-    remaining = iter(parts)
-    return tf.nest.map_structure(lambda spec: None if _is_none(spec) else next(remaining), specs)
 
 
 def _as_output(value: Any) -> Any:

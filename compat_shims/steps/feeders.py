@@ -15,9 +15,9 @@ from compat_shims.bridges.pipelines import (
     Structure,
     as_session_errors,
     check_structure,
-    element_of,
     read_source,
 )
+from compat_shims.data.tracing import dense_leaves, element_of
 from compat_shims.scopes.decorators import Scope
 from compat_shims.steps.groups import InputGroup, dense_specs
 from compat_shims.steps.passes import Position
@@ -87,7 +87,7 @@ class Feeder(Structure):
                 element = _positions_by_key[int(key)].take(self)
         except tf.errors.OutOfRangeError:
             raise StopIteration("End of sequence") from None
-        return [part for part in tf.nest.flatten(element, expand_composites=True) if part is not None]
+        return dense_leaves(element)
 
     def _initializer_for(self, pipeline: Pipeline, name: str | None) -> tf.Operation:
         if internals.is_conditional(self._graph):

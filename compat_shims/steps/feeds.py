@@ -8,7 +8,7 @@ import tensorflow as tf
 from compat_shims import internals
 from compat_shims.data.feeds import check_feed_shape, feed_array
 from compat_shims.data.fetches import to_numpy
-from compat_shims.data.tracing import paired
+from compat_shims.data.tracing import dense_leaves, paired
 
 
 class Slot:
@@ -74,4 +74,4 @@ def dense_parts(spec: Any, value: Any) -> list[Any]:
         return [value.flat_values, *value.nested_row_splits]
     if isinstance(spec, tf.SparseTensorSpec) and isinstance(value, (tuple, list)):
         return list(value)
-    return [part for part in tf.nest.flatten(value, expand_composites=True) if part is not None]
+    return dense_leaves(value)

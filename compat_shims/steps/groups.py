@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 import tensorflow as tf
 
 from compat_shims import internals, usage
-from compat_shims.bridges.pipelines import element_of
-from compat_shims.data.tracing import paired
+from compat_shims.data.tracing import dense_leaves, element_of, paired
 from compat_shims.scopes.decorators import Scope
 from compat_shims.steps.feeds import dense_parts
 
@@ -58,7 +57,7 @@ class InputGroup:
 
 def dense_specs(element_spec: Any) -> list[tf.TensorSpec]:
     """Return the specs of the dense tensors that make up an element."""
-    specs = [spec for spec in tf.nest.flatten(element_spec, expand_composites=True) if spec is not None]
+    specs = dense_leaves(element_spec)
     if not all(isinstance(spec, tf.TensorSpec) for spec in specs):
         raise TypeError(f"Expected the element_spec of a dataset, not {element_spec!r}")
     if any(spec.dtype in (tf.variant, tf.resource) for spec in specs):

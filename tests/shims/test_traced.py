@@ -65,3 +65,25 @@ def test_fed_converts_as_a_placeholder_did():
         fed(300, tf.uint8)
     with pytest.raises(ValueError, match=r"shape \(1,\)"):
         fed([1], tf.int32, [])
+
+
+@pytest.mark.parametrize("in_map", [False, True])
+def test_only_the_ops_that_the_results_need_are_run(in_map):
+    calls = []
+
+    def note(name):
+        return tf.numpy_function(lambda: calls.append(name) or True, [], tf.bool)
+
+    @traced(tf.TensorSpec([], tf.int64))
+    def halved(n):
+        note("unused")
+        tf.debugging.assert_negative(n)
+        with tf.control_dependencies([note("awaited")]):
+            half = tf.cond(n > 0, lambda: n // 2, lambda: n)
+        return half, tf.group(note("returned"))
+
+    dataset = tf.data.Dataset.range(8, 9)
+    results = list(dataset.map(halved) if in_map else map(halved, dataset))
+
+    assert results == [(4, None)]
+    assert sorted(calls) == ["awaited", "returned"]
