@@ -23,6 +23,7 @@ from compat_shims.steps.groups import InputGroup, dense_specs
 from compat_shims.steps.passes import Position
 
 STARTS, DEMANDS = ("compat_shims_starts",), ("compat_shims_demands",)
+_FEEDERS = ("compat_shims_feeders",)
 _positions_by_key: "weakref.WeakValueDictionary[int, Positions]" = weakref.WeakValueDictionary()
 
 
@@ -33,17 +34,26 @@ class Feeder(Structure):
     - `Feeder(build, *tensors)` calls `build` with the eager values of the tensors at each start.
       With no tensors it starts by itself. `element_spec` saves the extra call that finds the structure.
     - `Feeder(element_spec)` reads whatever `make_initializer` gives it.
+    - `Feeder(element_spec, handle=tensor)` reads the feeder whose `string_handle()` is fed.
 
     Use `inputs` and a loop over the dataset instead wherever it is plain which step takes which batch.
     """
 
-    def __init__(self, source: Any, *arguments: Any, element_spec: Any = None) -> None:
+    def __init__(self, source: Any, *arguments: Any, handle: Any = None, element_spec: Any = None) -> None:
         usage.record("Feeder", sys._getframe(1))
         with Scope(graph_scope=True):
             element_spec, self.pipeline = read_source(source, arguments, element_spec)
+            if handle is not None and self.pipeline:
+                raise TypeError("With a handle, the first argument must be an element_spec.")
             super().__init__(element_spec)
+            self.handle = None if handle is None else tf.convert_to_tensor(handle, tf.string)
+            self._chosen: dict[bytes, Feeder] = {}
             self._graph = tf.compat.v1.get_default_graph()
+            self._key = f"feeder_{len(self._graph.get_collection_ref(_FEEDERS))}".encode()
+            self._graph.add_to_collection(_FEEDERS, self)
             with tf.control_dependencies(None):
+                # It is made now, since a TF1 program may ask for it once its graph is finalized.
+                self._string_handle = tf.constant(self._key, name="string_handle")
                 self._initializer = self._initializer_for(self.pipeline, None) if self.pipeline else None
 
     @property
@@ -55,11 +65,31 @@ class Feeder(Structure):
 
     def make_initializer(self, dataset: Any, *arguments: Any, name: str | None = None) -> tf.Operation:
         """Return an op that starts a pass over a dataset, or over `dataset(*arguments)` built anew."""
+        if self.handle is not None:
+            raise TypeError("Initialize the Feeder whose handle is fed, not the one that takes the handle.")
         with Scope(graph_scope=True), self._graph.as_default():
             pipeline = Pipeline(dataset, arguments)
             if isinstance(dataset, tf.data.Dataset):
                 check_structure(self.element_spec, pipeline.element_spec())
             return self._initializer_for(pipeline, name)
+
+    def string_handle(self, name: str | None = None) -> tf.Tensor:
+        """Return the tensor whose value is fed to `Feeder(element_spec, handle=...)`."""
+        if name is None:
+            return self._string_handle
+        with Scope(graph_scope=True), self._graph.as_default():
+            return tf.identity(self._string_handle, name)
+
+    def chosen_by(self, handle: Any) -> "Feeder":
+        """Return the feeder that a fed handle stands for."""
+        key = tf.compat.as_bytes(handle.item() if isinstance(handle, np.ndarray) else handle)
+        if key not in self._chosen:
+            feeders = {feeder._key: feeder for feeder in self._graph.get_collection(_FEEDERS)}
+            if key not in feeders:
+                raise tf.errors.InvalidArgumentError(None, None, f"{key!r} is not the handle of a Feeder.")
+            check_structure(self.element_spec, feeders[key].element_spec)
+            self._chosen[key] = feeders[key]
+        return self._chosen[key]
 
     def inputs(self, name: str | None = None) -> Any:
         """Return the tensors of a new input group, as `get_next()` did."""
@@ -76,15 +106,17 @@ class Feeder(Structure):
         self._graph.add_to_collection(DEMANDS, Demand(key, self))
         specs = dense_specs(self.element_spec)
         with tf.device("/cpu:0"):
-            parts = tf.py_function(self._take_for, [key], [spec.dtype for spec in specs], name)
+            handles = [] if self.handle is None else [self.handle]
+            parts = tf.py_function(self._take_for, [key, *handles], [spec.dtype for spec in specs], name)
         for part, spec in zip(parts, specs, strict=True):
             part.set_shape(spec.shape)
         return element_of(self.element_spec, parts)
 
-    def _take_for(self, key: tf.Tensor) -> list[tf.Tensor]:
+    def _take_for(self, key: tf.Tensor, handle: tf.Tensor | None = None) -> list[tf.Tensor]:
         try:
             with as_session_errors():
-                element = _positions_by_key[int(key)].take(self)
+                feeder = self if handle is None else self.chosen_by(handle.numpy())
+                element = _positions_by_key[int(key)].take(feeder)
         except tf.errors.OutOfRangeError:
             raise StopIteration("End of sequence") from None
         return dense_leaves(element)
@@ -134,6 +166,9 @@ class Positions:
             position = self._positions.get(start.feeder) or Position(start.feeder.element_spec)
             position.start(dataset)
             self._positions[start.feeder] = position
+
+    def has_pass(self, feeder: Feeder) -> bool:
+        return feeder in self._positions and self._positions[feeder].dataset is not None
 
     def take(self, feeder: Feeder) -> Any:
         return (self._positions.get(feeder) or self._first_position(feeder)).take()

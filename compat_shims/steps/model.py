@@ -172,12 +172,16 @@ class Step:
     def batches(self) -> Batches:
         """Return an iterator over the step's first argument, from where the model is in each `Feeder`."""
         model, groups = self._model, self._plan.groups
-        if any(group.feeder is None for group in groups):
+        feeders = {group: group.feeder for group in groups if group.feeder}
+        if len(feeders) < len(groups):
             raise TypeError("This step reads inputs that have no Feeder. Loop over batches(dataset) instead.")
-        if self._plan.early_starts:
-            # Its batches come from a pass that only the call starts.
-            groups = []
-        if len(groups) == 1 and (feeder := groups[0].feeder):
+        if any(feeder.handle is not None for feeder in feeders.values()):
+            raise TypeError("A fed handle chooses this step's data. Call the step without a batch.")
+        if self._plan.restarts_its_data:
+            # Only the call knows which pass its batches come from.
+            feeders = {}
+        if len(feeders) == 1:
+            [feeder] = feeders.values()
             return Batches(lambda: model.positions.take(feeder), feeder.element_spec)
-        specs = tuple(group.element_spec for group in groups)
-        return Batches(lambda: Bundle(take(model.positions, groups)), specs)
+        specs = tuple(group.element_spec for group in feeders)
+        return Batches(lambda: Bundle(take(model.positions, feeders)), specs)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import tensorflow as tf
 
 from compat_shims import internals
-from compat_shims.steps.feeders import Positions
+from compat_shims.steps.feeders import Feeder, Positions, Start
 from compat_shims.steps.feeds import Feed, Slot
 from compat_shims.steps.groups import InputGroup
 from compat_shims.steps.needs import find_needs
@@ -31,13 +31,17 @@ class Plan:
         self.groups, self.unfed, self._demands = needs.groups, needs.unfed, needs.demands
         self._slots = [Slot(tensor) for group in self.groups for tensor in group.placeholders]
 
-        # A pass that this very run reads has to start first. Any other gets its tensors from the run itself.
-        read = {group.feeder for group in needs.groups if group.feeder}
-        read.update(demand.feeder for demand in needs.demands)
-        self.early_starts = [start for start in needs.starts if start.feeder in read]
-        self._late_starts = [start for start in needs.starts if start.feeder not in read]
-        unreturned = unreturned + [tensor for start in self._late_starts for tensor in start.pipeline.tensors]
-        self.uses_feeders = bool(read or needs.starts)
+        on_demand = {demand.feeder for demand in needs.demands}
+        self._read = on_demand | {group.feeder for group in needs.groups if group.feeder}
+        self._starts = needs.starts
+        self._awaited = [
+            start for start in needs.starts if start in needs.awaited or start.feeder in on_demand
+        ]
+        self.restarts_its_data = any(start.feeder in self._read for start in needs.starts)
+        self.uses_feeders = bool(self._read or needs.starts)
+        # A pass that starts after the run gets its tensors from the run itself.
+        later = (start for start in needs.starts if start not in self._awaited)
+        unreturned = unreturned + [tensor for start in later for tensor in start.pipeline.tensors]
 
         own_feeds = [*(slot.tensor for slot in self._slots), *(demand.key for demand in needs.demands)]
         self.call = Call(graph, returned + unreturned, [*(each.name for each in own_feeds), *self._fed_names])
@@ -50,21 +54,44 @@ class Plan:
         fed: list[Any] = []
         for feed, value in zip(self.feeds, values, strict=True):
             fed += feed.arrays(value)
-        for start in self.early_starts:
-            feed_dict = dict(zip(self._fed_names, fed, strict=True))
-            model.positions.start(start, model.run(start.pipeline.tensors, feed_dict))
+        later = []
+        for start in self._starts:
+            if self._starts_first(start, model.positions):
+                model.positions.start(start, model.run(start.pipeline.tensors, self._feed_dict(fed)))
+            else:
+                later.append(start)
         if missing := [group for group in self.groups if group not in batches]:
-            batches = {**batches, **take(model.positions, missing)}
+            batches = {
+                **batches,
+                **take(model.positions, {group: self._feeder_of(group, model, fed) for group in missing}),
+            }
         parts: list[Any] = []
         for group in self.groups:
             parts += group.values(batches[group])
         keys = [model.positions.key] * len(self._demands)
         results = self.call.run(model, [*map(Slot.array, self._slots, parts), *keys, *fed], *tracing)
-        for start in self._late_starts:
+        for start in later:
             model.positions.start(
                 start, [results[self.call.place_of(each)] for each in start.pipeline.tensors]
             )
         return self._mapper and self._mapper.build_results([results[place] for place in self._returned])
+
+    def _starts_first(self, start: Start, positions: Positions) -> bool:
+        """In TF1 a take raced with an initializer in its run. It mostly won, and read the earlier pass."""
+        return start in self._awaited or (start.feeder in self._read and not positions.has_pass(start.feeder))
+
+    def _feed_dict(self, fed: list[Any]) -> dict[str, Any]:
+        return dict(zip(self._fed_names, fed, strict=True))
+
+    def _feeder_of(self, group: InputGroup, model: "Model", fed: list[Any]) -> Feeder:
+        if group.feeder is None:
+            message = f"You must feed a value for {group.placeholders[0].name}. Give this run a batch."
+            raise tf.errors.InvalidArgumentError(None, None, message)
+        if (handle := group.feeder.handle) is None:
+            return group.feeder
+        feed_dict = self._feed_dict(fed)
+        value = feed_dict[handle.name] if handle.name in feed_dict else model.run(handle, feed_dict)
+        return group.feeder.chosen_by(value)
 
 
 class Call:
@@ -104,15 +131,12 @@ class Call:
         return [*results, *arrays, None]
 
 
-def take(positions: Positions, groups: Sequence[InputGroup]) -> dict[InputGroup, Any]:
+def take(positions: Positions, feeders: Mapping[InputGroup, Feeder]) -> dict[InputGroup, Any]:
     """Take an element for each group. One that fails does not hold back the others, as in a TF1 run."""
     batches, errors = {}, []
-    for group in groups:
-        if group.feeder is None:
-            message = f"You must feed a value for {group.placeholders[0].name}. Give this run a batch."
-            raise tf.errors.InvalidArgumentError(None, None, message)
+    for group, feeder in feeders.items():
         try:
-            batches[group] = positions.take(group.feeder)
+            batches[group] = positions.take(feeder)
         except tf.errors.OpError as error:
             errors.append(error)
     if errors:

@@ -205,6 +205,45 @@ def test_batches_of_a_step_go_on_from_the_position_and_see_a_restart():
         feeder.make_initializer(Dataset.from_tensors(1.0))
 
 
+def test_run_that_restarts_its_own_data_reads_the_earlier_pass_if_there_is_one():
+    # On 1.15.5 the two race. The take wins nine times in ten, and fails if no pass was started before.
+    feeder = Feeder(SCALAR)
+    low, high = feeder.make_initializer(Dataset.range(3)), feeder.make_initializer(Dataset.range(7, 9))
+    n, model = feeder.inputs(), Model()
+
+    assert [model.run([low, n])[1], model.run([high, n])[1], model.run(n)] == [0, 1, 7]
+
+
+def test_fed_handle_chooses_the_feeder():
+    low, high, other = Dataset.range(3), Dataset.range(7, 9), Dataset.from_tensors(1.0)
+    with graph():
+        train, valid, unfit = Feeder(low), Feeder(high), Feeder(other)
+        handle = tf1.placeholder_with_default(train.string_handle(), [])
+        feeder = Feeder(SCALAR, handle=handle)
+        n, in_branch = feeder.inputs(), tf1.cond(tf1.constant(True), feeder.inputs, lambda: np.int64(0))
+        model = Model()
+    first, second, third = model.run([each.string_handle() for each in (train, valid, unfit)])
+    step = model.step(n, feeds=[handle])
+
+    assert [step(first), step(second), model.run(n), model.run(in_branch, {handle: second})] == [0, 7, 1, 8]
+    with pytest.raises(tf.errors.OutOfRangeError):
+        step(second)
+    model.run(valid.initializer)
+    assert [step(second), step(first)] == [7, 2]
+    with pytest.raises(TypeError, match="but the dataset has"):
+        step(third)
+    with pytest.raises(tf.errors.InvalidArgumentError, match="not the handle"):
+        step("train")
+    with pytest.raises(TypeError, match="without a batch"):
+        step.batches()
+
+
+def test_feeder_gives_none_for_a_part_that_is_none():
+    n, nothing = Feeder(Dataset.range(3).map(lambda n: (n, None))).inputs()
+
+    assert (Model().run(n), nothing) == (0, None)
+
+
 def test_batches_goes_on_after_an_error_inside_a_model_block():
     dataset = Dataset.range(3).map(lambda n: 6 // (n - 1))
     with graph(), Model():

@@ -75,10 +75,10 @@ def _take_together(plain: Hook, positions: Any, groups: Any) -> Any:
     return batches
 
 
-def _take_on_demand(plain: Hook, feeder: Any, key: Any) -> Any:
+def _take_on_demand(plain: Hook, feeder: Any, *args: Any) -> Any:
     """The graph calls this on a thread of its own, in the middle of a run."""
     with log.deferred() as events:
-        parts = plain(feeder, key)
+        parts = plain(feeder, *args)
     for event in events:
         if event["event"] == "take":
             log.write({**event, "run": taps.runs[-1] if taps.runs else None, "traced": True})
