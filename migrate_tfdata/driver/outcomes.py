@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.analysis.survey.sites import bridged_sites, estimator_inputs, flow_sites, looped_sites
 from migrate_tfdata.driver.problems import Problems
 from migrate_tfdata.driver.propose import Proposal
 from migrate_tfdata.findings import Code, Finding, Location
+from migrate_tfdata.plan.graphs import Cause
 from migrate_tfdata.result import Flow, Outcome, Result, Stages
 
 
@@ -16,7 +18,7 @@ def add_rewritten(
 ) -> None:
     if is_changed:
         result.edits += proposal.edits
-    outcomes = dict.fromkeys(bridged_sites(module), Outcome.BRIDGED)
+    outcomes = {site: Outcome.LOOPED if site in proposal.decisions else Outcome.BRIDGED for site in bridged_sites(module)}
     outcomes |= dict.fromkeys(looped_sites(module), Outcome.LOOPED)
     fed_by_hand = (site for site, decision in proposal.decisions.items() if decision.is_fed_by_hand)
     for site in (*flow_sites(module), *estimator_inputs(module), *fed_by_hand):
@@ -25,24 +27,27 @@ def add_rewritten(
     outcomes |= {site: Outcome.MANUAL for site in outcomes if problems.affects_flow(module, site[0])}
     for site, outcome in outcomes.items():
         result.flows.append(replace(_flow(module, site, outcome), stages=proposal.stages.get(site, Stages())))
-    shimmed = [site for site, outcome in outcomes.items() if outcome is Outcome.SHIMMED]
     if proposal.cause is None:
         return
-    is_model_only = (
-        is_changed and not outcomes and not problems.findings[module] and proposal.cause.module is module
-    )
-    for line, column in shimmed or [(proposal.cause.line, proposal.cause.column - 1)] * is_model_only:
-        decision = proposal.decisions.get((line, column))
-        cause = decision.cause if decision and decision.cause else proposal.cause
-        is_elsewhere = (cause.module, cause.line) != (module, line)
-        where = f" ({_where(module, cause.module, cause.line)})" if is_elsewhere else ""
-        origin = Location(cause.module.path, cause.line, cause.column) if is_elsewhere else None
-        message = (
-            f"this {'flow' if shimmed else 'file'} runs on compat_shims, since {cause.reason}{where}; "
-            f"another run lifts it once you {cause.remedy}"
-        )
-        result.findings.append(Finding(module.path, line, column + 1, Code.SHIMMED, message, cause=origin))
+    for site, outcome in outcomes.items():
+        decision = proposal.decisions.get(site)
+        cause = decision.cause if decision else None
+        if outcome is Outcome.SHIMMED:
+            result.findings.append(_note(module, site, "this flow runs on compat_shims", cause or proposal.cause))
+        elif outcome is Outcome.BRIDGED and cause:
+            result.findings.append(_note(module, site, "this flow is bridged", cause))
+    is_model_only = is_changed and not outcomes and not problems.findings[module] and proposal.is_all_graph
+    if is_model_only and (cause := proposal.cause).module is module:
+        result.findings.append(_note(module, (cause.line, cause.column - 1), "this file runs on compat_shims", cause))
     result.findings += _saver_notes(module) if Outcome.BRIDGED in outcomes.values() and is_changed else ()
+
+
+def _note(module: Module, site: Position, outcome: str, cause: Cause) -> Finding:
+    is_elsewhere = (cause.module, cause.line) != (module, site[0])
+    where = f" ({_where(module, cause.module, cause.line)})" if is_elsewhere else ""
+    origin = Location(cause.module.path, cause.line, cause.column) if is_elsewhere else None
+    message = f"{outcome}, since {cause.reason}{where}; another run lifts it once you {cause.remedy}"
+    return Finding(module.path, site[0], site[1] + 1, Code.SHIMMED, message, cause=origin)
 
 
 def _saver_notes(module: Module) -> Iterator[Finding]:

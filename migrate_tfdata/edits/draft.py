@@ -165,13 +165,18 @@ class Draft:
                 if api_name(self.outside_name(name) or "") == wanted and not self._is_shadowed(name):
                     return name
         if self.needs_shim and self.module.dialect is Dialect.TF1:
-            shims = (name for name in sorted(self.all_names, key=len) if self._becomes_the_shim(name))
-            return f"{next(shims, None) or self.shim}{SECOND_VERSION}"
+            return f"{self.shim_name or self.shim}{SECOND_VERSION}"
         return self._import("tf", "tensorflow")
+
+    @cached_property
+    def shim_name(self) -> str | None:
+        """The module's own name for the shim, or for the package that becomes the shim."""
+        return next(filter(self._becomes_the_shim, sorted(self.all_names, key=len)), None)
 
     def _becomes_the_shim(self, name: str) -> bool:
         api = api_name(self.outside_name(name) or "")
-        return api in (ApiName("", None), ApiName("", 1)) and not self._is_shadowed(name)
+        is_plain = api == ApiName("", None) and self.module.dialect is Dialect.TF1
+        return (is_plain or api == ApiName("", 1)) and not self._is_shadowed(name)
 
     @cached_property
     def shim(self) -> str:

@@ -100,6 +100,9 @@ class Body:
         return (op, self._quote(target, op)) if is_wanted else None
 
     def _op(self, op: Op) -> None:
+        for wire in op.optional:
+            if wire not in self._names and self._reads_of(wire):
+                self.lines.append(f"{self.name(wire)} = None")
         sides = _sides(op)
         is_named = sides and sides[0] in op.targets and len(op.outputs) == 1
         if sides and is_named and not (self._has_comments(op) and not op.is_wiring):

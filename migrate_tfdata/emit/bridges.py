@@ -2,12 +2,14 @@
 
 import ast
 
+from migrate_tfdata.analysis.summary import imported_reads
 from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
 from migrate_tfdata.analysis.values import DataIterator, Dequeue, IteratorKind
+from migrate_tfdata.edits.draft import SECOND_VERSION, Draft
 from migrate_tfdata.edits.spans import Span, enclosed
 from migrate_tfdata.emit.datasets import Datasets
 from migrate_tfdata.findings import Code
-from migrate_tfdata.flow.graph import Pipeline, Reading, Route, Stream
+from migrate_tfdata.flow.graph import Pack, Pipeline, Reading, Route, Stream
 from migrate_tfdata.flow.queues import is_wanted_as_list, taking_node, without_key
 
 _FED = "the model's inputs are now given the batches of an eager TF2 pipeline"
@@ -79,3 +81,31 @@ def write_inputs(datasets: Datasets, call: ast.AST, structure: Reading | ast.exp
     else:
         source = printer.cursor(structure, datasets.facts.scope(call)) if structure.stream.is_running else printer.dataset(structure)
         printer.replace(call, f"{printer.draft(call).bridge('inputs')}({source}.element_spec)")
+
+
+def write_branch_inputs(datasets: Datasets, first: ast.stmt, pack: Pack) -> None:
+    printer, draft = datasets.printer, datasets.printer.draft(first)
+    name = printer.names.variable(pack.use.scope, pack, ["examples", "single_examples"])
+    targets = ", ".join(ast.unparse(one) for one in pack.use.results if isinstance(one, ast.expr))
+    take = f"{draft.bridge('Feeder')}({name}).inputs()" if printer.graph.feeders else f"{draft.bridge('graph_iterator')}({name}).get_next()"
+    printer.insert(first, f"{name} = {datasets.packed(pack)}", is_eager=True)
+    printer.insert(first, f"{targets} = {take}")
+    printer.explain(first, Code.QUEUE_TO_DATASET, "this branch reads the elements one by one")
+
+
+def lift_bridges(draft: Draft) -> None:
+    """For a pipeline that an earlier run has bridged."""
+    module, text = draft.module, draft.text
+    for _, read, dotted in imported_reads(draft.syntax.scopes):
+        outside = module.modules.outside_name(module, dotted) or ""
+        if outside == "compat_shims.graph_iterator":
+            draft.edits.append(text.edit(read.node, draft.bridge("Feeder")))
+            draft.explain(read.node, Code.MODEL_STEP, _FED)
+        elif read.root.id == "tf2" and outside.startswith("tensorflow.") and (shim := draft.shim_name):
+            draft.edits.append(text.edit(read.root, shim + SECOND_VERSION))
+            draft.explain(read.node, Code.TF2_NAME, "one name for TensorFlow is enough")
+    for node in draft.syntax.scopes.attributes:
+        if node.attr == "get_next":
+            end = text.span(node).end
+            draft.edits.append(text.edit(Span(end - len(node.attr), end), "inputs"))
+            draft.explain(node, Code.MODEL_STEP, _FED)

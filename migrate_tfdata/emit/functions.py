@@ -131,7 +131,7 @@ def mapped(printer: Printer, use: Use, dataset: str, unwraps: bool = False, is_q
     name = printer.names.variable(use.scope, use, ["parse", "decode", "transform"] if parses else ["transform", "prepare", "convert"])
     if suffix:
         lines.insert(0, "# This takes many records at once, which is several times faster.")
-    printer.insert(use.results[0] if isinstance(use.results[0], ast.expr) else use.node, printer.definition(use.node, name, [parameters], lines), after=not isinstance(use.results[0], ast.expr), is_eager=True)
+    printer.insert(use.results[0] if isinstance(use.results[0], ast.expr) and use.node not in printer.graph.branch_inputs else use.node, printer.definition(use.node, name, [parameters], lines), after=not isinstance(use.results[0], ast.expr), is_eager=True)
     return f"{dataset}.map({name}){suffix}"
 
 

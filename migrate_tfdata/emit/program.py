@@ -30,6 +30,8 @@ def write_plan(plan: Plan) -> dict[Module, list[LoopEdit]]:
     loops: dict[Module, list[LoopEdit]] = {}
     for draft in (plan.drafts[module] for module in plan.model_modules if module in plan.drafts):
         write_models(draft)
+        if plan.lifts_bridges:
+            bridges.lift_bridges(draft)
     for rewrite in plan.rewrites:
         printer = Printer(rewrite, plan.drafts)
         rename_datasets(printer)
@@ -76,6 +78,7 @@ class _Tasks:
         yield from ((run.node, partial(write_run, datasets, run)) for run in graph.runs)
         yield from ((run.node, partial(steps.write, run)) for run in graph.model_runs)
         yield from ((call.node, partial(write_keras_call, datasets, call)) for call in graph.keras_calls)
+        yield from ((first, partial(bridges.write_branch_inputs, datasets, first, pack)) for first, pack in graph.branch_inputs.items())
         yield from ((one, partial(self._catch_stop_iteration, one)) for one in graph.stop_handlers)
 
     def _datasets(self) -> Iterator[Task]:

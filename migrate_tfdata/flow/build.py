@@ -43,7 +43,7 @@ from migrate_tfdata.flow.graph import (
     Use,
     Wire,
 )
-from migrate_tfdata.flow.ops import OpFinder
+from migrate_tfdata.flow.ops import OpFinder, always_binds
 from migrate_tfdata.flow.reading import Readers
 from migrate_tfdata.flow.routes import Routes
 from migrate_tfdata.flow.selection import Origin, Selection
@@ -128,6 +128,8 @@ class Builder:
                 is_plain = not self.selection.is_lazy(found.value) and not self.ops.is_op(self.facts.statement(found.site.node))
                 if found.variable and not is_inline and not is_plain:
                     op.targets[found.site.node] = self.wire(found)
+            if isinstance(node, ast.If):
+                op.optional = [wire for wire in op.outputs if not always_binds([node], {one for one in op.targets if op.targets[one] is wire})]
             changes = (part for part in moving if self._changes_its_owner(frame, part))
             reads = (read for change in changes for read in ast.walk(change) if self._is_changed(frame, read))
             bindings = (next(one for one in frame.reaching[read] if one.variable) for read in reads)

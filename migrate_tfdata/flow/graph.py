@@ -161,6 +161,8 @@ class Op:
     inputs: dict[ast.AST, Wire] = field(default_factory=dict)
     targets: dict[ast.AST, Wire] = field(default_factory=dict)
     changed: list[Wire] = field(default_factory=list)
+    optional: list[Wire] = field(default_factory=list)
+    """The targets that some of its branches leave unset."""
     omitted: set[ast.AST] = field(default_factory=set)
     """The plumbing inside it, and the plain statements of an `if` that stay where they are."""
     is_wiring: bool = False
@@ -401,6 +403,10 @@ class ModelRun:
     """Empty where the step finds its own streams."""
     step_at: ast.stmt | None = None
     """The step is made in front of this statement. None if the fetches or the feeds vary."""
+    is_worth_a_step: bool = False
+    """It is seen to take an element, to be fed or to train."""
+    has_other_end: bool = False
+    """Something that stays in the graph may run out of data too."""
     is_endless: bool = False
     end_is_caught: bool = False
     loop: Loop | None = None
@@ -464,6 +470,8 @@ class Graph:
     boundaries: list[Boundary] = field(default_factory=list)
     packs: dict[ast.AST, Pack] = field(default_factory=dict)
     """By the first of the expressions that each stands for."""
+    branch_inputs: dict[ast.stmt, Pack] = field(default_factory=dict)
+    """What a branch reads that stays in the graph, by its first statement."""
     fed_to_graph: list[Stream] = field(default_factory=list)
     """The streams that a model reads."""
     replacements: dict[ast.AST, Pipeline] = field(default_factory=dict)

@@ -31,7 +31,8 @@ class OpFinder:
         """Whether a simple statement or a `def` gives a lazy value to a variable or to a container."""
         if statement not in self._is_op:
             self._is_op[statement] = False
-            self._is_op[statement] = self._gives_lazy_value(statement) or self._only_serves_ops(statement)
+            is_lazy = self._gives_lazy_value(statement) or self._only_serves_ops(statement)
+            self._is_op[statement] = is_lazy and not self.selection.is_in_graph_branch(statement)
         return self._is_op[statement]
 
     def _gives_lazy_value(self, statement: ast.stmt) -> bool:
@@ -246,3 +247,13 @@ def simple_statements(compound: ast.AST) -> Iterator[ast.stmt]:
                 yield statement
             else:
                 yield from simple_statements(statement)
+
+
+def always_binds(block: list[ast.stmt], targets: set[ast.AST]) -> bool:
+    """Whether every way through some statements binds one of the targets, or raises an error."""
+    return any(
+        always_binds(one.body, targets) and always_binds(one.orelse, targets)
+        if isinstance(one, ast.If)
+        else isinstance(one, ast.Raise) or not targets.isdisjoint(ast.walk(one))
+        for one in block
+    )

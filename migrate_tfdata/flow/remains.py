@@ -4,12 +4,11 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of
-from migrate_tfdata.analysis.values import DataIterator, Method, Plumbing, Session, Tensor, atoms
+from migrate_tfdata.analysis.values import DataIterator, Method, Plumbing, Session, atoms
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import body_of, quoted, word_of
 from migrate_tfdata.flow.graph import Arrival
 from migrate_tfdata.flow.ops import parallel_pairs
-from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.flow.slices import Slice
 
 _ONLY_RUN_IT = "use sessions and graph tensors only in calls of `run`"
@@ -69,14 +68,14 @@ class Remains:
                 yield call.feed.node
 
     def _block(self, statements: list[ast.stmt]) -> None:
-        for statement in statements:
+        for statement in () if statements[0] in self.selection.graph_branches else statements:
             if self._goes(statement):
                 self.removal.statements.add(statement)
             elif isinstance(statement, ast.ImportFrom):
                 self.removal.parts.update(filter(self.selection.is_gone_definition, statement.names))
             elif not isinstance(statement, (*FUNCTIONS, ast.ClassDef)):
                 self._header(statement)
-                for block in blocks_of(statement):
+                for block in filter(None, blocks_of(statement)):
                     self._block(block)
 
     def _goes(self, statement: ast.stmt) -> bool:
@@ -193,11 +192,3 @@ def _bound_parts(target: ast.expr) -> Iterator[ast.expr]:
         yield target.value if isinstance(target, ast.Starred) else target
 
 
-def check_apart(selection: Selection) -> None:
-    """What leaves a graph that stays must not be mixed with anything in it."""
-    is_partial = (selection.origins or selection.others) and not selection.drops_all_plumbing
-    for node, value in selection.facts.values.items() if is_partial else ():
-        for sources in (atom.sources for atom in value if isinstance(atom, Tensor)):
-            if len(set(map(selection.has, sources))) > 1:
-                reason = f"{quoted(node)} uses a part of the pipeline together with the graph's own values"
-                raise selection.facts.refusal(node, reason, "let the graph use only what the last stage gives")

@@ -90,6 +90,8 @@ class Selection:
     """Feeds whose keys become names."""
     records: dict[Atom, tuple[Frame, ast.Dict]] = field(default_factory=dict)
     """Dicts that stay, and whose entries are followed one by one, like the attributes of an object."""
+    graph_branches: dict[ast.stmt, list[ast.stmt]] = field(default_factory=dict)
+    """By their first statements, the branches that hand a queue's elements to the model without batching them."""
     drops_all_plumbing: bool = False
     drops_threads: bool = False
     dropped_iterators: set[Origin] = field(default_factory=set)
@@ -101,7 +103,7 @@ class Selection:
 
     def is_lazy_atom(self, atom: Atom) -> bool:
         if isinstance(atom, Tensor):
-            return any(map(self.has, atom.sources))
+            return any(map(self.has, atom.sources)) and not (self.graph_branches and self.stays(atom))
         if isinstance(atom, Dataset):
             is_fed = not self.kept.isdisjoint(atom.sources)
             return is_fed or atom in self.rebuilt or any(map(self.has, atom.sources))
@@ -116,9 +118,18 @@ class Selection:
         return False
 
     def is_lazy(self, value: Value) -> bool:
-        return any(map(self.is_lazy_atom, leaves(self._without_records(value))))
+        return any(map(self.is_lazy_atom, leaves(self._followed(value))))
 
-    def _without_records(self, value: Value) -> Value:
+    def stays(self, atom: Atom) -> bool:
+        return isinstance(atom, Tensor) and not all(map(self.has, atom.sources))
+
+    def is_in_graph_branch(self, node: ast.AST) -> bool:
+        return any(self.facts.is_inside(node, one) for block in self.graph_branches.values() for one in block)
+
+    def _followed(self, value: Value) -> Value:
+        """A value without its records, and without the tensors that a branch has handed to the graph."""
+        if self.graph_branches and any(map(self.stays, leaves(value))):
+            return tuple(atom for atom in leaves(value) if not isinstance(atom, Tensor))
         return tuple(atom for atom in value if atom not in self.records) if self.records else value
 
     def is_entry(self, frame: Frame, node: ast.AST) -> bool:
@@ -170,7 +181,7 @@ class Selection:
         """Whether a variable that holds this cannot stay as it is."""
         if value and all(atom in self.plain_dicts for atom in value):
             return False
-        found = leaves(self._without_records(value), with_keys=not self.plain_dicts.intersection(value))
+        found = leaves(self._followed(value), with_keys=not self.plain_dicts.intersection(value))
         return any(self.is_lazy_atom(atom) or self.is_plumbing_atom(atom) for atom in found)
 
     def is_gone_variable(self, variable: Variable | None) -> bool:
@@ -180,7 +191,7 @@ class Selection:
         return bool(values) and all(map(self.is_gone, values))
 
     def is_gone_definition(self, node: ast.AST) -> bool:
-        definitions = self.facts.definitions.get(node, ())
+        definitions = () if self.is_in_graph_branch(node) else self.facts.definitions.get(node, ())
         return any(self.is_gone(one.value) or self.is_gone_variable(one.variable) for one in definitions)
 
     def is_gone_node(self, node: ast.AST) -> bool:
@@ -219,11 +230,11 @@ class Selection:
         return not is_called_back and any(self.is_gone(frame.values.get(read, ())) for read in frame.captured)
 
     def _has_plumbing(self, value: Value) -> bool:
-        return any(map(self.is_plumbing_atom, leaves(self._without_records(value)))) or not self.plain_dicts.isdisjoint(value)
+        return any(map(self.is_plumbing_atom, leaves(self._followed(value)))) or not self.plain_dicts.isdisjoint(value)
 
     def leaving(self, value: Value) -> list[Origin]:
         """The iterators and queues that cross a boundary where this value did."""
-        return origins_in(tuple(atom for atom in leaves(self._without_records(value)) if self.is_gone((atom,))))
+        return origins_in(tuple(atom for atom in leaves(self._followed(value)) if self.is_gone((atom,))))
 
     def active_callees(self, frame: Frame, node: ast.AST) -> list[Frame]:
         return [callee for callee in frame.callees.get(node, ()) if callee.scope in self.active]

@@ -75,7 +75,7 @@ class _Loops:
 
     def round(self, run: Run | ModelRun) -> Loop | None:
         readings = run.readings if isinstance(run, ModelRun) else list(run.use.readings.values()) if run.use else []
-        takes = run.takes if isinstance(run, ModelRun) else bool(readings)
+        takes = run.takes and not run.has_other_end if isinstance(run, ModelRun) else bool(readings)
         node = next((one for one in self.facts.ancestors(run.node) if isinstance(one, (ast.For, ast.While))), None)
         if not takes or node is None or len({one.stream for one in readings}) < len(readings) or not self._is_first(run):
             return None

@@ -10,7 +10,7 @@ import ast
 
 from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.graph import Arrival, Call, Copy, Op, Stream, Take, Use, Wire
+from migrate_tfdata.flow.graph import Call, Copy, Op, Stream, Take, Use, Wire
 
 _ASK_THE_VALUE = "take that from the value that the run returns"
 
@@ -25,9 +25,9 @@ def keep_specs(builder: Builder) -> None:
                 _keep(builder, use, index, set(step.arguments))
     for use in (use for use in graph.uses() if use.is_traced):
         for take in use.takes:
-            _check_take(builder, take, use.readings.get(take) is not None)
+            _check_take(builder, take)
     for function in (function for function in graph.functions if function.use.is_traced):
-        nodes = [*function.arguments.values(), *(node for op in function.use.steps if isinstance(op, Op) for node, wire in op.targets.items() if wire in function.use.results)]
+        nodes = [*function.arguments.values(), *(op.node if isinstance(node, ast.Constant) else node for op in function.use.steps if isinstance(op, Op) for node, wire in op.targets.items() if wire in function.use.results)]
         values = (builder.facts.value(node) or builder.facts.defined_value(node) for node in nodes)
         if not all(isinstance(atom, (Tensor, Dataset)) for value in values for atom in leaves(value)):
             reason = "these ops read a value that changes later, and share plain values with other ops"
@@ -42,7 +42,7 @@ def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
         wanted = (wanted - set(step.outputs)) | set(step.inputs.values())
         builder.graph.specs[step] = None
         if isinstance(step, Take):
-            _check_take(builder, step, False)
+            _check_take(builder, step)
         elif isinstance(step, Call):
             crossing = step.function.sent_by
             for body in crossing.senders.values() if crossing else [step.function.use]:
@@ -52,15 +52,13 @@ def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
         builder.graph.removal.parts -= {alias for alias, wire in use.imports.items() if wire in step.outputs}
 
 
-def _check_take(builder: Builder, take: Take, is_read: bool) -> None:
+def _check_take(builder: Builder, take: Take) -> None:
     stream = take.reading.stream if take.reading else None
-    if stream and stream.is_built and stream.arrival is Arrival.MADE:
-        for pipeline in stream.datasets.values():
-            assert pipeline.builder
-            pipeline.builder.use.is_traced = True
+    if stream and stream.is_built:
+        _trace_builders(stream)
     elif stream and stream.structure and stream.structure.builder:
         stream.structure.builder.use.is_traced = True
-    elif not stream or stream.is_built or not (stream.has_dataset or stream.is_running or _has_structure(builder, stream)):
+    elif not stream or not (stream.has_dataset or stream.is_running or _has_structure(builder, stream)):
         reason = "the shapes of this element are needed before there is a dataset to ask"
         raise builder.facts.refusal(take.node, reason, _ASK_THE_VALUE)
     assert take.reading and stream
@@ -70,3 +68,11 @@ def _check_take(builder: Builder, take: Take, is_read: bool) -> None:
 def _has_structure(builder: Builder, stream: Stream) -> bool:
     owner = stream.structure.dataset if stream.structure else None
     return owner is not None and not builder.selection.is_gone_node(owner)
+
+
+def _trace_builders(stream: Stream) -> None:
+    for pipeline in stream.datasets.values():
+        assert pipeline.builder
+        pipeline.builder.use.is_traced = True
+    for earlier in stream.before:
+        _trace_builders(earlier)

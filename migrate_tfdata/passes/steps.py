@@ -9,6 +9,7 @@ its own batches when the program runs.
 """
 
 import ast
+from dataclasses import dataclass
 
 from migrate_tfdata.analysis import trace
 from migrate_tfdata.analysis.scopes import contains
@@ -45,7 +46,7 @@ from migrate_tfdata.flow.endings import (
     way_up,
 )
 from migrate_tfdata.flow.facts import own_nodes, word_of
-from migrate_tfdata.flow.graph import ModelRun, Reading
+from migrate_tfdata.flow.graph import Graph, ModelRun, Reading
 from migrate_tfdata.flow.reading import origins_read_by
 from migrate_tfdata.flow.routes import spell_object
 from migrate_tfdata.flow.runs import Runs
@@ -53,6 +54,7 @@ from migrate_tfdata.flow.selection import Origin, origin_of, placeholder_in
 from migrate_tfdata.flow.streams import Holding
 from migrate_tfdata.passes.operands import Operands
 
+TRAINING_WORDS = frozenset(["minimize", "opt", "optim", "optimize", "optimizer", "solver", "train", "training", "update"])
 _UNSURE = "which runs take an element cannot be proved"
 
 
@@ -62,19 +64,32 @@ def is_training_run(run: trace.Run) -> bool:
     return is_in_loop and bool(run.feed) and bool(atoms(sources_of(run.fetches.value), GraphState))
 
 
-def add_steps(builder: Builder, runs: Runs, model_runs: list[trace.Run], looped: set[Origin]) -> None:
-    steps = _Steps(builder, runs, looped)
+@dataclass
+class Model:
+    """What becomes looped in one program."""
+
+    runs: list[trace.Run]
+    origins: set[Origin]
+    has_feeders: bool
+    has_other_inputs: bool
+    """Some pipeline stays in the graph."""
+
+
+def add_steps(builder: Builder, runs: Runs, model: Model) -> None:
+    steps = _Steps(builder, runs, model)
     steps.add_inputs()
     native = {run.node for run in builder.graph.runs if run.use}
-    for node in dict.fromkeys(run.site.node for run in model_runs if run.site.node not in native):
+    for node in dict.fromkeys(run.site.node for run in model.runs if run.site.node not in native):
         assert isinstance(node, ast.Call)
         steps.add_run(node)
 
 
 class _Steps:
-    def __init__(self, builder: Builder, runs: Runs, looped: set[Origin]) -> None:
+    def __init__(self, builder: Builder, runs: Runs, model: Model) -> None:
         self.builder, self.facts, self.graph, self.runs = builder, builder.facts, builder.graph, runs
-        self.looped, self.is_proved = looped, bool(builder.selection.dropped_iterators)
+        self.model, self.looped, self.is_proved = model, model.origins, bool(builder.selection.dropped_iterators)
+        pulls = (pull for frame in self.facts.trace.frames for _, pull in frame.made(Pull))
+        self.pulls = [pull for pull in pulls if pull.iterator in self.looped]
 
     def add_inputs(self) -> None:
         builder, inputs = self.builder, self.graph.model_inputs
@@ -113,18 +128,27 @@ class _Steps:
             raise facts.refusal(node, _UNSURE, "")
         if run is None:
             return
-        is_hidden = bool(self.looped) and not self.is_proved and any(map(self._reads_collections, calls))
+        is_hidden = self.model.has_feeders and any(map(self._reads_collections, calls))
         run.takes = any(takes) or is_hidden
+        run.has_other_end = any(map(self._has_other_end, calls))
         run.step_at = self._place_of_step(run)
         if self.is_proved and run.takes:
             self._add_readings(run, calls, takes)
         # A step that is made for one call would only add a line.
         run.step_at = run.step_at if self._is_in_loop(run) or len(run.readings) > 1 else None
-        if run.readings or (run.step_at and (run.takes or self._updates_or_feeds(run))):
+        run.is_worth_a_step = any(takes) or self._updates_or_feeds(run)
+        if run.readings or (run.step_at and (run.takes or run.is_worth_a_step)):
             run.end_is_caught = any(map(end_may_be_caught, calls))
             origins = [(call, origin) for call in calls for origin in origins_read_by(call)]
             run.is_endless = bool(origins) and all(self.builder.readers.is_endless(*pair) for pair in origins)
             self.graph.model_runs.append(run)
+
+    def _has_other_end(self, run: trace.Run) -> bool:
+        """A feeder's `batches` know nothing of a take inside a branch of the graph, or through a handle."""
+        others = [one for one in sources_of(run.fetches.value) if is_take(one) and origin_of(one) not in self.looped]
+        is_other = any(origin_of(one) or self.model.has_other_inputs for one in others)
+        is_late = any(pull.iterator.handle or _is_called_back(pull.site) for pull in self.pulls)
+        return is_other or (is_late and not self.is_proved)
 
     def _described(self, node: ast.Call, calls: list[trace.Run]) -> ModelRun | None:
         """None for a run that has to stay as it is."""
@@ -154,8 +178,7 @@ class _Steps:
         keys = atoms(leaves(run.feed.value, with_keys=True), Tensor) if run.feed else []
         is_feed_known = not run.feed or all(isinstance(one, Container) and not one.keys or one in NONE for one in run.feed.value)
         is_overridden = not is_feed_known or any(any(map(is_take, key.sources)) for key in keys)
-        everything = {pull for frame in self.facts.trace.frames for _, pull in frame.made(Pull) if pull.iterator in self.looped}
-        everything.update(atoms(self.looped, Dequeue))
+        everything = {*self.pulls, *atoms(self.looped, Dequeue)}
         is_known = all(isinstance(one, (Tensor, Initializer, Plumbing, Handle)) for one in leaves(run.fetches.value))
         is_open = (not is_known or self._reads_collections(run)) and not everything <= certain
         return is_open or not certain.issuperset(takes) or (bool(takes) and (is_overridden or bool(run.starts)))
@@ -236,13 +259,24 @@ class _Steps:
     def _updates_or_feeds(self, run: ModelRun) -> bool:
         value = self.facts.value(run.fetches)
         is_model = all(isinstance(one, Tensor) for one in leaves(value)) and bool(atoms(sources_of(value), GraphState))
-        return is_model and isinstance(run.feed, ast.Dict) and bool(run.feed.keys)
+        is_fed = isinstance(run.feed, ast.Dict) and bool(run.feed.keys)
+        words = {word for node in ast.walk(run.fetches) for word in word_of(node).lower().split("_")}
+        return is_model and (is_fed or not TRAINING_WORDS.isdisjoint(words))
+
+
+def _is_called_back(site: trace.Site) -> bool:
+    return site.is_deferred or any(frame.caller and not frame.is_direct for frame in site.frame.callers())
+
+
+def drop_needless_steps(graph: Graph) -> None:
+    """A run that only might take an element stays a run, unless it has become a `for` loop."""
+    graph.model_runs = [run for run in graph.model_runs if run.loop or run.readings or run.is_worth_a_step]
 
 
 def catch_stop_iteration(builder: Builder, endings: Endings) -> None:
     """Where every end of the data is in sight, `next` can take the elements that no `for` loop takes."""
     facts, graph = builder.facts, builder.graph
-    taking = {run.node: run for run in graph.model_runs if run.readings}
+    taking: dict[ast.AST, ModelRun] = {run.node: run for run in graph.model_runs if run.readings}
     handlers: dict[ast.ExceptHandler, ast.Try] = {}
     for call in (call for node, run in taking.items() if not run.loop and run.end_is_caught for call in facts.runs[node]):
         for frame, node, around in way_up(call):
@@ -253,7 +287,7 @@ def catch_stop_iteration(builder: Builder, endings: Endings) -> None:
             if block and (handler := end_handler(facts, block)):
                 handlers[handler] = block
                 break
-    others = {run.site.node for run in facts.trace.runs if may_take(run) and run.site.node not in taking}
+    others = {run.site.node for run in facts.trace.runs if may_take(run) and (run.site.node not in taking or taking[run.site.node].has_other_end)}
     for handler, block in handlers.items():
         calls = [node for node in own_nodes(block.body) if isinstance(node, ast.Call)]
         calls += [node for call in calls for callee in facts.callees(call) for inner in callee.below() for node in inner.effects if isinstance(node, ast.Call)]

@@ -1,5 +1,6 @@
 """The reasons for keeping a graph that show before anything is tried."""
 
+import re
 from collections.abc import Collection, Iterator
 
 from migrate_tfdata.analysis.modules import Module, reachable
@@ -8,6 +9,9 @@ from migrate_tfdata.analysis.survey.sites import flow_sites, may_need_changes
 from migrate_tfdata.plan.graphs import Cause, Causes
 from migrate_tfdata.symbols import curated
 
+_SAVERS = ("train.Saver", "train.MonitoredTrainingSession", "train.Supervisor")
+_META_LOADERS = ("train.import_meta_graph",)
+_LOOKUPS = ("as_graph_element", "get_operation_by_name", "get_operations", "get_tensor_by_name")
 _BRIDGEABLE = (Kind.MODEL, Kind.BRIDGE, Kind.PRIVATE, Kind.GONE)
 
 
@@ -18,16 +22,7 @@ def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
         if module not in imported and may_need_changes(module):
             reason = "this file uses it too, and is not among the given paths"
             causes.unbridgeable[module] = Cause(module, 1, 1, reason, "migrate both together")
-        # Any program's graph may be loaded, since each checkpoint comes with one.
-        for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
-            causes.unbridgeable.setdefault(module, cause)
-        for cause in _checkpoints_whose_graph_is_loaded(module):
-            for member in in_one_process_with(module):
-                causes.exported.setdefault(member, cause)
-        for cause in _stored_graphs(module, curated.EXPORTS):
-            causes.models.setdefault(module, cause)
-            for member in in_one_process_with(module):
-                causes.exported.setdefault(member, cause)
+        _add_stored_graphs(module, causes)
         for kind, (line, column), reason, remedy in obstacles_in(module):
             table = (
                 causes.models
@@ -58,13 +53,29 @@ def in_one_process_with(module: Module) -> list[Module]:
     return reachable(scripts, lambda one: one.imported)
 
 
-def _checkpoints_whose_graph_is_loaded(module: Module) -> Iterator[Cause]:
-    """Each checkpoint comes with its graph, which another program of the project may go on running."""
-    for cause in _stored_graphs(
-        module, ("train.Saver", "train.MonitoredTrainingSession", "train.Supervisor")
-    ):
-        if any(any(_stored_graphs(other, ("train.import_meta_graph",))) for other in module.modules):
-            yield cause._replace(reason="its checkpoints hold its graph, and this project loads such graphs")
+def _add_stored_graphs(module: Module, causes: Causes) -> None:
+    """A loader that looks up tensors may run the stored pipeline, or feed it by its names."""
+    for cause in _stored_graphs(module, (*curated.EXPORTS, *curated.GRAPH_LOADERS)):
+        causes.models.setdefault(module, cause)
+    stored = [(cause, curated.GRAPH_LOADERS) for cause in _stored_graphs(module, curated.EXPORTS)]
+    # Each checkpoint comes with its graph.
+    saved = "its checkpoints hold its graph, and this project loads such graphs"
+    stored += [(cause._replace(reason=saved), _META_LOADERS) for cause in _stored_graphs(module, _SAVERS)]
+    for cause, names in stored:
+        loaders = [other for other in module.modules if any(_stored_graphs(other, names))]
+        is_run = any(map(_looks_up_tensors, loaders)) or "make_saveable" in cause.reason
+        for member in in_one_process_with(module) if loaders or names != _META_LOADERS else ():
+            (causes.reloaded if is_run else causes.exported).setdefault(member, cause)
+    # A stored graph that is imported beside a pipeline may be one of an earlier run, with that pipeline in it.
+    for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
+        for member in in_one_process_with(module):
+            (causes.reloaded if _looks_up_tensors(module) else causes.exported).setdefault(member, cause)
+
+
+def _looks_up_tensors(module: Module) -> bool:
+    routines = (routine for one in in_one_process_with(module) for routine in one.summary.routines)
+    is_named = re.search(r"return_elements|get_collection|input_map|:0['\"]", module.modules.read(module.path).text)
+    return bool(is_named) or any(not routine.mentions.isdisjoint(_LOOKUPS) for routine in routines)
 
 
 def _stored_graphs(module: Module, names: tuple[str, ...]) -> Iterator[Cause]:

@@ -47,10 +47,6 @@ class Flow:
         given = (argument.value for one in atoms(self.origins, Dequeue) for argument in one.arguments.values())
         return set(sources_of(join(*given)))
 
-    @property
-    def uses_handles(self) -> bool:
-        return any(one.kind is IteratorKind.FROM_HANDLE for one in atoms(self.origins, DataIterator))
-
     def sites(self) -> Iterator[tuple[Module, Position]]:
         """The places at which it is reported."""
         for origin in self.origins:

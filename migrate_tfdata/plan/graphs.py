@@ -44,6 +44,8 @@ class Causes:
     others: dict[Module, Cause] = field(default_factory=dict)
     exported: dict[Module, Cause] = field(default_factory=dict)
     """Their pipelines may be in a graph that is written to a file. This does not spread."""
+    reloaded: dict[Module, Cause] = field(default_factory=dict)
+    """The same, where the project loads such a graph and looks up its tensors."""
 
     @property
     def all(self) -> dict[Module, Cause]:

@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass, passes_of
 from migrate_tfdata.analysis.scopes import contains, position
 from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
-from migrate_tfdata.analysis.survey.sites import trains
+from migrate_tfdata.analysis.survey.sites import bridged_sites, flow_sites, trains
 from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
 from migrate_tfdata.analysis.trace import Site, Trace
 from migrate_tfdata.analysis.values import (
@@ -34,7 +35,7 @@ from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.passes.eager_code import APART, EagerCode
 from migrate_tfdata.passes.order import rewritten
 from migrate_tfdata.passes.sharing import shared_with_graph
-from migrate_tfdata.passes.steps import is_training_run
+from migrate_tfdata.passes.steps import Model, is_training_run
 from migrate_tfdata.plan.causes import in_one_process_with
 from migrate_tfdata.plan.flows import Flow, flows_in
 from migrate_tfdata.plan.graphs import Cause
@@ -61,15 +62,15 @@ class _Candidate:
     cause: Cause | None = None
 
 
-def plan_flows_on_shim(plan: Plan, trace: Trace, barred: dict[Module, Cause], libraries: LibraryRules) -> None:
-    """No pipeline of the `barred` modules leaves its graph."""
+def plan_flows_on_shim(plan: Plan, trace: Trace, barred: dict[Module, Cause], exported: dict[Module, Cause], libraries: LibraryRules) -> None:
+    """No pipeline of the `barred` modules leaves its graph, and none of the `exported` ones is bridged."""
     if any(module in plan.on_shim for module in trace.modules):
-        _Planner(plan, trace, barred, libraries).run()
+        _Planner(plan, trace, barred, exported, libraries).run()
 
 
 class _Planner:
-    def __init__(self, plan: Plan, trace: Trace, barred: dict[Module, Cause], libraries: LibraryRules) -> None:
-        self.plan, self.barred, self.libraries = plan, barred, libraries
+    def __init__(self, plan: Plan, trace: Trace, barred: dict[Module, Cause], exported: dict[Module, Cause], libraries: LibraryRules) -> None:
+        self.plan, self.barred, self.exported, self.libraries = plan, barred, exported, libraries
         self.modules = dict.fromkeys(module for module in trace.modules if module in plan.on_shim)
         self.trace = trace.within({*self.modules, *(one for one in trace.modules if not one.dialect.builds_graphs)})
         self.facts, self.readers = Facts(self.trace), Readers(self.trace)
@@ -88,6 +89,8 @@ class _Planner:
         for one in self.candidates:
             is_fed_on = any(origin.site.frame.module in self.plan.model_modules for origin in one.flow.origins)
             self._decide(one.flow, Outcome.LOOPED if training and is_fed_on else one.outcome, one.cause)
+        for module in self._bridged_before:
+            self.plan.decisions.update({(module, site): Decision(Outcome.LOOPED) for site in bridged_sites(module)})
         for site in [] if self.flows else training:
             self.plan.decisions[site.frame.module, position(site.node)] = Decision(Outcome.LOOPED, is_fed_by_hand=True)
 
@@ -131,6 +134,9 @@ class _Planner:
             self._decide(flow, Outcome.SHIMMED, Cause.of(refusal))
             return None
         cause = self._why_not_looped(flow)
+        if cause and (stored := next((self.exported[module] for module in modules if module in self.exported), None)):
+            self._decide(flow, Outcome.SHIMMED, stored)
+            return None
         return _Candidate(flow, Outcome.BRIDGED if cause else Outcome.LOOPED, code, cause)
 
     def _check_stages(self, flow: Flow) -> None:
@@ -229,26 +235,33 @@ class _Planner:
         looped = self._of(Outcome.LOOPED)
         origins = [origin for flow in looped for origin in flow.origins if origin not in flow.inner]
         homes = [origin.site.frame.module for origin in origins] or [site.frame.module for site in self._training_runs()]
-        self.plan.model_modules = {one for home in homes for one in in_one_process_with(home) if one in self.plan.on_shim}
-        runs = [run for run in self.trace.runs if run.site.frame.module in self.plan.model_modules]
+        members = {one: None for home in (*homes, *self._bridged_before) for one in in_one_process_with(home) if one in self.plan.on_shim}
+        self.plan.model_modules, self.plan.lifts_bridges = set(members), bool(self._bridged_before)
+        runs = [run for run in self.trace.runs if run.site.frame.module in members]
+        has_queues = any(obstacle.kind is Kind.QUEUE for module in members for obstacle in obstacles_in(module))
+        has_other_inputs = has_queues or len(self._of(Outcome.NATIVE, Outcome.LOOPED)) < len(self.flows)
         can_be_proved = bool(looped) and are_all_runs_seen(self.trace) and not any(flow.dataset_sources for flow in looped)
-        forms = [(is_proved, drops) for is_proved in (True, False) for drops in (True, False)]
-        forms = [form for form in forms if (can_be_proved or not form[0]) and (self._has_idle_threads() or not form[1])]
+        forms = list(product([True, False] if can_be_proved else [False], [True, False] if self._has_idle_threads() else [False]))
         for is_proved, drops_threads in forms:
-            if not is_proved and any(flow.uses_handles for flow in looped):
-                for one in (one for one in self.candidates if one.outcome is Outcome.LOOPED and one.flow.uses_handles):
-                    line, column = position(one.flow.origins[0].site.node)
-                    reason = "which of its handles each run is fed cannot be proved"
-                    one.outcome, one.cause = Outcome.BRIDGED, Cause(one.flow.origins[0].site.frame.module, line, column + 1, reason, "feed the handles in the calls of `run` themselves")
-                return self._rewrite()
             selection = self._selection(self._of(Outcome.NATIVE), self._of(Outcome.LOOPED, Outcome.BRIDGED), looped if is_proved else ())
             selection.drops_threads = drops_threads
+            has_feeders = bool(looped or self._bridged_before) and not is_proved
             try:
-                return rewritten(selection, self.readers, runs, origins)
+                return rewritten(selection, self.readers, Model(runs, set(origins), has_feeders, has_other_inputs))
             except RefusalError:
                 if (is_proved, drops_threads) == forms[-1]:
                     raise
         raise AssertionError
+
+    @cached_property
+    def _bridged_before(self) -> list[Module]:
+        """The modules whose `graph_iterator` can become a feeder, where that is all the input of a program."""
+        homes = [module for module in self.modules if bridged_sites(module)]
+        members = list({one: None for home in homes for one in in_one_process_with(home)})
+        has_other_takes = any(flow_sites(module) or _has_own_takes(module) for module in members)
+        runs = [run for run in self.trace.runs if run.site.frame.module in members and atoms(run.sessions, Session)]
+        is_possible = runs and all(is_on(Code.MODEL_STEP, run.site) for run in runs) and not has_other_takes
+        return homes if is_possible and not session_owner(members, self.plan.on_shim, self.trace) else []
 
     def _has_idle_threads(self) -> bool:
         """Whether every queue that the program's coordinators served is gone."""
@@ -263,7 +276,7 @@ class _Planner:
         for run in filter(is_training_run, self.trace.runs if len(self._of(Outcome.NATIVE)) == len(self.flows) else []):
             module = run.site.frame.module
             members = in_one_process_with(module)
-            if module in self.modules and module not in self.barred and trains(members) and is_on(Code.MODEL_STEP, run.site):
+            if module in self.modules and module not in self.barred and trains(members) and not any(map(bridged_sites, members)) and is_on(Code.MODEL_STEP, run.site):
                 if not session_owner(members, self.plan.on_shim, self.trace) and atoms(run.sessions, Session):
                     found.setdefault(module, run.site)
         return list(found.values())
@@ -318,4 +331,11 @@ def replaced_ops(rewrite: Builder) -> set[ast.AST]:
     selection, graph = rewrite.selection, rewrite.graph
     made = {origin.site.node for origin in (*selection.origins, *selection.fed_to_graph)}
     removed = {node for statement in graph.removal.statements for node in ast.walk(statement) if node in rewrite.facts.ops}
-    return {*made, *removed, *graph.replacements, *(call for stream in graph.streams for call in stream.datasets)}
+    return {*made, *removed, *graph.replacements, *graph.model_inputs, *(call for stream in graph.streams for call in stream.datasets)}
+
+
+def _has_own_takes(module: Module) -> bool:
+    """Whether a `get_next` in it may belong to something other than a bridge."""
+    is_defined = any(one.name == "get_next" or "get_next_as_optional" in one.mentions for one in module.summary.routines)
+    is_eager = not module.dialect.builds_graphs or any(dotted == "compat_shims.batches" for dotted, _ in module.outside_uses)
+    return is_defined or (is_eager and "get_next" in module.summary.attributes and not bridged_sites(module))
