@@ -124,6 +124,9 @@ def mapped(printer: Printer, use: Use, dataset: str, unwraps: bool = False, is_q
         # Zipping keeps `map` from spreading what may be a tuple over the parameters.
         dataset = f"{draft.tf}.data.Dataset.zip(({dataset},))"
     result = ", ".join(results)
+    called = result.removesuffix(f"({parameters})")
+    if not (lines or suffix) and called != result and called.isidentifier() and isinstance(use.steps[-1], Call):
+        return f"{dataset}.map({called})"
     if not (lines or suffix) and len(result) <= _LONGEST_LAMBDA and "\n" not in result:
         return f"{dataset}.map(lambda {parameters}: {grouped(result)})"
     lines = [*lines, f"return {result}"]

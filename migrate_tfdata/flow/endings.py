@@ -18,6 +18,8 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.flow.facts import Facts, name_of, own_nodes, word_of
+from migrate_tfdata.flow.reading import Readers, origins_read_by
+from migrate_tfdata.flow.selection import origin_of
 from migrate_tfdata.symbols.curated import names
 
 END = "OutOfRangeError"
@@ -95,8 +97,8 @@ def swallows_the_end(session: Session) -> bool:
 class Endings:
     """Which code may meet the end of some data, and which code starts a pass."""
 
-    def __init__(self, facts: Facts) -> None:
-        self.facts = facts
+    def __init__(self, facts: Facts, readers: Readers) -> None:
+        self.facts, self.readers = facts, readers
         self._ending: set[ast.AST] = set()
         self._starting: dict[ast.AST, set[object]] = {}
         self._is_anywhere = False
@@ -108,12 +110,17 @@ class Endings:
                     self._ending.update(filter(None, (node, *(outer.call for outer in frame.callers()))))
 
     def _add(self, run: Run) -> None:
-        gets_out = may_take(run)
+        gets_out = may_take(run) and not self._is_endless(run)
         for frame, node, around in way_up(run):
             self._starting.setdefault(node, set()).update(run.starts)
             self._ending.update([node] if gets_out else [])
             gets_out = gets_out and not any(stops_the_end(self.facts, outer, node) for outer in around)
             self._is_anywhere |= gets_out and may_run_later(frame, around)
+
+    def _is_endless(self, run: Run) -> bool:
+        takes = [source for source in sources_of(run.fetches.value) if is_take(source)]
+        origins = origins_read_by(run)
+        return bool(origins) and all(map(origin_of, takes)) and all(self.readers.is_endless(run, one) for one in origins)
 
     def may_meet_the_end(self, statements: Iterable[ast.AST], other_than: ast.AST | None = None) -> bool:
         for statement in statements:

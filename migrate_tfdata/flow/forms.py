@@ -21,7 +21,7 @@ from migrate_tfdata.analysis.values import (
     only,
     sources_of,
 )
-from migrate_tfdata.flow.graph import Arrival, Op
+from migrate_tfdata.flow.graph import Arrival, Op, Take, Use
 from migrate_tfdata.flow.selection import origins_of
 from migrate_tfdata.flow.streams import Holding
 
@@ -57,6 +57,8 @@ def is_whole_element(piece: Slice) -> bool:
     exprs = [result for result in use.results if isinstance(result, ast.expr)]
     if len(use.takes) != 1 or not is_wired or not all(map(piece.builder.ops.is_wiring, exprs)):
         return False
+    if _is_unpacked_in_order(use):
+        return True
     values, element = piece.values, piece.elements[use.takes[0]]
     whole = only(element, Container)
     parts = list(whole.items.values()) if whole and whole.kind in ("tuple", "list") and not whole.rest else None
@@ -67,6 +69,18 @@ def is_whole_element(piece: Slice) -> bool:
     given = list(rebuilt.items.values()) if rebuilt and is_rebuilt else values
     is_spread = given == parts and (len(given) > 1 or is_rebuilt) and len(set(given)) == len(given)
     return values == [element] or (is_spread and not (whole and whole.cls and is_rebuilt))
+
+
+def _is_unpacked_in_order(use: Use) -> bool:
+    """For `x, y = iterator.get_next()` and then `x, y`, which holds even where the element is not known."""
+    match use.steps:
+        case [Take(outputs=[element]), Op(node=ast.Assign(targets=[ast.Tuple(elts=targets)], value=value)) as op]:
+            first = use.results[0]
+            results = first.elts if len(use.results) == 1 and isinstance(first, ast.Tuple) else use.results
+            given = [use.inputs.get(one) if isinstance(one, ast.expr) else one for one in results]
+            is_plain = not any(one.cls for one in atoms(use.takes[0].element, Container))
+            return is_plain and op.inputs.get(value) is element and len(set(given)) > 1 and given == list(map(op.targets.get, targets))
+    return False
 
 
 def _containers(value: Value) -> list[Container]:

@@ -71,8 +71,8 @@ class Runs:
                 self._give(run, call, feed, fed.get(placeholder))
         run.use = self.builder.use(slices)
         run.may_write = any(call.may_write for call in calls)
-        run.end_is_caught = any(map(end_may_be_caught, calls))
         run.is_endless = all(self.builder.readers.is_endless(one, origin) for one in calls for origin in origins_read_by(one))
+        run.end_is_caught = not run.is_endless and any(map(end_may_be_caught, calls))
         for piece, call in zip(slices, calls, strict=True):
             for holding in piece.holdings.values():
                 assert isinstance(holding, Holding)

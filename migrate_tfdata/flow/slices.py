@@ -60,9 +60,9 @@ class Slice:
         iterators = atoms(origins_of(sources_of(self.value)), DataIterator)
         self.use.has_whole_batches = all("drop_remainder" in last.arguments for one in iterators for last in one.datasets)
         for take, holding in self.holdings.items():
-            if not isinstance(holding, DataIterator):
-                route = builder.routes.between(self.frames[take.scope], holding.frame, take.node)
-                take.reading = Reading(holding.stream, route) if route else None
+            held = builder.made(holding) if isinstance(holding, DataIterator) else holding
+            route = builder.routes.between(self.frames[take.scope], held.frame, take.node)
+            take.reading = Reading(held.stream, route) if route else None
         self._merge_takes()
         self.use.steps = sorted(self._times, key=self._times.__getitem__)
         for scope, maker in self.frames.items():

@@ -47,7 +47,7 @@ def rewritten(selection: Selection, readers: Readers, model: Model | None = None
     reuse_variables(builder)
     keep_stop_requests(builder)
     remove_plumbing(builder)
-    endings = Endings(selection.facts)
+    endings = Endings(selection.facts, readers)
     raise_loops(builder, endings)
     drop_needless_steps(builder.graph)
     catch_stop_iteration(builder, endings)

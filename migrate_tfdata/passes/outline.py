@@ -78,6 +78,8 @@ class _Outliner:
             for group in groups:
                 while group and group[0].is_wiring and (group[0].inputs or all(op.is_wiring for op in group)):
                     group.pop(0)
+                while group and group[-1].is_wiring and isinstance(self.facts.parent(group[-1].node), ast.Dict):
+                    group.pop()
                 yield from [group] if group else []
 
     def _group_for(self, op: Op, groups: list[list[Op]]) -> list[Op] | None:

@@ -11,6 +11,7 @@ import ast
 from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.graph import Call, Copy, Op, Stream, Take, Use, Wire
+from migrate_tfdata.passes.operands import Operands
 
 _ASK_THE_VALUE = "take that from the value that the run returns"
 
@@ -45,6 +46,9 @@ def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
             _check_take(builder, step)
         elif isinstance(step, Call):
             crossing = step.function.sent_by
+            if isinstance(builder.facts.parent(step.node), ast.Dict):
+                reason = "this asks about a tensor that is computed inside a dict"
+                raise builder.facts.refusal(use.node, reason, "compute it in a statement of its own")
             for body in crossing.senders.values() if crossing else [step.function.use]:
                 body.is_traced = True
         elif isinstance(step, Op) and isinstance(builder.facts.parent(step.node), ast.Dict):
@@ -56,18 +60,20 @@ def _check_take(builder: Builder, take: Take) -> None:
     stream = take.reading.stream if take.reading else None
     if stream and stream.is_built:
         _trace_builders(stream)
-    elif stream and stream.structure and stream.structure.builder:
+    elif stream and stream.structure and stream.structure.builder and stream.home.scope is take.scope:
         stream.structure.builder.use.is_traced = True
-    elif not stream or not (stream.has_dataset or stream.is_running or _has_structure(builder, stream)):
+    elif not stream or not (stream.has_dataset or stream.is_running or _has_structure(builder, stream, take)):
         reason = "the shapes of this element are needed before there is a dataset to ask"
         raise builder.facts.refusal(take.node, reason, _ASK_THE_VALUE)
     assert take.reading and stream
     stream.is_stored |= take.reading.route.is_stored
 
 
-def _has_structure(builder: Builder, stream: Stream) -> bool:
+def _has_structure(builder: Builder, stream: Stream, take: Take) -> bool:
     owner = stream.structure.dataset if stream.structure else None
-    return owner is not None and not builder.selection.is_gone_node(owner)
+    if owner is None or builder.selection.is_gone_node(owner) or stream.home.scope is not take.scope:
+        return False
+    return Operands(builder.selection).is_stable(owner, take.node)
 
 
 def _trace_builders(stream: Stream) -> None:

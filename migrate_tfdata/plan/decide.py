@@ -36,8 +36,8 @@ def decide(program: list[Module], trace: Trace, causes: Causes, libraries: Libra
             group.add_to(plan)
         elif rest := [one for one in group.modules if one not in plan.on_shim and not _is_plain(one)]:
             NativeGroup(trace, rest, libraries).add_to(plan)
-    barred = spread_causes(neighbours, causes.unbridgeable) | causes.reloaded
-    plan_flows_on_shim(plan, trace, barred, causes.exported, libraries)
+    barred = spread_causes(neighbours, causes.unbridgeable)
+    plan_flows_on_shim(plan, trace, barred, causes, libraries)
     plan.on_shim |= {module: cause for module, cause in barred.items() if module in plan.on_shim}
     for module in (module for module in trace.modules if module not in plan.drafts):
         plan.drafts[module] = Draft(module)

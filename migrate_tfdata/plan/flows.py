@@ -34,6 +34,11 @@ class Flow:
         return {before for one in atoms(self.origins, Dequeue) for before in queue_inputs(one)}
 
     @property
+    def entry_modules(self) -> list[Module]:
+        """Those in which the chains of calls begin that lead to it."""
+        return [list(origin.site.frame.callers())[-1].module for origin in self.origins]
+
+    @property
     def stages(self) -> list[Dataset]:
         lasts = (last for iterator in atoms(self.origins, DataIterator) for last in iterator.datasets)
         return list(dict.fromkeys(stage for last in lasts for stage in last.upstream()))

@@ -38,7 +38,7 @@ from migrate_tfdata.passes.sharing import shared_with_graph
 from migrate_tfdata.passes.steps import Model, is_training_run
 from migrate_tfdata.plan.causes import in_one_process_with
 from migrate_tfdata.plan.flows import Flow, flows_in
-from migrate_tfdata.plan.graphs import Cause
+from migrate_tfdata.plan.graphs import Cause, Causes
 from migrate_tfdata.plan.native import hazards
 from migrate_tfdata.plan.outcome import Decision, Plan
 from migrate_tfdata.plan.regions import Regions, meetings_with_tf2
@@ -62,15 +62,15 @@ class _Candidate:
     cause: Cause | None = None
 
 
-def plan_flows_on_shim(plan: Plan, trace: Trace, barred: dict[Module, Cause], exported: dict[Module, Cause], libraries: LibraryRules) -> None:
-    """No pipeline of the `barred` modules leaves its graph, and none of the `exported` ones is bridged."""
+def plan_flows_on_shim(plan: Plan, trace: Trace, barred: dict[Module, Cause], causes: Causes, libraries: LibraryRules) -> None:
+    """No pipeline of the `barred` modules leaves its graph."""
     if any(module in plan.on_shim for module in trace.modules):
-        _Planner(plan, trace, barred, exported, libraries).run()
+        _Planner(plan, trace, barred, causes, libraries).run()
 
 
 class _Planner:
-    def __init__(self, plan: Plan, trace: Trace, barred: dict[Module, Cause], exported: dict[Module, Cause], libraries: LibraryRules) -> None:
-        self.plan, self.barred, self.exported, self.libraries = plan, barred, exported, libraries
+    def __init__(self, plan: Plan, trace: Trace, barred: dict[Module, Cause], causes: Causes, libraries: LibraryRules) -> None:
+        self.plan, self.barred, self.causes, self.libraries = plan, barred, causes, libraries
         self.modules = dict.fromkeys(module for module in trace.modules if module in plan.on_shim)
         self.trace = trace.within({*self.modules, *(one for one in trace.modules if not one.dialect.builds_graphs)})
         self.facts, self.readers = Facts(self.trace), Readers(self.trace)
@@ -120,8 +120,8 @@ class _Planner:
     # One flow.
 
     def _candidate(self, flow: Flow) -> _Candidate | None:
-        modules = {origin.site.frame.module for origin in flow.origins}
-        if cause := next((self.barred[module] for module in modules if module in self.barred), None):
+        modules = [origin.site.frame.module for origin in flow.origins]
+        if cause := _first(self.barred, modules) or _first(self.causes.reloaded, flow.entry_modules):
             self._decide(flow, Outcome.SHIMMED, cause)
             return None
         try:
@@ -134,7 +134,7 @@ class _Planner:
             self._decide(flow, Outcome.SHIMMED, Cause.of(refusal))
             return None
         cause = self._why_not_looped(flow)
-        if cause and (stored := next((self.exported[module] for module in modules if module in self.exported), None)):
+        if cause and (stored := _first(self.causes.exported, flow.entry_modules)):
             self._decide(flow, Outcome.SHIMMED, stored)
             return None
         return _Candidate(flow, Outcome.BRIDGED if cause else Outcome.LOOPED, code, cause)
@@ -339,3 +339,7 @@ def _has_own_takes(module: Module) -> bool:
     is_defined = any(one.name == "get_next" or "get_next_as_optional" in one.mentions for one in module.summary.routines)
     is_eager = not module.dialect.builds_graphs or any(dotted == "compat_shims.batches" for dotted, _ in module.outside_uses)
     return is_defined or (is_eager and "get_next" in module.summary.attributes and not bridged_sites(module))
+
+
+def _first(causes: dict[Module, Cause], modules: Iterable[Module]) -> Cause | None:
+    return next((causes[module] for module in modules if module in causes), None)
