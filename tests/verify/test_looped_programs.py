@@ -83,18 +83,69 @@ TWO_FEEDERS = Pair(
         print(step(batch))
     """,
 )
+HANDLES = Pair(
+    """
+    shuffled, plain = tf.data.Dataset.range(9).shuffle(9), tf.data.Dataset.range(5)
+    first, second = shuffled.make_initializable_iterator(), plain.make_one_shot_iterator()
+    handle = tf.placeholder(tf.string, [])
+    n = tf.data.Iterator.from_string_handle(handle, tf.int64, []).get_next()
+    with tf.Session() as sess:
+        sess.run(first.initializer)
+        for value in sess.run([first.string_handle(), second.string_handle()]) * 2:
+            print(sess.run(n, {handle: value}))
+    """,
+    """
+    from compat_shims import Feeder, Model, graph, tf1
+
+    shuffled, plain = tf.data.Dataset.range(9).shuffle(9), tf.data.Dataset.range(5)
+    with graph():
+        first, second, handle = Feeder(shuffled), Feeder(plain), tf1.placeholder(tf.string, [])
+        n, model = Feeder(plain.element_spec, handle=handle).inputs(), Model()
+    for value in model.run([first.string_handle(), second.string_handle()]) * 2:
+        print(model.run(n, {handle: value}))
+    """,
+)
+_RESTART = """
+        train = iterator.make_initializer(shuffled)
+        with tf.control_dependencies([n]):
+            valid = iterator.make_initializer(plain)
+        sess.run(train)
+        print(sess.run(n), sess.run([valid, n]), sess.run(n))
+"""
+RESTART_IN_A_TAKE = Pair(
+    f"""
+    shuffled, plain = tf.data.Dataset.range(9).shuffle(9), tf.data.Dataset.range(5)
+    with tf.Session() as sess:
+        iterator = tf.data.Iterator.from_structure(tf.int64, [])
+        n = iterator.get_next(){_RESTART}""",
+    f"""
+    from compat_shims import Feeder, Model
+
+    shuffled, plain = tf.data.Dataset.range(9).shuffle(9), tf.data.Dataset.range(5)
+    with Model() as sess:
+        iterator = Feeder(plain.element_spec)
+        n = iterator.inputs(){_RESTART}""",
+)
+RIGHT = {
+    "explicit": EXPLICIT,
+    "feeder": FEEDER,
+    "two feeders": TWO_FEEDERS,
+    "handles": HANDLES,
+    "restart in a take": RESTART_IN_A_TAKE,
+}
 MISTAKES = {
     "batch used twice": (EXPLICIT.with_new("step(batch)", "step(batch), step(batch)"), "1 taken for 2 runs"),
     "no update": (EXPLICIT.with_new("updates=train_op", "updates=[]"), "a variable"),
     "other labels": (EXPLICIT.with_new("step(batch)", "step((batch[0], -batch[1]))"), "differs"),
     "batches reversed": (FEEDER.with_new("in step.batches()", "in [*step.batches()][::-1]"), "a variable"),
     "other pass": (FEEDER.with_new("count: size", "count: 6"), "an element has"),
+    "other handle": (HANDLES.with_new("second.string_handle", "first.string_handle"), "element"),
 }
 
 
-@pytest.mark.parametrize("pair", [EXPLICIT, FEEDER, TWO_FEEDERS], ids=["explicit", "feeder", "two feeders"])
-def test_looped_program_is_equivalent(pair, tmp_path):
-    outcome = pair.check(tmp_path)
+@pytest.mark.parametrize("name", RIGHT)
+def test_looped_program_is_equivalent(name, tmp_path):
+    outcome = RIGHT[name].check(tmp_path)
 
     assert outcome.verdict is Verdict.EQUIVALENT, describe(outcome)
 

@@ -38,6 +38,7 @@ def install() -> None:
     # The shim rewrites a dataset on its way to these methods, so the original has to be seen first.
     when_imported("compat_shims.install", _watch_datasets)
     when_imported("compat_shims.bridges.iterators", _watch_bridge)
+    when_imported("compat_shims.steps.feeders", _watch_feeder)
     log.before_stop.append(_note_unread)
 
 
@@ -63,6 +64,10 @@ def _watch_datasets(_: Any = None) -> None:
 def _watch_bridge(module: Any) -> None:
     wrap(module.GraphIterator, "_start", _start_bridge)
     wrap(module.GraphIterator, "string_handle", _string_handle)
+
+
+def _watch_feeder(module: Any) -> None:
+    wrap(module.Feeder, "string_handle", _string_handle)
 
 
 def _make_iterator(plain: Hook, dataset: Any, *args: Any, **kwargs: Any) -> Any:
@@ -132,9 +137,18 @@ def is_fetched_whole(source: Any, fetches: Any) -> bool:
     return any(is_fetched_whole(source, part) for part in parts)
 
 
-def restart(ops: set[Any]) -> None:
-    """Begin a new pass for each initializer among `ops`."""
-    for op in ops & _initializers.keys():
+def initializers_among(ops: set[Any]) -> set[Any]:
+    return ops & _initializers.keys()
+
+
+def racing(initializers: set[Any], takes: list[Any]) -> set[Any]:
+    """The initializers that end a pass which their own run reads. The take mostly comes first."""
+    read = {sources[take][0] for take in takes if take in sources} & _positions.keys()
+    return {op for op in initializers if _initializers[op][0] in read}
+
+
+def restart(initializers: set[Any]) -> None:
+    for op in initializers:
         iterator, dataset = _initializers[op]
         _positions[iterator] = _Position(dataset)
 

@@ -132,7 +132,9 @@ def _record(
         raise
     finally:
         taps.runs.remove(number)
-    graph_iterators.restart(found.ops)
+    initializers = graph_iterators.initializers_among(found.ops)
+    late = graph_iterators.racing(initializers - found.before_sources, sources)
+    graph_iterators.restart(initializers - late)
 
     values = {tensor.name: value for tensor, value in zip(fetches, results)}
     for tensor in fetches:
@@ -141,6 +143,7 @@ def _record(
                 tensor.op
             ]
     _record_takes(session, sources, values, fed, number)
+    graph_iterators.restart(late)
     is_training = variables.after_run(session, found, number)
     if not whole_element:
         _record_values(session, found, values, fed, {"run": number, "trains": is_training})

@@ -33,6 +33,7 @@ batch_ops: set[Any] = set()
 class Slice:
     ops: set[Any] = field(default_factory=set)
     sources: list[Any] = field(default_factory=list)
+    before_sources: set[Any] = field(default_factory=set)
     # The tensors to record, each with its role and what it depends on.
     values: list[tuple[Any, str, dict[str, bool]]] = field(default_factory=list)
     # The fetched tensors that depend on variables, each with whether it depends on data too.
@@ -55,6 +56,7 @@ class Slicer:
         last = [*targets, *(tensor.op for tensor in fetches if tensor.name not in self._fed)]
         ops = self._needed(last)
         found = Slice(set(ops), [op for op in ops if self._is_source(op)])
+        found.before_sources = set(self._needed(found.sources))
         only_enqueues = not fetches and any(op.type.startswith("QueueEnqueue") for op in ops)
         found.fills_queue = only_enqueues or (len(last) == 1 and queues.is_filler(last[0]))
         found.variables = [op for op in ops if op.type in _VARIABLES]
