@@ -49,7 +49,9 @@ def keep_order(
 
 
 class _Order:
-    def __init__(self, trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass], rebuilt: set[Dataset]) -> None:
+    def __init__(
+        self, trace: Trace, drafts: Mapping[Module, Draft], passes: list[Pass], rebuilt: set[Dataset]
+    ) -> None:
         self.trace, self.drafts, self.rebuilt = trace, drafts, rebuilt
         self.passes, self.eager_passes, self.keras_passes = passes, eager_passes(trace), keras_passes(trace)
         self.consumers: dict[Dataset, list[Dataset]] = {stage: [] for stage in trace.datasets}
@@ -141,7 +143,9 @@ class _Order:
     def _is_restarted(self, stage: Dataset) -> bool:
         same_line = (after for after in self.downstream(stage) if contains(after.site.node, stage.site.node))
         if stage.is_nested or any(
-            one.sources or one in self.rebuilt for one in (stage, *same_line) if one.site.frame is stage.site.frame
+            one.sources or one in self.rebuilt
+            for one in (stage, *same_line)
+            if one.site.frame is stage.site.frame
         ):
             return False  # It is built anew for each pass anyway.
         starts = [one.site for one in self._passes_through(stage)] + self._other_starts(stage)

@@ -76,7 +76,11 @@ def _constants(call: Call, node: ast.expr) -> list[Part]:
     """A list becomes a tuple, and a list of one tensor becomes that tensor, as the op returned it."""
     if isinstance(node, (ast.List, ast.Tuple)):
         items = [as_tensor(call.draft, call.draft.values.get(one, ()), one) for one in node.elts]
-        return items[0] if len(items) == 1 else ["(", *[part for item in items for part in (", ", *item)][1:], ")"]
+        return (
+            items[0]
+            if len(items) == 1
+            else ["(", *[part for item in items for part in (", ", *item)][1:], ")"]
+        )
     mapping = only(call.draft.values[node], Container)
     if mapping is None or mapping.kind != "dict":
         raise call.refusal("the constants that it batches are not written out")

@@ -30,7 +30,9 @@ def queue_dataset(
     if made.name.startswith("read"):
         reader = atoms(made.owners, Queue)[0]
         count = f"{call.draft.tf}.data.AUTOTUNE" if readers == "AUTOTUNE" else readers
-        return records(call, Call(draft_of(reader), reader.site, reader.arguments), reader.name, has_keys, count)
+        return records(
+            call, Call(draft_of(reader), reader.site, reader.arguments), reader.name, has_keys, count
+        )
     assert isinstance(made.site.node.func, ast.Attribute)
     queue = made.site.node.func.value
     dropping = ", drop_remainder=True" if made.name == "dequeue_many" else ""

@@ -87,7 +87,9 @@ class Proof:
 
 
 class _Body(RowOps):
-    def __init__(self, proof: Proof, frame: Frame, variables: dict[str, Rows | None], records: Collection[ast.AST] = ()) -> None:
+    def __init__(
+        self, proof: Proof, frame: Frame, variables: dict[str, Rows | None], records: Collection[ast.AST] = ()
+    ) -> None:
         super().__init__(proof.draft_of(frame.module), frame, proof.batching)
         self.proof, self.variables, self.records = proof, variables, records
         self.unbound: set[str] = set()
