@@ -6,8 +6,8 @@ from compat_shims.provided.replaced import exact_helper
 from migrate_tfdata.analysis.scopes import bound_name
 from migrate_tfdata.analysis.summary import imported_name, loaded_name
 from migrate_tfdata.findings import Code
+from migrate_tfdata.rules.names.graph_scope import enter_graph_scope
 from migrate_tfdata.rules.names.keras.usage import KerasName, KerasUsage
-from migrate_tfdata.rules.shim_imports import enter_graph_scope
 from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.fates import api_name, keras_path
 from migrate_tfdata.symbols.keras import SESSION_NAMES, keras_name
