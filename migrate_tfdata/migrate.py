@@ -183,6 +183,7 @@ class _Run:
             proposal = self.proposals.get(module, Proposal("", False, []))
             result.findings += [found for found in proposal.findings if found.code.severity is Severity.NOTE]
             add_rewritten(result, module, proposal, module in self.changed, self.problems)
+            module.forget_syntax()
 
     def changes(self, modules: Iterable[Module]) -> list[Change]:
         may_change = (

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, field
 
 from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.summary import RoutineSummary
 
 Routine = tuple[Module, int]
 """A function or a method, by its first line. Line 0 is the module's own code."""
@@ -38,9 +39,14 @@ class Focus:
 
 
 def routine_at(module: Module, line: int) -> Routine:
-    routines = module.summary.routines
-    nearest = routines[bisect_right(routines, line, key=lambda routine: routine.line) - 1]
+    nearest = summary_of((module, line))
     return module, nearest.line if line <= nearest.last_line else 0
+
+
+def summary_of(routine: Routine) -> RoutineSummary:
+    module, line = routine
+    routines = module.summary.routines
+    return routines[bisect_right(routines, line, key=lambda one: one.line) - 1]
 
 
 def routine_of(module: Module, node: ast.AST) -> Routine:

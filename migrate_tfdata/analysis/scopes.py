@@ -204,6 +204,13 @@ def bound_name(alias: ast.alias) -> str:
     return alias.asname or alias.name.partition(".")[0]
 
 
+def last_name(node: ast.AST) -> str:
+    """`b` in `b`, `a.b` and `a.b[0]`. Empty for any other expression."""
+    while isinstance(node, ast.Subscript):
+        node = node.value
+    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+
+
 def blocks_of(node: ast.AST) -> Iterator[list[ast.stmt]]:
     """The blocks directly inside a module or a statement, in their order."""
     for name in ("body", "handlers", "cases", "orelse", "finalbody"):

@@ -47,6 +47,11 @@ class State:
         """Give a new key the binding that it has had all along, on every branch."""
         self._table.setdefault(key, binding)
 
+    def keep_new_keys(self, mark: int) -> None:
+        """Let the keys that were first bound since the mark keep their bindings on every branch."""
+        new = {key for key, old in self._log[mark:] if old is None}
+        self._log[mark:] = [(key, old) for key, old in self._log[mark:] if key not in new]
+
     def mark(self) -> int:
         return len(self._log)
 

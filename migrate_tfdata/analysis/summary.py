@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from migrate_tfdata.analysis.loading import LOADERS, Load, loads_in
-from migrate_tfdata.analysis.scopes import FUNCTIONS, Read, Scope, Scopes, position
+from migrate_tfdata.analysis.scopes import FUNCTIONS, Read, Scope, Scopes, last_name, position
 from migrate_tfdata.symbols.fates import SHIM
 
 Position = tuple[int, int]
@@ -80,7 +80,6 @@ class Summary:
     attributes: dict[str, list[Position]] = field(default_factory=dict)
     """Attributes that say something about the module, whatever object they are on."""
     methods: set[str] = field(default_factory=set)
-    has_input_fn: bool = False
     functions_of_data: list[DataFunction] = field(default_factory=list)
     """Inner functions come before those round them."""
     given_as_input_fn: set[str] = field(default_factory=set)
@@ -114,7 +113,6 @@ def summarize(scopes: Scopes, text: str) -> Summary:
             summary.attributes.setdefault(node.attr, []).append(position(node))
     for scope in scopes.module.walk():
         summary.methods.update(_TELLING_ATTRIBUTES.intersection(scope.bindings))
-        summary.has_input_fn |= is_input_fn(scope.node)
         if isinstance(function := scope.node, ast.FunctionDef) and _may_give_data(function, scope):
             found = DataFunction(
                 position(function), function.end_lineno or 0, function.name, is_input_fn(function)
@@ -141,11 +139,7 @@ def _note_input_fn(summary: Summary, read: Read) -> None:
     if called in _READ_INPUT_FN:
         given = [*arguments[:1], *(one.value for one in read.call.keywords if one.arg == "input_fn")]
         names = (node for function in given for node in ast.walk(function))
-        summary.given_as_input_fn.update(map(_last_name, names))
-
-
-def _last_name(node: ast.AST) -> str:
-    return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
+        summary.given_as_input_fn.update(map(last_name, names))
 
 
 def _routines(scopes: Scopes) -> list[RoutineSummary]:

@@ -9,7 +9,7 @@ from migrate_tfdata.analysis.focus import Routine, routine_at
 from migrate_tfdata.analysis.modules import Module, Modules
 from migrate_tfdata.analysis.scopes import blocks_of
 from migrate_tfdata.analysis.survey.missing import missing_names
-from migrate_tfdata.analysis.survey.reach import routines_of_flow
+from migrate_tfdata.analysis.survey.reach import pipeline_code, routines_round_flow
 from migrate_tfdata.edits.lines import line_map
 from migrate_tfdata.emit.todo import MARKER, todos_in, with_todos, without_todos
 from migrate_tfdata.findings import Code, Finding
@@ -23,8 +23,8 @@ class Problems:
     def __init__(self, modules: Modules) -> None:
         self._options, self._read = modules.options, lru_cache(1)(modules.read)
         self.findings: dict[Module, list[Finding]] = {module: [] for module in modules}
-        self._routines: set[Routine] = set()
-        """Those that cannot run as they did."""
+        self._broken: dict[Routine, set[int]] = {}
+        """The lines that cannot run as they did, in each routine that has any."""
 
     def add(self, module: Module, finding: Finding) -> None:
         can_be_off = finding.code in NEEDS_EDITING or finding.code.is_trap
@@ -33,7 +33,10 @@ class Problems:
         if finding not in self.findings[module]:
             self.findings[module].append(finding)
         if finding.code in NEEDS_EDITING:
-            self._routines.add(routine_at(module, finding.line))
+            self._note_broken(module, finding.line)
+
+    def _note_broken(self, module: Module, line: int) -> None:
+        self._broken.setdefault(routine_at(module, line), set()).add(line)
 
     def _allows(self, module: Module, code: Code, line: int) -> bool:
         return self._options.allows(code, self._read(module.path), line)
@@ -44,7 +47,8 @@ class Problems:
             if uses := [(line, column) for line, column in positions if self._allows(module, code, line)]:
                 self.add(module, Finding(module.path, uses[0][0], uses[0][1] + 1, code, message))
             if code in NEEDS_EDITING:
-                self._routines.update(routine_at(module, line) for line, _ in uses)
+                for line, _ in uses:
+                    self._note_broken(module, line)
 
     def add_open_todos(self, module: Module) -> None:
         """Only its comments still tell what an earlier run found in code that it has changed since.
@@ -70,7 +74,11 @@ class Problems:
         """Whether the flow that is made at this line needs a missing name, or would yield other data."""
         if any(finding.code is Code.DATA_WOULD_DIFFER for finding in self.findings[module]):
             return True
-        return bool(self._routines) and not self._routines.isdisjoint(routines_of_flow(module, line))
+        if not self._broken or routines_round_flow(module, line).isdisjoint(self._broken):
+            return False
+        lines, called = pipeline_code(module, line)
+        own = self._broken.get(routine_at(module, line), ())
+        return not (lines.isdisjoint(own) and called.isdisjoint(self._broken))
 
     def with_comments(self, module: Module, old_text: str, new_text: str) -> str:
         """The new text, with a comment for each problem and none for those that are gone."""

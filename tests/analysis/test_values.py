@@ -188,3 +188,11 @@ def test_dataset_builder_is_followed_for_many_callers(tmp_path):
     trace = trace_of(tmp_path, builder + "numbers().make_one_shot_iterator()\n" * 8, keeps_graph=True)
     assert {dataset.op for iterator in trace.iterators for dataset in iterator.datasets} == {"range"}
     assert not any(frame.function.is_cut_short for frame in trace.frames if frame.function)
+
+
+def test_module_that_one_branch_loads_is_there_for_the_other(tmp_path):
+    builder = "import tensorflow as tf\ndef numbers():\n    return tf.data.Dataset.range(3)\n"
+    read = "    numbers().make_one_shot_iterator()\n"
+    code = f"from util import numbers\nif input():\n{read}else:\n{read}"
+    trace = trace_of(tmp_path, code, {"util.py": builder}, keeps_graph=True)
+    assert [dataset.op for iterator in trace.iterators[2:] for dataset in iterator.datasets] == ["range"] * 2

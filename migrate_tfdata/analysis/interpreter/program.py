@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Collection, Sequence
 
-from migrate_tfdata.analysis.focus import Focus, Routine
+from migrate_tfdata.analysis.focus import Focus, Routine, summary_of
 from migrate_tfdata.analysis.interpreter import calls, expressions, objects, statements
 from migrate_tfdata.analysis.machine import Machine, TooComplexError
 from migrate_tfdata.analysis.modules import Module, Modules
@@ -66,8 +66,11 @@ class _Interpreter(Machine):
             outer = (self.loops, self.tracings, self.stays_in, self.is_in_eager_scope)
             self.loops, self.tracings, self.is_in_eager_scope = (), [], False
             self.stays_in = self._limit_for((module, 0))
+            mark = self.state.mark()
             with self.inside(frame, frame.scope):
                 self.execute(module.syntax.tree.body)
+            # A module runs only once, so the other branches need what it defines too.
+            self.state.keep_new_keys(mark)
             self.loops, self.tracings, self.stays_in, self.is_in_eager_scope = outer
         return self._module_frames.get(module)
 
@@ -103,9 +106,7 @@ class _Interpreter(Machine):
         )
 
     def _is_mentioned(self, function: Function) -> bool:
-        module, line = function.routine
-        name = next(routine.name for routine in module.summary.routines if routine.line == line)
-        names = {name, function.name}
+        module, names = function.routine[0], {summary_of(function.routine).name, function.name}
         users = (user for user in (module, *self.modules.importers[module]) if user in self._members)
         return any(
             not names.isdisjoint(routine.mentions) for user in users for routine in user.summary.routines

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from migrate_tfdata.analysis.focus import Routine, routine_at
+from migrate_tfdata.analysis.focus import Routine, routine_at, summary_of
 from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.survey.focus import with_callers
 from migrate_tfdata.symbols import curated
@@ -26,8 +26,7 @@ def importers_of(module: Module) -> list[Module]:
 
 def _may_map_and_batch(routine: Routine) -> bool:
     """A queue has no `map` until it is translated."""
-    module, line = routine
-    mentions = next(one for one in module.summary.routines if one.line == line).mentions
+    module, mentions = routine[0], summary_of(routine).mentions
     has_queue = any(api.name in curated.BATCHERS for api, _ in module.tensorflow_uses)
     return not mentions.isdisjoint(_BATCHING) and (has_queue or not mentions.isdisjoint(_MAPPING))
 
