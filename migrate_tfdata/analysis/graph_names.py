@@ -17,7 +17,7 @@ def reads_graph_names(module: Module) -> bool:
     names = [api.name for api, _ in module.tensorflow_uses]
     if not names or any(keras_path(f"tensorflow.{name}") or name == "Module" for name in names):
         return False
-    if all(_OF_GRAPHS.isdisjoint(routine.mentions) for routine in module.summary.routines):
+    if not module.summary.mentions_any(_OF_GRAPHS):
         return False
     syntax = module.syntax
     made: dict[str, str] = {}

@@ -29,7 +29,7 @@ def keras_package(module: Module) -> str | None:
 
 def model_sources(module: Module) -> list[Module]:
     """The TF1 modules whose Keras objects it may use. They must all have one Keras, in one mode."""
-    calls_models = any(_MODEL_METHODS & routine.mentions for routine in module.summary.routines)
+    calls_models = module.summary.mentions_any(_MODEL_METHODS)
     if not module.imported or not (calls_models or own_keras_package(module)):
         return []
     imported = reachable([module], lambda one: one.imported)[1:]

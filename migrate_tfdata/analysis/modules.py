@@ -15,8 +15,9 @@ from migrate_tfdata.analysis.summary import Summary, Use, summarize
 from migrate_tfdata.files.source import Source, is_notebook, parse
 from migrate_tfdata.options import Options
 from migrate_tfdata.symbols.fates import BRIDGE_NAMES, SHIM, ApiName, api_name, is_model_name, keras_path
-from migrate_tfdata.symbols.models import EVENT_METHODS, MODEL_LIBRARIES
+from migrate_tfdata.symbols.models import EVENT_METHODS, KERAS_RUNS, MODEL_LIBRARIES
 from migrate_tfdata.symbols.table import lookup
+from migrate_tfdata.trees import parents_in
 
 _ESTIMATORS = (
     "Classifier",
@@ -54,13 +55,7 @@ class Syntax:
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        parents: dict[ast.AST, ast.AST] = {}
-        nodes: list[ast.AST] = [self.tree]
-        for node in nodes:
-            for child in ast.iter_child_nodes(node):
-                parents[child] = node
-                nodes.append(child)
-        return parents
+        return parents_in(self.tree)
 
     @cached_property
     def mentioned_names(self) -> set[str]:
@@ -124,23 +119,26 @@ class Module:
             or any(
                 keras_path(dotted) or dotted.startswith(MODEL_LIBRARIES) for dotted, _ in self.outside_uses
             )
-            or any(routine.mentions & EVENT_METHODS for routine in self.summary.routines)
+            or self.summary.mentions_any(EVENT_METHODS)
         )
+
+    @cached_property
+    def in_one_process(self) -> list[Module]:
+        """The modules that may be loaded along with it, and itself."""
+        scripts = reachable([self], lambda one: self.modules.importers[one])
+        return reachable(scripts, lambda one: one.imported)
 
     @cached_property
     def runs_beside_a_model(self) -> bool:
-        """It, or a module that may be loaded in the same process, has a model."""
-        scripts = reachable([self], lambda one: self.modules.importers[one])
-        return any(one.has_model for one in reachable(scripts, lambda one: one.imported))
+        return any(one.has_model for one in self.in_one_process)
 
     @cached_property
-    def runs_beside_a_graph_model(self) -> bool:
-        """The same, but for a model that only Keras builds and trains."""
-        scripts = reachable([self], lambda one: self.modules.importers[one])
-        members = reachable(scripts, lambda one: one.imported)
-        return any(is_model_name(api.name) and not keras_path(api.name) for one in members for api, _ in one.tensorflow_uses) or not any(
-            routine.mentions & {"evaluate", "fit", "predict"} for one in members for routine in one.summary.routines
-        )
+    def leaves_its_runs_to_keras(self) -> bool:
+        """Its process calls a method such as `fit`, and names no part of a model outside Keras."""
+        named = (api.name for one in self.in_one_process for api, _ in one.tensorflow_uses)
+        if any(is_model_name(name) and not keras_path(name) for name in named):
+            return False
+        return any(one.summary.mentions_any(KERAS_RUNS) for one in self.in_one_process)
 
     @property
     def is_imported_by_tensorflow_code(self) -> bool:

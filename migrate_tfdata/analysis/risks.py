@@ -1,10 +1,26 @@
-"""The ops that fail on some values, which building the graph did not notice."""
+"""The ops that must not run needlessly, since they can fail on some values or have effects.
+
+A TF1 run executed only the ops that it needed. Each tensor carries the risky ops behind it, so that a
+rewrite can tell whether it would add one to a run.
+"""
 
 import ast
 from dataclasses import replace
 
 from migrate_tfdata.analysis.trace import Frame
-from migrate_tfdata.analysis.values import Container, Effect, External, Risk, Tensor, Value, atoms, sources_of
+from migrate_tfdata.analysis.values import (
+    Container,
+    Effect,
+    External,
+    GraphState,
+    Risk,
+    Sources,
+    Tensor,
+    Value,
+    atoms,
+    join,
+    sources_of,
+)
 from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.fates import api_name, canonical
 from migrate_tfdata.symbols.ops import RANDOM
@@ -23,31 +39,44 @@ def can_fail(frame: Frame, node: ast.AST) -> bool:
     return any(op in _FAIL_ON_VALUES or op.startswith(_CHECKS) for op in _ops_called(frame, node))
 
 
+def with_own_risk(frame: Frame, op: ast.Call | ast.BinOp, result: Value) -> Value:
+    """The result of an op, marked with that op if it is risky and waits for a run."""
+    sources = sources_of(result)
+    # A model's ops stay in its graph, and a function of the project marks its own.
+    is_model = any(type(source) is GraphState for source in sources)
+    if not sources or is_model or op in frame.callees:
+        return result
+    risk = _risk_of(frame, op, sources)
+    return _marked(result, risk) if risk else result
+
+
+def _risk_of(frame: Frame, op: ast.Call | ast.BinOp, sources: Sources) -> Risk | None:
+    if _ops_called(frame, op) == ["reshape"]:
+        return Risk(op, needs_whole_batches=True)
+    has_effect = any(effect.site.node is op and effect.name not in RANDOM for effect in atoms(sources, Effect))
+    if has_effect or can_fail(frame, op):
+        return Risk(op)
+    operands = op.args if isinstance(op, ast.Call) else [op.left, op.right]
+    given = atoms(join(*(frame.values.get(operand, ()) for operand in operands)), Tensor)
+    # A short last batch does not fit a constant that was made for a whole one.
+    if any(tensor.rank and not tensor.sources for tensor in given):
+        return Risk(op, needs_whole_batches=True)
+    return None
+
+
 def _ops_called(frame: Frame, node: ast.AST) -> list[str]:
     functions = atoms(frame.values.get(node.func, ()), External) if isinstance(node, ast.Call) else []
     apis = filter(None, (api_name(function.dotted) for function in functions))
     return [canonical(api.name).rpartition(".")[2] for api in apis]
 
 
-def with_own_risk(frame: Frame, op: ast.Call | ast.BinOp, value: Value) -> Value:
-    """The result of an op that waits for a run, marked with that op if running it needlessly would show."""
-    sources = sources_of(value)
-    if not sources or op in frame.callees:
-        return value
-    operands = op.args if isinstance(op, ast.Call) else [op.left, op.right]
-    given = (tensor for operand in operands for tensor in atoms(frame.values.get(operand, ()), Tensor))
-    has_effect = any(one.site.node is op and one.name not in RANDOM for one in atoms(sources, Effect))
-    if has_effect or can_fail(frame, op):
-        return _marked(value, Risk(op, needs_whole_batches=_ops_called(frame, op) == ["reshape"]))
-    # A short last batch does not fit a constant that was made for a whole one.
-    has_constant = any(tensor.rank and not tensor.sources for tensor in given)
-    return _marked(value, Risk(op, needs_whole_batches=True)) if has_constant else value
+def _marked(result: Value, risk: Risk) -> Value:
+    """An op such as `split` gives a container of tensors."""
+    for parts in atoms(result, Container):
+        parts.items = {key: _with_risk(item, risk) for key, item in parts.items.items()}
+        parts.rest = _with_risk(parts.rest, risk)
+    return _with_risk(result, risk)
 
 
-def _marked(value: Value, risk: Risk) -> Value:
-    def marked(inner: Value) -> Value:
-        return tuple(replace(one, risks=one.risks | {risk}) if isinstance(one, Tensor) else one for one in inner)
-
-    for parts in atoms(value, Container):
-        parts.items, parts.rest = {key: marked(item) for key, item in parts.items.items()}, marked(parts.rest)
-    return marked(value)
+def _with_risk(value: Value, risk: Risk) -> Value:
+    return tuple(replace(one, risks=one.risks | {risk}) if isinstance(one, Tensor) else one for one in value)

@@ -6,7 +6,7 @@ A dotted name here is what an import statement spells, with leading dots where i
 
 import ast
 import builtins
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -88,6 +88,9 @@ class Summary:
     routines: list[RoutineSummary] = field(default_factory=list)
     """In order, starting with the module's own code."""
 
+    def mentions_any(self, names: Collection[str]) -> bool:
+        return any(not routine.mentions.isdisjoint(names) for routine in self.routines)
+
 
 def summarize(scopes: Scopes, text: str) -> Summary:
     summary = Summary(len(text), has_todos="TODO(migrate-tfdata)" in text)
@@ -121,7 +124,7 @@ def summarize(scopes: Scopes, text: str) -> Summary:
         for read in (read for read in scope.reads if read.call):
             _note_input_fn(summary, read)
     summary.routines = _routines(scopes)
-    if any(not routine.mentions.isdisjoint(LOADERS) for routine in summary.routines):
+    if summary.mentions_any(LOADERS):
         summary.loads = list(loads_in(scopes))
     return summary
 

@@ -64,8 +64,6 @@ class Frame:
     """Values that went where the analysis cannot follow."""
     looks: dict[ast.AST, Value] = field(default_factory=dict)
     """The tensors, datasets and iterators that are only printed, or asked for their type or length."""
-    static_reads: set[ast.AST] = field(default_factory=set)
-    """Expressions that only ask for an element's shape, type or keys."""
     handles_plumbing: bool = False
     """It, or a frame below it, makes or uses a session, an iterator, a placeholder or a graph."""
     handles_data: bool = False
@@ -173,8 +171,6 @@ class Run:
     """The iterators that it takes an element from, each with the starts that may have come last."""
     may_write: bool = False
     """The program may change a fetched array in place."""
-    times: Argument | None = None
-    """Set for `run_n`, which opens a session, runs this many times and gives a list of the results."""
 
 
 @dataclass

@@ -297,7 +297,6 @@ class Static(Atom):
     """What a tensor tells without being run."""
 
     kind: str
-    sources: Sources = frozenset()
     of_tensor: bool = True
 
 

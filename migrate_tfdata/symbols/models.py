@@ -31,6 +31,7 @@ TENSOR_METHODS = names("assign assign_add assign_sub get_shape items keys numpy 
 
 # What an event writer is asked where it stores more than the graph.
 EVENT_METHODS = names("add_event add_meta_graph add_run_metadata add_session_log add_summary get_logdir")
+KERAS_RUNS = names("evaluate fit predict")
 # Packages that make variables in the default graph.
 MODEL_LIBRARIES = ("sonnet.", "tensorflow_hub.", "tensorlayer.", "tensorpack.", "tf_slim.", "tflearn.")
 

@@ -3,7 +3,7 @@
 import pytest
 from tracing import escaped, fetched, possible_takes, trace_of
 
-from migrate_tfdata.analysis.values import Const, GraphState, Plumbing, atoms, sources_of
+from migrate_tfdata.analysis.values import GraphState, Plumbing, atoms, sources_of
 
 
 @pytest.mark.parametrize(
@@ -31,7 +31,7 @@ def test_run_n_is_a_repeated_run_in_a_session_of_its_own(tmp_path):
     trace = trace_of(tmp_path, "tf.contrib.learn.run_n({'b': b}, n=3)")
     (run,) = trace.runs
     assert possible_takes(trace) == "b"
-    assert run.times.value == (Const(3),)
+    assert run.site.loops
     assert run.sessions == (trace.sessions[1],)
 
 

@@ -72,3 +72,17 @@ def test_results_that_hide_their_inputs(tmp_path, code):
     trace = trace_run(tmp_path, code)
     assert may_read_any_input(trace)
     assert not certain_takes(trace)
+
+
+@pytest.mark.parametrize(
+    ("beside", "takes"),
+    [("", "a"), ("model.fit()", ""), ("model.fit(); tf.Variable(0)", "a")],
+)
+def test_unknown_code_may_build_on_an_element_unless_keras_does_the_runs(tmp_path, beside, takes):
+    trace = trace_of(tmp_path, f"from library import model\n{beside}\nsess.run(model(a))")
+    assert possible_takes(trace) == takes
+
+
+def test_a_bridged_iterator_may_take(tmp_path):
+    code = "from compat_shims import graph_iterator\nx, y = graph_iterator(data).get_next()\nsess.run(x + 1)"
+    assert may_read_any_input(trace_of(tmp_path, code))

@@ -37,6 +37,7 @@ from migrate_tfdata.analysis.values import (
     leaves,
 )
 from migrate_tfdata.symbols.fates import api_name, keras_path
+from migrate_tfdata.symbols.models import KERAS_RUNS
 
 _DEEPEST_CALL = 24
 # Following plain Python code through every chain of calls would take exponential time.
@@ -96,7 +97,7 @@ def _call_method(machine: Machine, node: ast.AST, method: Method, arguments: Arg
         value := array_members.call_method(machine, node, method.receiver, method.name, arguments)
     ):
         return value
-    is_model_call = method.name in ("evaluate", "fit", "predict") and isinstance(method.receiver, Opaque)
+    is_model_call = method.name in KERAS_RUNS and isinstance(method.receiver, Opaque)
     if is_model_call and isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
         machine.allocate((node, "model"), lambda: machine.trace.model_calls.append(machine.site(node)))
     value = api.call_method(machine, node, method.receiver, method.name, arguments)

@@ -229,7 +229,6 @@ def _call_method(machine: Machine, node: ast.AST, owner: Container, name: str, a
             put(machine, owner, key_value, given[1])
         return join(_container_item(machine, node, owner, key_value), *given[1:])
     elif name == "keys":
-        tensors.note_static_read(machine, node, (owner,))
         return (machine.container(node, "iterable", rest=join(tuple(owner.items), owner.keys)),)
     elif name == "values":
         return (machine.container(node, "iterable", rest=owner.members()),)

@@ -3,7 +3,6 @@
 import ast
 import builtins
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 from migrate_tfdata.analysis.arrays import arithmetic
@@ -27,7 +26,6 @@ from migrate_tfdata.analysis.values import (
     Container,
     External,
     Function,
-    GraphState,
     Opaque,
     Static,
     Tensor,
@@ -38,7 +36,6 @@ from migrate_tfdata.analysis.values import (
     leaves,
     numpy_values,
     only,
-    sources_of,
 )
 from migrate_tfdata.files.notebook import SHOW
 
@@ -48,14 +45,9 @@ _PLAIN_DECORATORS = frozenset(["abstractmethod", "classmethod", "eager", "proper
 def evaluate(machine: Machine, node: ast.expr) -> Value:
     machine.tick()
     value = _HANDLERS.get(type(node), _unknown)(machine, node)
-    if isinstance(node, (ast.Call, ast.BinOp)) and not machine.in_dataset and not _is_model(value):
+    if isinstance(node, (ast.Call, ast.BinOp)) and not machine.in_dataset:
         value = with_own_risk(machine.frame, node, value)
     return _record(machine, node, value)
-
-
-def _is_model(value: Value) -> bool:
-    """A model's ops stay in its graph, which runs only those that it needs."""
-    return any(type(source) is GraphState for source in sources_of(value))
 
 
 def _record(machine: Machine, node: ast.expr, value: Value) -> Value:
@@ -257,9 +249,6 @@ def _operation(machine: Machine, node: ast.BinOp | ast.UnaryOp | ast.Compare) ->
             # None of these was an op in TF1.
             if NONE in operands:
                 tensors.note_unknown_size_test(machine, node, join(*operands))
-            sources = sources_of(tuple(atoms(join(*operands), Static)))
-            if sources:
-                return (Static("other", sources),)
             is_equality = isinstance(node.ops[0], (ast.Eq, ast.NotEq))
             return arithmetic.equality_result(machine, node, operands) if is_equality else NUMBER
         return combine(machine, node, node.ops[0], operands)
@@ -288,10 +277,8 @@ def combine(machine: Machine, node: ast.AST, operator: ast.AST, operands: list[V
         members = join(*(containers.members(machine, node, (atom,)) for atom in lists))
         others = [atom for atom in everything if isinstance(operator, ast.Add) and atom not in lists]
         return (machine.container(node, lists[0].kind, rest=join(members, UNKNOWN if others else ())),)
-    if dimensions := [one for one in atoms(everything, Static) if one.kind == "dimension" and one.of_tensor]:
-        return (replace(dimensions[0], sources=sources_of(everything)),)
-    if sources := sources_of(everything):
-        return (Static("other", sources),)
+    if Static("dimension") in everything:
+        return (Static("dimension"),)
     if numpy_values(everything) and not any(map(is_text, operands)):
         return arithmetic.operator_result(machine, node, operator, operands)
     if all(map(is_number, operands)):

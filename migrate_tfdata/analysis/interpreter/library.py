@@ -77,23 +77,20 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
             look_at(machine, node, arguments.first())
         asked = atoms(arguments.first(), Dataset) if leaf == "len" else []
         machine.trace.length_questions += [(machine.site(node), last) for last in asked]
-        if leaf == "len" and tensors.note_static_read(machine, node, arguments.first()):
-            return NUMBER
-        if read := sources_of(join(*arguments.values())):
-            return (Static("other", read),)
         return (leaf == "round" and arithmetic.rounded(machine, node, arguments)) or NUMBER
     if dotted.startswith("numpy.") or dotted == "random.shuffle":
         if "random" in dotted or leaf.startswith(("load", "save", "fromfile", "genfromtxt")):
             machine.note_effect(node)
-        return _static_sources(machine, node, arguments) or functions.call(machine, node, dotted, arguments)
+        _hand_over(machine, node, arguments)
+        return functions.call(machine, node, dotted, arguments)
     if dotted in _ARITHMETIC and (results := arithmetic.builtin_result(machine, node, leaf, arguments)):
         return results
     if dotted.startswith(_PURE_MODULES) or (dotted.startswith("builtins.") and leaf.endswith(_ERRORS)):
-        return _static_sources(machine, node, arguments) or _pure(machine, node, arguments)
+        return _pure(machine, node, arguments)
     if dotted.startswith("compat_shims.") and leaf in _FILE_READERS:
         return datasets.read_file(machine, node, leaf.startswith("keyed") or "keyed" in arguments.keywords)
     if dotted == "compat_shims.graph_iterator":
-        return machine.graph_state(node)
+        return machine.graph_state(node, may_read_inputs=True)
     if dotted.startswith(_TENSORFLOW_LIBRARIES) and not is_library_helper(dotted):
         machine.note_op(node)
     if dotted == "builtins.open":
@@ -108,12 +105,10 @@ def note_file_use(machine: Machine, node: ast.AST, arguments: Arguments) -> None
         machine.trace.file_writes.append((machine.site(node), arguments.first()))
 
 
-def _static_sources(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+def _hand_over(machine: Machine, node: ast.AST, arguments: Arguments) -> None:
     """Plain code can work on a tensor's shape, but not on the tensor."""
     given = tuple(leaves(join(*arguments.values())))
     machine.escape(node, tuple(atom for atom in given if not isinstance(atom, (Static, Fetched))))
-    read = sources_of(tuple(atoms(given, Static)))
-    return (Static("other", read),) if read else ()
 
 
 def _pure(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -130,7 +125,7 @@ def call_unknown(machine: Machine, node: ast.AST, arguments: Arguments, origin: 
 def _possible_tensor(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     """Unknown code that is given an element, such as a Keras layer, may build on it."""
     given = tuple(atoms(leaves(join(*arguments.values())), Tensor))
-    if not (machine.frame.module.runs_beside_a_graph_model and any(map(is_take, sources_of(given)))):
+    if not any(map(is_take, sources_of(given))) or machine.frame.module.leaves_its_runs_to_keras:
         return ()
     state = machine.graph_state(node, may_read_inputs=True)
     return (tensors.uncertain(tensors.derived([given, state], Form.UNKNOWN)),)
@@ -147,7 +142,8 @@ def call_method(machine: Machine, node: ast.AST, method: Method, arguments: Argu
         return printing.as_text(machine, node, [containers.members(machine, node, arguments.first())])
     if isinstance(receiver, Instance) and name.startswith("assert"):
         machine.note_effect(node)
-        return _static_sources(machine, node, arguments) or NONE
+        _hand_over(machine, node, arguments)
+        return NONE
     if name in containers.CHANGING_METHODS:
         machine.change(node, receiver)
     if name == "shuffle":
@@ -174,8 +170,6 @@ def _collection(kind: str, keeps_order: bool = True) -> Model:
         members = containers.members(machine, node, source)
         if "key" in arguments.keywords:
             machine.call(node, arguments.keywords["key"].value, Arguments.of(members))
-        if all(isinstance(atom, Container) and atom.kind == "dict" for atom in source):
-            tensors.note_static_read(machine, node, source)
         items = containers.exact_items(source) if keeps_order and kind != "iterable" else None
         return (
             machine.container(node, kind, rest=members)
@@ -263,7 +257,8 @@ def _on_any_values(machine: Machine, node: ast.AST, arguments: Arguments) -> Val
     given = tuple(leaves(join(*arguments.values())))
     if atoms(given, Tensor):
         return tensors.operator_result(ast.Add(), [given])
-    return _static_sources(machine, node, arguments) or machine.opaque(node)
+    _hand_over(machine, node, arguments)
+    return machine.opaque(node)
 
 
 def _sum(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -298,7 +293,8 @@ def _drawn(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
 
 
 def _range(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
-    return (machine.container(node, "iterable", rest=_static_sources(machine, node, arguments) or NUMBER),)
+    _hand_over(machine, node, arguments)
+    return (machine.container(node, "iterable", rest=NUMBER),)
 
 
 def _named_tuple(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -360,7 +356,7 @@ def _copy(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     original = only(arguments.first(), Container)
     if original and original.kind in ("dict", "list"):
         return containers.call_method(machine, node, original, "copy", Arguments())
-    return _static_sources(machine, node, arguments) or _pure(machine, node, arguments)
+    return _pure(machine, node, arguments)
 
 
 def _super(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:

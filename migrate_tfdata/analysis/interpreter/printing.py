@@ -13,7 +13,6 @@ from migrate_tfdata.analysis.values import (
     atoms,
     join,
     leaves,
-    sources_of,
 )
 
 
@@ -25,5 +24,4 @@ def as_text(machine: Machine, node: ast.AST, parts: list[Value]) -> Value:
         machine.trace.scalar_prints.append(machine.site(node))
     shown = tuple(atom for atom in leaves(everything) if not isinstance(atom, (Fetched, Static)))
     machine.escape(node, look_at(machine, node, shown))
-    sources = sources_of(tuple(atoms(leaves(everything), Static)))
-    return (Static("other", sources),) if sources else TEXT
+    return TEXT

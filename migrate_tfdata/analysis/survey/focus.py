@@ -47,7 +47,7 @@ def _focus(program: list[Module], shimmed: Collection[Module], follows_runs: boo
     callers = with_callers(program, list(seeds))
     focus.followed, focus.has_all_callers = callers or set(seeds), callers is not None
     if not focus.has_all_callers:
-        focus.shallow = {one for one in focus.shallow if _mentions_any(one[0], _NEEDS_CHECKING)}
+        focus.shallow = {one for one in focus.shallow if one[0].summary.mentions_any(_NEEDS_CHECKING)}
     focus.shallow -= focus.followed
     building = (
         one for module in shimmed for one in (*_naming(module, _is_data), *_mentioning(module, _STAGES))
@@ -99,10 +99,6 @@ def _naming(module: Module, is_wanted: Callable[[str], bool]) -> Iterator[Routin
 
 def _mentioning(module: Module, names: Collection[str]) -> Iterator[Routine]:
     return ((module, one.line) for one in module.summary.routines if not one.mentions.isdisjoint(names))
-
-
-def _mentions_any(module: Module, names: Collection[str]) -> bool:
-    return any(_mentioning(module, names))
 
 
 def _calling_tf2(module: Module) -> list[Routine]:

@@ -15,6 +15,7 @@ from migrate_tfdata.symbols.fates import (
     api_name,
     is_absl,
     is_graph_bound,
+    is_graph_free,
     is_private,
     keras_path,
     verdict,
@@ -28,6 +29,7 @@ class Kind(Enum):
     """The reason, and what would remove it."""
 
     MODEL = ("needs a graph", "port the model to Keras or to eager code")
+    SHIM_ONLY = ("is not in TensorFlow 2", "replace it with code of your own")
     QUEUE = ("belongs to a queue that is built by hand", "read the data with tf.data")
     KERAS = ("is Keras in graph mode", "use models and `tf.GradientTape` in its place")
     PRIVATE = ("is private to TensorFlow", "use the public name")
@@ -115,7 +117,7 @@ def _kind(api: ApiName, dialect: Dialect) -> Kind | None:
     is_tf1 = dialect is Dialect.TF1 if api.version is None else api.version == 1 and dialect.builds_graphs
     if fate is Fate.GONE:
         if provides(api.name) and dialect.builds_graphs:
-            return Kind.MODEL
+            return Kind.SHIM_ONLY if is_graph_free(api.name) else Kind.MODEL
         # Later releases of TensorFlow have names that the table does not.
         return Kind.GONE if is_tf1 or first in ("contrib", "estimator", "examples") else None
     if not is_tf1 or fate not in (Fate.GRAPH, Fate.QUEUE):

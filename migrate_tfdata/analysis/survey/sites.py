@@ -92,4 +92,4 @@ def _may_differ(api: ApiName) -> bool:
 
 
 def trains(modules: Iterable[Module]) -> bool:
-    return any(not routine.mentions.isdisjoint(UPDATES) for module in modules for routine in module.summary.routines)
+    return any(module.summary.mentions_any(UPDATES) for module in modules)

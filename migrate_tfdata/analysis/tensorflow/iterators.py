@@ -126,7 +126,6 @@ def attribute(machine: Machine, node: ast.AST, owner: DataIterator, name: str) -
         machine.note_plumbing()
         return (machine.allocate((node, owner), lambda: Initializer(owner)),)
     if name in STRUCTURE_ATTRIBUTES:
-        machine.frame.static_reads.add(node)
         return machine.opaque(node, "tensorflow.structure")
     return ()
 

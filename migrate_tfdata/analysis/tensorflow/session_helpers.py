@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from migrate_tfdata.analysis.machine import DEFAULT_SESSION, Machine
 from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow import models, sessions
-from migrate_tfdata.analysis.trace import Run
 from migrate_tfdata.analysis.values import (
     NONE,
     NUMBER,
@@ -52,9 +51,6 @@ def _run_n(machine: Machine, node: ast.AST, named: dict[str, Argument]) -> Value
     with machine.looping(node):
         fetches = named.get("output_dict", Argument(()))
         fetched = sessions.run(machine, node, (session,), fetches, named.get("feed_dict"))
-    run = machine.frame.allocations[node, Run]
-    assert isinstance(run, Run)
-    run.times = named.get("n", Argument((Const(1),)))
     return (machine.container((node, "results"), "list", rest=fetched),)
 
 

@@ -100,46 +100,34 @@ def item(owner: Tensor, key: Value) -> Value:
 def static_item(owner: Static, key: Value) -> Value:
     is_slice = any(atom.kind == "slice" for atom in atoms(key, Container))
     kind = "other" if owner.kind != "shape" else "shape" if is_slice else "dimension"
-    return (Static(kind, owner.sources | sources_of(key), owner.of_tensor),)
-
-
-def note_static_read(machine: Machine, node: ast.AST, value: Value) -> bool:
-    """Note a question about an element that its spec can answer, and say whether this is one."""
-    found = list(leaves(value))
-    if found and all(isinstance(atom, Tensor) and isinstance(atom.origin, Pull) for atom in found):
-        machine.frame.static_reads.add(node)
-        return True
-    return False
+    return (Static(kind, owner.of_tensor),)
 
 
 def note_unknown_size_test(machine: Machine, node: ast.AST, value: Value) -> None:
     """A function that is called again at each step sees the step's own sizes, none of which is unknown."""
-    given = join(*(argument.value for argument in machine.frame.arguments.values()))
-    is_size = any(one.of_tensor and (one.sources or sources_of(given)) for one in atoms(value, Static))
-    if is_size and not machine.in_dataset:
+    if machine.in_dataset or not any(size.of_tensor for size in atoms(value, Static)):
+        return
+    frame = machine.frame
+    given = [argument.value for argument in frame.arguments.values()]
+    captured = [frame.values.get(read, ()) for read in frame.captured] if frame.function else []
+    if sources_of(join(*given, *captured)):
         machine.doubt(node, "it asks whether a size is unknown, which no size of an eager tensor is")
-
-
-def _static(machine: Machine, node: ast.AST, owner: Atom, kind: str) -> Value:
-    if not isinstance(owner, Tensor):
-        return (Static(kind, of_tensor=False),)
-    return (Static(kind, frozenset() if note_static_read(machine, node, (owner,)) else owner.sources),)
 
 
 def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
     if isinstance(owner, Static):
         if name in ("as_list", "is_compatible_with", "is_fully_defined", "num_elements"):
             return ()
-        return (Static("other", owner.sources, owner.of_tensor),)
+        return (Static("other", owner.of_tensor),)
     if name == "shape" and isinstance(owner, (Tensor, Opaque)):
-        return _static(machine, node, owner, "shape")
+        return (Static("shape", of_tensor=isinstance(owner, Tensor)),)
     if not isinstance(owner, Tensor):
         return ()
     parent = machine.frame.module.syntax.parents.get(node)
     if isinstance(parent, ast.Call) and parent.func is node:
         return ()
     if name == "dtype":
-        return _static(machine, node, owner, "other")
+        return (Static("other"),)
     if name in ("name", "op", "graph", "device", "consumers"):
         if machine.frame.module.dialect.builds_graphs and not machine.in_dataset:
             machine.doubt(node, f"it reads `.{name}` of a tensor, which only tensors in a graph have")
@@ -151,11 +139,9 @@ def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
 
 def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, arguments: Arguments) -> Value:
     if isinstance(owner, Static):
-        return (Static("other", owner.sources),)
+        return (Static("other"),)
     if name == "get_shape":
-        return tuple(
-            replace(atom, of_tensor=True) for atom in atoms(_static(machine, node, owner, "shape"), Static)
-        )
+        return (Static("shape"),)
     assert isinstance(owner, Tensor)
     if name in ("assign", "assign_add", "assign_sub"):
         return (derived([(owner,), *arguments.values()], Form.UNKNOWN, owner.dtype, owner.rank),)
@@ -163,9 +149,7 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
         redefine(machine, node, join(*arguments.values()) if name == "update" else ())
         if name != "pop":
             return NONE
-    if name == "numpy":
-        return machine.opaque(node)
-    if name == "keys" and note_static_read(machine, node, (owner,)):
+    if name == "numpy" or (name == "keys" and isinstance(owner.origin, Pull)):
         return machine.opaque(node)
     part = derived([(owner,), *arguments.values()], Form.UNKNOWN)
     if name == "items":
