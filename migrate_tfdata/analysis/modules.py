@@ -17,7 +17,6 @@ from migrate_tfdata.options import Options
 from migrate_tfdata.symbols.fates import BRIDGE_NAMES, SHIM, ApiName, api_name, is_model_name, keras_path
 from migrate_tfdata.symbols.models import EVENT_METHODS, KERAS_RUNS, MODEL_LIBRARIES
 from migrate_tfdata.symbols.table import lookup
-from migrate_tfdata.trees import parents_in
 
 _ESTIMATORS = (
     "Classifier",
@@ -55,7 +54,7 @@ class Syntax:
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        return parents_in(self.tree)
+        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
 
     @cached_property
     def mentioned_names(self) -> set[str]:

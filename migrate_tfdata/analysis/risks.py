@@ -53,7 +53,9 @@ def with_own_risk(frame: Frame, op: ast.Call | ast.BinOp, result: Value) -> Valu
 def _risk_of(frame: Frame, op: ast.Call | ast.BinOp, sources: Sources) -> Risk | None:
     if _ops_called(frame, op) == ["reshape"]:
         return Risk(op, needs_whole_batches=True)
-    has_effect = any(effect.site.node is op and effect.name not in RANDOM for effect in atoms(sources, Effect))
+    has_effect = any(
+        effect.site.node is op and effect.name not in RANDOM for effect in atoms(sources, Effect)
+    )
     if has_effect or can_fail(frame, op):
         return Risk(op)
     operands = op.args if isinstance(op, ast.Call) else [op.left, op.right]

@@ -52,9 +52,15 @@ class Proposal:
     stages: dict[Position, Stages] = field(default_factory=dict)
 
 
-def propose(program: list[Module], targets: Collection[Module], demoted: dict[Module, Cause]) -> dict[Module, Proposal]:
+def propose(
+    program: list[Module], targets: Collection[Module], demoted: dict[Module, Cause]
+) -> dict[Module, Proposal]:
     """The `demoted` modules go on the shim as they are."""
-    libraries, causes, imported = LibraryRules(program), known_causes(program, targets), graph_neighbours(program)
+    libraries, causes, imported = (
+        LibraryRules(program),
+        known_causes(program, targets),
+        graph_neighbours(program),
+    )
     causes.unbridgeable.update(demoted)
     focus = focus_on_data(program, spread_causes(imported, causes.all))
     if not focus.has_all_callers:
@@ -75,12 +81,16 @@ def propose(program: list[Module], targets: Collection[Module], demoted: dict[Mo
         module.forget_syntax()
     for module in [module for module in changing if module not in proposals]:
         cause, proposal = shimmed.get(module), ready.get(module)
-        proposals[module] = replace(proposal, cause=cause) if proposal else _unfollowed(module, cause, libraries)
+        proposals[module] = (
+            replace(proposal, cause=cause) if proposal else _unfollowed(module, cause, libraries)
+        )
         module.forget_syntax()
     return proposals
 
 
-def _followed(program: list[Module], trace: Trace, causes: Causes, libraries: LibraryRules) -> dict[Module, Proposal]:
+def _followed(
+    program: list[Module], trace: Trace, causes: Causes, libraries: LibraryRules
+) -> dict[Module, Proposal]:
     plan = decide(program, trace, causes, libraries)
     stages = dataset_stages(trace, plan.drafts) | queue_stages(trace)
     loops = write_plan(plan)
@@ -96,7 +106,9 @@ def _followed(program: list[Module], trace: Trace, causes: Causes, libraries: Li
     return proposals
 
 
-def _proposal(draft: Draft, cause: Cause | None, refusals: list[RefusalError], loops: list[LoopEdit]) -> Proposal:
+def _proposal(
+    draft: Draft, cause: Cause | None, refusals: list[RefusalError], loops: list[LoopEdit]
+) -> Proposal:
     if draft.needs_shim:
         import_the_shim(draft)
     refusals = [*refusals, *(one for one in switched_off(draft) if one.needs_person)]
@@ -117,7 +129,9 @@ def _unfollowed(module: Module, cause: Cause | None, libraries: LibraryRules) ->
         cause = Cause.of(group.obstacles[0])
     draft = Draft(module)
     draft.needs_shim = True
-    return _proposal(draft, cause, [*libraries.rewrite(draft), *keep_behaviour(Trace(), {module: draft}, [], set())], [])
+    return _proposal(
+        draft, cause, [*libraries.rewrite(draft), *keep_behaviour(Trace(), {module: draft}, [], set())], []
+    )
 
 
 def _in_worker(libraries: LibraryRules, shimmed: dict[Module, Cause], module: Module) -> Proposal | None:

@@ -31,7 +31,7 @@ MODELS = {
 @pytest.mark.parametrize("is_in_function", [False, True])
 @pytest.mark.parametrize("name", [*PIPELINES, *MODELS])
 def test_only_the_pipeline_counts(tmp_path, name, is_in_function):
-    code = (PIPELINES | MODELS)[name] + "print(tf.Session().run(x))\n"
+    code = (PIPELINES | MODELS)[name] + "sess = tf.Session()\nprint(sess.run(x))\n"
     script = tmp_path / "main.py"
     script.write_text(HEAD + (f"def main():\n{indent(code, '    ')}main()\n" if is_in_function else code))
     summary = migrate_and_summarize(script)

@@ -36,9 +36,7 @@ def interpret(modules: Modules, members: Sequence[Module], focus: Focus) -> Trac
 
 
 class _Interpreter(Machine):
-    def __init__(
-        self, modules: Modules, members: Collection[Module], focus: Focus
-    ) -> None:
+    def __init__(self, modules: Modules, members: Collection[Module], focus: Focus) -> None:
         super().__init__(modules, focus)
         self._members = members
         self.has_model = any(module.has_model for module in members)

@@ -35,7 +35,10 @@ def _focus(program: list[Module], shimmed: Collection[Module], follows_runs: boo
             seeds += [*_naming(module, _FLOW_NAMES.__contains__), *_mentioning(module, _FLOW_METHODS)]
             seeds += _calling_tf2(module)
             if follows_runs:
-                seeds += [*_naming(module, curated.SESSIONS.__contains__), *_mentioning(module, {"run", *UPDATES})]
+                seeds += [
+                    *_naming(module, curated.SESSIONS.__contains__),
+                    *_mentioning(module, {"run", *UPDATES}),
+                ]
             focus.shallow.update(_mentioning(module, _RUN_METHODS), _naming(module, _may_fix_an_order))
             focus.models.update(_naming(module, is_graph_bound))
         elif may_need_changes(module) or (module.dialect.builds_graphs and _imports_ops(module)):

@@ -55,7 +55,9 @@ def bridged_sites(module: Module) -> list[Position]:
 
 
 def looped_sites(module: Module) -> list[Position]:
-    uses = (use for dotted, use in module.outside_uses if dotted in ("compat_shims.Feeder", "compat_shims.inputs"))
+    uses = (
+        use for dotted, use in module.outside_uses if dotted in ("compat_shims.Feeder", "compat_shims.inputs")
+    )
     return [position for use in uses for position in use.positions]
 
 

@@ -169,11 +169,7 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
         return plumbing(machine, node, "idle")
     if isinstance(owner, Session) and name == "should_stop":
         return NUMBER
-    if (
-        isinstance(owner, Instance)
-        and _is_test_case(owner)
-        and machine.frame.module.dialect.builds_graphs
-    ):
+    if isinstance(owner, Instance) and _is_test_case(owner) and machine.frame.module.dialect.builds_graphs:
         return _call_test_method(machine, node, owner, name, arguments)
     # A supervisor's session is only known as something that the graph gave.
     is_managed = isinstance(owner, Tensor) and atoms(owner.sources, GraphState) and arguments.positional

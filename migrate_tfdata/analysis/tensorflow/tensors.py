@@ -92,7 +92,9 @@ def item(owner: Tensor, key: Value) -> Value:
         is_field = all(isinstance(atom, Const) and isinstance(atom.value, str) for atom in key)
         rank = None if is_field or owner.rank is None else rank_after_index(owner.rank, key)
         origin = owner.origin if is_field else None
-        return (Tensor(Form.UNKNOWN, owner.dtype, rank, owner.sources, owner.certain, origin, risks=owner.risks),)
+        return (
+            Tensor(Form.UNKNOWN, owner.dtype, rank, owner.sources, owner.certain, origin, risks=owner.risks),
+        )
     form = Form.DENSE if owner.form is Form.DENSE else Form.UNKNOWN
     return (derived([(owner,), key], form, owner.dtype, rank_after_index(owner.rank, key)),)
 
