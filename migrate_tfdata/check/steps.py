@@ -44,9 +44,8 @@ class Step:
     @cached_property
     def words(self) -> frozenset[str]:
         """The names and literals in it."""
-        constants = (repr(node.value) for node in self.nodes if isinstance(node, ast.Constant))
         parameters = (node.arg for node in self.nodes if isinstance(node, ast.arg))
-        return frozenset([*map(last_name, self.nodes), *constants, *parameters]) - {""}
+        return frozenset([*map(word_of, self.nodes), *parameters]) - {""}
 
     @cached_property
     def function(self) -> ast.FunctionDef | ast.AsyncFunctionDef | None:
@@ -79,6 +78,11 @@ class Step:
         for child in self.children:
             yield child
             yield from child.below()
+
+
+def word_of(node: ast.AST) -> str:
+    """A literal, or the last part of a name."""
+    return repr(node.value) if isinstance(node, ast.Constant) else last_name(node)
 
 
 def steps_of(path: Path, tree: ast.Module) -> list[Step]:

@@ -16,6 +16,7 @@ CHANGE_CONTAINERS = frozenset(["add", "append", "extend", "insert", "setdefault"
 GIVE_PLAIN_VALUES = frozenset(
     ["as_list", "eval", "evaluate", "fit", "float", "format", "int", "len", "numpy", "predict", "run", "str"]
 )
+_Test = Callable[[ast.AST], bool]
 
 
 class Variable(NamedTuple):
@@ -94,8 +95,9 @@ class Variables:
 
 
 class Results:
-    def __init__(self, variables: Variables, is_source: Callable[[ast.AST], bool]) -> None:
-        self._variables, self._is_source = variables, is_source
+    def __init__(self, variables: Variables, is_source: _Test, is_other: _Test | None = None) -> None:
+        """`is_other` tells the expressions that hold no such result, whatever they are made of."""
+        self._variables, self._is_source, self._is_other = variables, is_source, is_other
         self.holders: set[Variable] = set()
         feeds: dict[Variable, list[Variable]] = {}
         pending: list[Variable] = []
@@ -119,6 +121,8 @@ class Results:
             node = stack.pop()
             if self._is_source(node):
                 yield None
+            elif self._is_other and self._is_other(node):
+                continue
             elif isinstance(node, ast.Call) and last_name(node.func) in GIVE_PLAIN_VALUES:
                 # A fetched handle is still part of the iterator.
                 fetched = (inner for part in (node.func, *node.args[:1]) for inner in walk(part))

@@ -130,7 +130,10 @@ def operation(side: Side, node: ast.AST) -> str | None:
         is_end = last_name(node.func) == "suppress" and all(
             side.real_name(kind) in _ENDS for kind in node.args
         )
-        return HANDLE_THE_END if is_end else f"call {side.name_in_tf2(node.func)}"
+        name = side.name_in_tf2(node.func)
+        if name == "run" and node.func in side.outside_names:
+            return "call a library's run"  # Such as `tf.app.run`, for which no run of a model can stand.
+        return HANDLE_THE_END if is_end else f"call {name}"
     if isinstance(node, ast.BinOp):
         return f"compute {type(node.op).__name__}"
     return "yield" if isinstance(node, (ast.Yield, ast.YieldFrom)) else None

@@ -157,7 +157,15 @@ class Duties:
         if not (isinstance(step.node, ast.Return) and step.function):
             return False
         is_graph_value = any(self._plumbing.graph_values.may_be_in(step, part) for part in step.header)
-        name = step.function.name
+        name, value = step.function.name, step.node.value
+        is_last = step.node is step.function.body[-1]
+        if (
+            is_last
+            and isinstance(value, ast.Call)
+            and last_name(value.func) == "run"
+            and self._runs.starts_a_pass(step, value)
+        ):
+            return True  # The run of an initializer gave None.
         return self._plumbing.has_vanished(name) or (is_graph_value and self._rewrite.is_result_unused(name))
 
     def _operations(self, step: Step, effects_only: bool) -> Iterator[str]:

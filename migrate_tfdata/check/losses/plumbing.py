@@ -45,9 +45,15 @@ class Plumbing:
 
     @cached_property
     def starts(self) -> Results:
-        return Results(
-            self._old.variables, lambda node: last_name(node) in ("initializer", "make_initializer")
-        )
+        def is_source(node: ast.AST) -> bool:
+            return last_name(node) in ("initializer", "make_initializer")
+
+        def is_other_entry(node: ast.AST) -> bool:
+            """One dict may hold an initializer among all the other ops."""
+            is_entry = isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant)
+            return is_entry and "init" not in ast.unparse(node)
+
+        return Results(self._old.variables, is_source, is_other_entry)
 
     @cached_property
     def handles(self) -> Results:

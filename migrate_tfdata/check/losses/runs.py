@@ -8,7 +8,7 @@ from pathlib import Path
 from migrate_tfdata.check.losses.plumbing import Plumbing
 from migrate_tfdata.check.losses.rewrite import Rewrite, Side
 from migrate_tfdata.check.scopes import last_name
-from migrate_tfdata.check.steps import Step
+from migrate_tfdata.check.steps import Step, word_of
 from migrate_tfdata.check.values import Variable
 from migrate_tfdata.trees import walk
 
@@ -38,7 +38,7 @@ def givings(side: Side, step: Step, code: list[ast.expr]) -> Iterator[str]:
     """A deed for each name and literal among the operands."""
     library = side.version.library_nodes(step.path)
     for node in (node for operand in code for node in walk(operand) if node not in library):
-        word = repr(node.value) if isinstance(node, ast.Constant) else last_name(node)
+        word = word_of(node)
         if word and word not in side.sessions:
             yield f"run with {word}"
 

@@ -2,8 +2,9 @@
 
 import ast
 from collections import Counter, OrderedDict
-from collections.abc import Collection, Iterator
-from itertools import islice, product
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import cache, partial
+from itertools import dropwhile, islice, product
 from pathlib import Path
 
 from migrate_tfdata.check.flaw import Flaw, Loss
@@ -15,18 +16,17 @@ from migrate_tfdata.check.losses.plumbing import Plumbing
 from migrate_tfdata.check.losses.plumbing_names import DATASET_METHODS, SESSIONS
 from migrate_tfdata.check.losses.rewrite import Rewrite, Side
 from migrate_tfdata.check.scopes import FUNCTIONS, last_name
-from migrate_tfdata.check.steps import Step
+from migrate_tfdata.check.steps import Step, word_of
 from migrate_tfdata.trees import walk
 
 # New code is full of these, so they say nothing about what became of another call.
 _NEW_PLUMBING = frozenset(
     """Feeder Model apply as_numpy_iterator batches eager fed fresh get_next graph_iterator inputs iter list
-    map_structure next numpy step to_numpy traced tuple zip""".split()  # noqa: SIM905
+    map_structure next numpy run step to_numpy traced tuple zip""".split()  # noqa: SIM905
 )
 # The graph needs these, whatever the pipeline is given.
 _OF_THE_GRAPH = SESSIONS | {"set_random_seed"}
 _LONGEST_QUOTE = 60
-# Both texts are read from the top, so the right step is among the first that are left.
 _MOST_OFFERS = 32
 _Place = tuple[Path, str] | None
 """A routine of a file, or None for the whole program."""
@@ -98,7 +98,7 @@ class _Ledger:
     """The deeds of the new steps. Each meets one duty, so that no loss can hide behind another."""
 
     def __init__(self, side: Side, steps: list[Step]) -> None:
-        self._side = side
+        self._side, self._own_words = side, cache(_own_words)
         self._unused = {step: Counter(deeds_of(side, step)) for step in steps}
         self._doers: dict[_Place, dict[str, OrderedDict[Step, None]]] = {}
         for step, deeds in self._unused.items():
@@ -110,8 +110,8 @@ class _Ledger:
 
     def take(self, old: Step, duty: str, has_moved: bool) -> bool:
         doers = self._deeds_near(old, has_moved).get(duty, ())
-        fitting = (new for new in doers if duty != "if" or old.words & new.words)
-        best = max(islice(fitting, _MOST_OFFERS), key=lambda new: _likeness(old, new), default=None)
+        fitting = _first_fitting(doers, lambda new: duty != "if" or bool(old.words & new.words))
+        best = max(fitting, key=lambda new: _likeness(old, new), default=None)
         if best:
             self._use(best, duty)
         return best is not None
@@ -128,14 +128,18 @@ class _Ledger:
         for deed, doers in self._deeds_near(old, has_moved).items():
             kind, _, name = deed.partition(" ")
             if kind == "call" and name and name not in _NEW_PLUMBING and name not in self._side.functions:
-                fitting = (new for new in doers if self._may_stand_for(new, name, side, old, call))
-                offers += [(new, deed) for new in islice(fitting, _MOST_OFFERS)]
+                fits = partial(self._may_stand_for, name=name, side=side, old=old, call=call)
+                offers += [(new, deed) for new in _first_fitting(doers, fits)]
         if offers:
             self._use(*max(offers, key=lambda offer: _likeness(old, offer[0])))
         return bool(offers)
 
     def _may_stand_for(self, new: Step, name: str, side: Side, old: Step, call: ast.Call) -> bool:
-        old_name, words, new_words = last_name(call.func), _own_words(side, old), _own_words(self._side, new)
+        old_name, words, new_words = (
+            last_name(call.func),
+            self._own_words(side, old),
+            self._own_words(self._side, new),
+        )
         is_function = call.func in side.outside_names
         if not is_function and old_name in DATASET_METHODS:
             # `to_dense` pads a batch that is parsed at once.
@@ -154,7 +158,7 @@ class _Ledger:
             return True
         if type(new.node) is type(old.node) and 2 * len(words & new_words) >= len(words):
             return True
-        arguments = {last_name(node) for node in walk(call)} & words - {old_name}
+        arguments = set(map(word_of, walk(call))) & words - {old_name}
         return is_function and 2 * len(arguments & new_words) > len(arguments)
 
     def _use(self, new: Step, deed: str) -> None:
@@ -162,6 +166,11 @@ class _Ledger:
         if not self._unused[new][deed]:
             for has_moved in (False, True):
                 del self._deeds_near(new, has_moved)[deed][new]
+
+
+def _first_fitting(steps: Iterable[Step], fits: Callable[[Step], bool]) -> Iterator[Step]:
+    """Both texts are read from the top, so the right step is near the first one that fits."""
+    return filter(fits, islice(dropwhile(lambda step: not fits(step), steps), _MOST_OFFERS))
 
 
 def _likeness(old: Step, new: Step) -> tuple[float, bool]:
