@@ -21,7 +21,7 @@ def rewrite(context: Context) -> None:
         name = dotted.rpartition(".")[2] if api_name(dotted) and call.args else ""
         if name in _TAKE_STRUCTURES or (name in _TAKE_ONE_VALUE and not argument(call, "dtype", 1)):
             for part in _parts(call.args[0]) if name in _TAKE_STRUCTURES else call.args[:1]:
-                if _has_wide_list(context.value(part)) and not isinstance(part, ast.Starred):
+                if has_wide_list(context.value(part)) and not isinstance(part, ast.Starred):
                     context.wrap(part, context.draft.helper("narrow_lists"), _WHY)
 
 
@@ -33,7 +33,7 @@ def _parts(structure: ast.expr) -> Iterator[ast.expr]:
         yield from _parts(part)
 
 
-def _has_wide_list(value: Value) -> bool:
+def has_wide_list(value: Value) -> bool:
     containers = atoms(value, Container)
     for container in containers:
         if container.kind == "list" and any(map(_may_have_64_bits, leaves((container,)))):

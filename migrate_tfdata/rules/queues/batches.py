@@ -2,18 +2,10 @@
 
 import ast
 
-from migrate_tfdata.analysis.values import (
-    Const,
-    Container,
-    Form,
-    Tensor,
-    atoms,
-    join,
-    leaves,
-    only,
-)
+from migrate_tfdata.analysis.values import Const, Container, Form, Tensor, atoms, join, leaves, only
+from migrate_tfdata.edits.draft import unused_name
 from migrate_tfdata.edits.spans import Part
-from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor
+from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor, separated, tuple_of
 
 
 def batches(call: Call, name: str, examples: dict[ast.expr, str | None]) -> list[Part]:
@@ -21,27 +13,41 @@ def batches(call: Call, name: str, examples: dict[ast.expr, str | None]) -> list
     streams = [_examples(call, node, dataset) for node, dataset in examples.items()]
     parts = streams[0]
     if len(streams) > 1:
-        listed = [part for stream in streams for part in (", ", *stream)][1:]
-        parts = [f"{tf}.data.experimental.sample_from_datasets([", *listed, "])"]
+        parts = [f"{tf}.data.experimental.sample_from_datasets([", *separated(streams), "])"]
     if call.literal("shapes") is not None:
-        parts += [
-            f".apply({tf}.contrib.data.assert_element_shape(tuple(map({tf}.TensorShape, ",
-            call.node("shapes"),
-            "))))",
-        ]
+        parts += _with_shapes(call, list(examples))
     if "shuffle" in name:
         parts += [".shuffle(", call.node("capacity"), *_seed(call), ")"]
+    method = _batching_method(call, list(examples))
+    return [*parts, f".{method}(", *call.count("batch_size"), *_drop_remainder(call), ")"]
+
+
+def _with_shapes(call: Call, examples: list[ast.expr]) -> list[Part]:
+    """A queue took a flat list of shapes, where a dataset needs the structure of its elements."""
+    tf, check = call.draft.tf, call.draft.helper("assert_element_shape")
+    shapes: list[Part] = [f"tuple(map({tf}.TensorShape, ", call.node("shapes"), "))"]
+    if all(isinstance(node, (ast.List, ast.Tuple)) and len(node.elts) > 1 for node in examples):
+        return [f".apply({check}(", *shapes, "))"]
+    name = unused_name(["data"], call.site.frame.scope.names() | call.draft.all_names)
+    packing = f"{tf}.nest.pack_sequence_as({name}.element_spec, "
+    return [f".apply(lambda {name}: {check}({packing}", *shapes, f"))({name}))"]
+
+
+def _batching_method(call: Call, examples: list[ast.expr]) -> str:
     pads = call.literal("dynamic_pad", False)
     if pads is UNKNOWN_VALUE:
         raise call.refusal("whether it pads is known only at run time")
     given = atoms(leaves(join(*(call.draft.values[node] for node in examples))), Tensor)
     if (pads or call.literal("shapes") is not None) and any(tensor.form is Form.SPARSE for tensor in given):
         raise call.refusal("it pads or reshapes dense tensors beside sparse ones, which no dataset does")
+    return "padded_batch" if pads else "batch"
+
+
+def _drop_remainder(call: Call) -> list[Part]:
     keeps_last = call.literal("allow_smaller_final_batch", False)
-    dropping: list[Part] = [] if keeps_last else [", drop_remainder=True"]
     if keeps_last is UNKNOWN_VALUE:
-        dropping = [", drop_remainder=not ", *call.operand("allow_smaller_final_batch")]
-    return [*parts, ".padded_batch(" if pads else ".batch(", *call.count("batch_size"), *dropping, ")"]
+        return [", drop_remainder=not ", *call.operand("allow_smaller_final_batch")]
+    return [] if keeps_last else [", drop_remainder=True"]
 
 
 def _seed(call: Call) -> list[Part]:
@@ -76,11 +82,7 @@ def _constants(call: Call, node: ast.expr) -> list[Part]:
     """A list becomes a tuple, and a list of one tensor becomes that tensor, as the op returned it."""
     if isinstance(node, (ast.List, ast.Tuple)):
         items = [as_tensor(call.draft, call.draft.values.get(one, ()), one) for one in node.elts]
-        return (
-            items[0]
-            if len(items) == 1
-            else ["(", *[part for item in items for part in (", ", *item)][1:], ")"]
-        )
+        return items[0] if len(items) == 1 else tuple_of(items)
     mapping = only(call.draft.values[node], Container)
     if mapping is None or mapping.kind != "dict":
         raise call.refusal("the constants that it batches are not written out")

@@ -19,13 +19,17 @@ from migrate_tfdata.edits.draft import Draft, unused_name
 from migrate_tfdata.edits.layout import shifted
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Part, operand, parses
+from migrate_tfdata.rules.libraries.lists_to_tensors import has_wide_list
 
 UNKNOWN_VALUE = object()
+_LONGEST_REPEATED_CODE = 40
 _GIVE_NO_TUPLE = ("glob.", "number", "numpy.", "os.listdir", "tensorflow.", "text")
 
 
 @dataclass
 class Call:
+    """A call of a queue op, with its arguments by the names of their parameters."""
+
     draft: Draft
     site: Site
     arguments: dict[str, Argument]
@@ -53,13 +57,19 @@ class Call:
     def count(self, parameter: str) -> list[Part]:
         """A queue took sizes as int32 tensors, and a dataset takes only int64 ones."""
         node, tf = self.node(parameter), self.draft.tf
-        is_tensor = atoms(self.draft.values.get(node, ()), Tensor)
-        return [f"{tf}.cast(", node, f", {tf}.int64)"] if is_tensor else [node]
+        if atoms(self.draft.values.get(node, ()), Tensor):
+            return [f"{tf}.cast(", node, f", {tf}.int64)"]
+        return [node]
+
+    def can_be_repeated(self, node: ast.expr) -> bool:
+        """Whether an expression is short, and calls nothing."""
+        has_call = any(isinstance(part, ast.Call) for part in ast.walk(node))
+        return not has_call and len(self.draft.text[node]) < _LONGEST_REPEATED_CODE
 
     def variable(self, parameter: str, name: str) -> str:
         """An argument that the translation needs twice, or inside a function."""
         node, draft = self.node(parameter), self.draft
-        if not any(isinstance(part, ast.Call) for part in ast.walk(node)) and len(draft.text[node]) < 40:
+        if self.can_be_repeated(node):
             return draft.text[node]
         if any(outer in draft.syntax.scopes.by_node for outer in self._expressions_round()):
             raise self.refusal(f"its `{parameter}` is computed inside a comprehension")
@@ -77,13 +87,24 @@ class Call:
         return RefusalError(self.draft.module, self.site.node, reason, remedy="read the data with tf.data")
 
 
-def as_tensor(draft: Draft, value: Value, code: Part, keeps_lists: bool = True) -> list[Part]:
-    """A queue made a tensor of each argument. A dataset sees a structure in a tuple, and `map` in a list."""
+def as_tensor(draft: Draft, value: Value, code: Part) -> list[Part]:
+    """A queue made one tensor of each argument, where a dataset would see a structure in a tuple."""
+    parts = [f"{draft.helper('narrow_lists')}(", code, ")"] if has_wide_list(value) else [code]
+    if any(map(_may_be_a_structure, value)):
+        return [f"{draft.tf}.convert_to_tensor(", *parts, ")"]
+    return parts
 
-    def is_taken_whole(atom: Atom) -> bool:
-        if isinstance(atom, Container):
-            return keeps_lists and atom.kind == "list"
-        is_known = isinstance(atom, Opaque) and (atom.origin.startswith(_GIVE_NO_TUPLE) or not keeps_lists)
-        return is_known or not isinstance(atom, Opaque)
 
-    return [code] if all(map(is_taken_whole, value)) else [f"{draft.tf}.convert_to_tensor(", code, ")"]
+def _may_be_a_structure(atom: Atom) -> bool:
+    if isinstance(atom, Container):
+        return atom.kind != "list"
+    return isinstance(atom, Opaque) and not atom.origin.startswith(_GIVE_NO_TUPLE)
+
+
+def separated(items: list[list[Part]]) -> list[Part]:
+    """The items, with commas between them."""
+    return [part for item in items for part in (", ", *item)][1:]
+
+
+def tuple_of(items: list[list[Part]]) -> list[Part]:
+    return ["(", *separated(items), ",)" if len(items) == 1 else ")"]

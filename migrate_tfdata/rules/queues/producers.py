@@ -1,18 +1,26 @@
 """The queues of file names, numbers and rows. By default they shuffle, and they never end."""
 
 import ast
+from typing import NamedTuple
 
 from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.trace import Frame
-from migrate_tfdata.analysis.values import Tensor, atoms
+from migrate_tfdata.analysis.values import Opaque, Tensor, Value, atoms
 from migrate_tfdata.edits.spans import Part, operand
-from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor
+from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor, tuple_of
 
 _CONVERSIONS = (".array", ".cast", ".constant", ".convert_to_tensor")
 _ITEMS = {
     "train.input_producer": ("input_tensor", "items"),
     "train.string_input_producer": ("string_tensor", "filenames"),
 }
+
+
+class _Column(NamedTuple):
+    """One of the tensors that `slice_input_producer` takes its rows from."""
+
+    code: ast.expr | str
+    value: Value
 
 
 def produced(call: Call, name: str) -> list[Part]:
@@ -22,67 +30,52 @@ def produced(call: Call, name: str) -> list[Part]:
     if name == "train.range_input_producer":
         limit = call.variable("limit", "limit")
         is_tensor = atoms(call.arguments["limit"].value, Tensor)
-        return _epochs(
-            call, [f"{tf}.range({limit})"], f"{tf}.cast({limit}, {tf}.int64)" if is_tensor else limit
-        )
+        size = f"{tf}.cast({limit}, {tf}.int64)" if is_tensor else limit
+        return _epochs(call, [f"{tf}.range({limit})"], size)
     parameter, stem = _ITEMS[name]
     node = call.node(parameter)
     if isinstance(node, ast.List) and not any(isinstance(item, ast.Starred) for item in node.elts):
         return _epochs(call, [node], str(len(node.elts)))
     items = call.variable(parameter, stem) if shuffles else node
     tensor = as_tensor(call.draft, call.arguments[parameter].value, items)
-    return _epochs(call, tensor, _length(call, str(items), node))
+    return _epochs(call, tensor, _length(call, str(items), call.draft.values.get(node, ())))
 
 
-def _length(call: Call, code: str, node: ast.expr | None) -> str:
-    value = call.draft.values.get(node, ()) if node else ()
-    is_plain = value and not atoms(value, Tensor) and all(getattr(atom, "origin", "list") for atom in value)
-    return f"len({code})" if is_plain else f"{call.draft.tf}.shape({code}, out_type={call.draft.tf}.int64)[0]"
+def _length(call: Call, code: str, value: Value) -> str:
+    may_be_tensor = not value or atoms(value, Tensor) or any(not one.origin for one in atoms(value, Opaque))
+    tf = call.draft.tf
+    return f"{tf}.shape({code}, out_type={tf}.int64)[0]" if may_be_tensor else f"len({code})"
 
 
 def _rows(call: Call) -> list[Part]:
-    tf, node = call.draft.tf, call.node("tensor_list")
+    tf, columns = call.draft.tf, _columns(call)
+    first, value = columns[0]
+    first, value = (first, ()) if isinstance(first, str) else (call.draft.text[first], value)
+    size = _length(call, first, value)
+    if _is_seeded(call):
+        listed = tuple_of([[column.code] for column in columns])
+        gather = [f".map(lambda row: tuple({tf}.gather(column, row) for column in ", *listed, "))"]
+        return [*_epochs(call, [f"{tf}.range({size})"], size), *gather]
+    tensors = [as_tensor(call.draft, column.value, column.code) for column in columns]
+    # The first column gave the number of rows, and the others could be longer.
+    for index, tensor in enumerate(tensors[1:], 1):
+        if not _are_equally_long(call, call.node("tensor_list"), index):
+            whole = operand(tensor[0]) if isinstance(tensor[0], ast.expr) else tensor
+            tensors[index] = [*whole, f"[:len({first})]"]
+    return _epochs(call, tuple_of(tensors), size)
+
+
+def _columns(call: Call) -> list[_Column]:
+    """The first one can be written again, to ask for its length."""
+    node = call.node("tensor_list")
     values = exact_items(call.arguments["tensor_list"].value)
     if values is None:
         raise call.refusal("the number of tensors that it slices is known only at run time")
-    given: list[Part]
-    if isinstance(node, (ast.List, ast.Tuple)) and _is_short(call, node):
-        given, first, first_node = list(node.elts), call.draft.text[node.elts[0]], node.elts[0]
-        values = [call.draft.values[item] for item in node.elts]
-    else:
-        name = call.variable("tensor_list", "columns")
-        given, first, first_node = [f"{name}[{index}]" for index in range(len(values))], f"{name}[0]", None
-    size = _length(call, first, first_node)
-    if not _is_seeded(call):
-        tensors = [as_tensor(call.draft, value, column) for value, column in zip(values, given, strict=True)]
-        # The first column gave the number of rows, and the others could be longer.
-        for index, tensor in enumerate(tensors[1:], 1):
-            if not _are_equally_long(call, node, index):
-                column = tensor[0]
-                tensor[:] = [
-                    *(operand(column) if isinstance(column, ast.expr) else tensor),
-                    f"[:len({first})]",
-                ]
-        return [
-            f"{tf}.data.Dataset.from_tensor_slices(",
-            *_tuple_of(tensors),
-            ")",
-            *_shuffle(call, size),
-            *_repeat(call),
-        ]
-    columns = _tuple_of([[column] for column in given])
-    gather = [f".map(lambda row: tuple({tf}.gather(column, row) for column in ", *columns, "))"]
-    return [*_epochs(call, [f"{tf}.range({size})"], size), *gather]
-
-
-def _is_short(call: Call, columns: ast.List | ast.Tuple) -> bool:
-    """Whether the first column can be written again, to ask for its length."""
-    if not columns.elts or any(isinstance(column, ast.Starred) for column in columns.elts):
-        return False
-    first = columns.elts[0]
-    return (
-        not any(isinstance(part, ast.Call) for part in ast.walk(first)) and len(call.draft.text[first]) < 40
-    )
+    items = node.elts if isinstance(node, (ast.List, ast.Tuple)) else []
+    if items and not any(isinstance(item, ast.Starred) for item in items) and call.can_be_repeated(items[0]):
+        return [_Column(item, call.draft.values[item]) for item in items]
+    name = call.variable("tensor_list", "columns")
+    return [_Column(f"{name}[{index}]", value) for index, value in enumerate(values)]
 
 
 def _are_equally_long(call: Call, node: ast.expr, index: int) -> bool:
@@ -104,22 +97,14 @@ def _written_length(frame: Frame, column: ast.expr) -> int | None:
     if items is not None:
         return len(items)
     if isinstance(column, ast.Call) and column.args and ast.unparse(column.func).endswith(_CONVERSIONS):
-        return (
-            _written_length(frame, column.args[0])
-            if len(column.args) < 3 and "shape" not in ast.unparse(column)
-            else None
-        )
+        may_reshape = len(column.args) > 2 or "shape" in ast.unparse(column)
+        return None if may_reshape else _written_length(frame, column.args[0])
     definitions = frame.reaching.get(column, ())
     if len(definitions) != 1:
         return None
     home, target = definitions[0].site[:2]
     statement = home.module.syntax.parents[target]
     return _written_length(home, statement.value) if isinstance(statement, ast.Assign) else None
-
-
-def _tuple_of(items: list[list[Part]]) -> list[Part]:
-    listed = [part for item in items for part in (", ", *item)][1:]
-    return ["(", *listed, ",)" if len(items) == 1 else ")"]
 
 
 def _is_seeded(call: Call) -> bool:
@@ -135,9 +120,8 @@ def _epochs(call: Call, items: list[Part], size: str) -> list[Part]:
     if not _is_seeded(call):
         return [f"{dataset}.from_tensor_slices(", *items, ")", *_shuffle(call, size), *_repeat(call)]
     # The queue shuffled each epoch with this op, whose order `Dataset.shuffle` does not have.
-    shuffle = (
-        f".map(lambda epoch: {call.draft.tf}.random.shuffle(epoch, seed={call.variable('seed', 'seed')}))"
-    )
+    seed = call.variable("seed", "seed")
+    shuffle = f".map(lambda epoch: {call.draft.tf}.random.shuffle(epoch, seed={seed}))"
     return [f"{dataset}.from_tensors(", *items, ")", *_repeat(call), shuffle, ".unbatch()"]
 
 
@@ -145,15 +129,13 @@ def _shuffle(call: Call, size: str) -> list[Part]:
     shuffles = call.literal("shuffle", True)
     if not shuffles or size == "1":
         return []
-    return [
-        f".shuffle({size}",
-        *([" if ", *call.operand("shuffle"), " else 1"] if shuffles is UNKNOWN_VALUE else []),
-        ")",
-    ]
+    if shuffles is UNKNOWN_VALUE:
+        return [f".shuffle({size} if ", *call.operand("shuffle"), " else 1)"]
+    return [f".shuffle({size})"]
 
 
 def _repeat(call: Call) -> list[Part]:
     epochs = call.literal("num_epochs")
-    return (
-        [] if epochs == 1 else [".repeat()"] if epochs is None else [".repeat(", call.node("num_epochs"), ")"]
-    )
+    if epochs == 1:
+        return []
+    return [".repeat()"] if epochs is None else [".repeat(", call.node("num_epochs"), ")"]

@@ -24,16 +24,21 @@ def queue_dataset(
     call = Call(draft_of(made), made.site, made.arguments)
     if made.name in curated.PRODUCERS:
         return produced(call, made.name)
-    assert isinstance(made, Dequeue) and isinstance(made.site.node, ast.Call)
     if made.name in curated.BATCHERS:
         return batches(call, made.name, examples)
-    if made.name.startswith("read"):
+    if isinstance(made, Dequeue) and made.name.startswith("read"):
         reader = atoms(made.owners, Queue)[0]
+        reader_call = Call(draft_of(reader), reader.site, reader.arguments)
         count = f"{call.draft.tf}.data.AUTOTUNE" if readers == "AUTOTUNE" else readers
-        return records(
-            call, Call(draft_of(reader), reader.site, reader.arguments), reader.name, has_keys, count
-        )
-    assert isinstance(made.site.node.func, ast.Attribute)
-    queue = made.site.node.func.value
-    dropping = ", drop_remainder=True" if made.name == "dequeue_many" else ""
-    return [queue] if made.name == "dequeue" else [queue, ".batch(", *call.count("n"), f"{dropping})"]
+        return records(call, reader_call, reader.name, has_keys, count)
+    return _dequeued(call, made.name)
+
+
+def _dequeued(call: Call, method: str) -> list[Part]:
+    """The queue's variable now holds its dataset."""
+    assert isinstance(call.site.node, ast.Call)
+    assert isinstance(call.site.node.func, ast.Attribute)
+    queue = call.site.node.func.value
+    if method == "dequeue":
+        return [queue]
+    return [queue, ".batch(", *call.count("n"), ", drop_remainder=True)" if method == "dequeue_many" else ")"]
