@@ -102,6 +102,15 @@ class TestFresh:
         expected = [[3, 49], [6, 58], [5, 15], [1, 96], [0, 43], [4, 59], [2, 34]]
         assert [elements(dataset), elements(dataset)] == [expected, expected]
 
+    def test_stages_start_anew_through_apply(self):
+        shuffled = Dataset.range(7).apply(data.fresh_shuffle(7, seed=2))
+        assert [elements(shuffled), elements(shuffled)] == [[3, 6, 5, 1, 0, 4, 2]] * 2
+
+        readings = iter([[1], [2]])
+        source = Dataset.from_generator(lambda: next(readings), output_signature=tf.TensorSpec([], tf.int32))
+        cached = source.apply(data.fresh_stages(lambda dataset: dataset.cache().repeat(2)))
+        assert [elements(cached), elements(cached)] == [[1, 1], [2, 2]]
+
     def test_every_pass_drops_the_cache(self):
         readings = iter([[1], [2]])
         source = Dataset.from_generator(lambda: next(readings), output_signature=tf.TensorSpec([], tf.int32))

@@ -12,6 +12,8 @@ from compat_shims.data.pipelines import options_of, with_options_of
 __all__ = [
     "assert_element_shape",
     "fresh",
+    "fresh_shuffle",
+    "fresh_stages",
     "output_classes",
     "output_shapes",
     "output_types",
@@ -37,6 +39,25 @@ def fresh(build: Callable[[], tf.data.Dataset]) -> tf.data.Dataset:
 
     dataset = tf.data.Dataset.from_tensors(0).flat_map(start)
     return with_options_of(traced[-1], dataset)
+
+
+def fresh_stages(stages: Transformation) -> Transformation:
+    """Return a function for `Dataset.apply` whose `stages` start anew for each iterator, as in `fresh`.
+
+    Use `stages` itself once each pass may have a new order and caches may outlive a pass.
+    """
+    return lambda dataset: fresh(lambda: stages(dataset))
+
+
+def fresh_shuffle(
+    buffer_size: Integer, seed: Integer | None = None, reshuffle_each_iteration: bool | None = None
+) -> Transformation:
+    """Return a function for `Dataset.apply` that shuffles from the seed's start for each iterator.
+
+    Use `.shuffle(buffer_size, seed)` once each pass may have a new order.
+    """
+    reshuffles = True if reshuffle_each_iteration is None else reshuffle_each_iteration
+    return fresh_stages(lambda dataset: dataset.shuffle(buffer_size, seed, reshuffles))
 
 
 def sliding_window_batch(
