@@ -163,3 +163,8 @@ def test_a_name_that_is_not_bound_on_the_way_to_its_use(code, name):
 )
 def test_a_name_that_is_bound_in_time(code):
     assert objections(TF1, TF1 + code) == []
+
+
+def test_a_mapped_function_takes_its_element():
+    new = f"{TF1}def parse():\n    return 1\ntf.data.Dataset.range(2).map(parse)\n"
+    assert objections(TF1, new) == ["`parse` would not take the element that it is given"]

@@ -67,6 +67,7 @@ def _wrong_calls(version: Version, names: Collection[str]) -> Iterator[BrokenLin
             if named and not any(one.accepts(call, skipped) for one in named):
                 yield BrokenLink(path, call.lineno, f"the arguments of `{name}` would not fit its parameters")
         yield from _wrong_builders(path, nodes, own[path])
+        yield from _wrong_stages(path, nodes, own[path])
         own_names = {one.name for one in own[path]}
         imported = [one for one in anywhere if one.name not in own_names]
         yield from _missing_results(path, nodes, [*own[path], *imported])
@@ -86,6 +87,14 @@ def _wrong_builders(path: Path, nodes: list[ast.AST], signatures: list[Signature
         counts = [len(one.positional) for one in signatures if one.name == name]
         if counts and len(call.args) - 1 not in counts:
             yield BrokenLink(path, call.lineno, f"`{name}` would not take the placeholders that it is given")
+
+
+def _wrong_stages(path: Path, nodes: list[ast.AST], signatures: list[Signature]) -> Iterator[BrokenLink]:
+    takers = {one.name for one in signatures if one.positional or one.takes_more}
+    names = {one.name for one in signatures} - takers
+    for call in (node for node in nodes if isinstance(node, ast.Call) and last_name(node.func) == "map"):
+        if call.args and (name := last_name(call.args[0])) in names:
+            yield BrokenLink(path, call.lineno, f"`{name}` would not take the element that it is given")
 
 
 def _missing_results(path: Path, nodes: list[ast.AST], signatures: list[Signature]) -> Iterator[BrokenLink]:

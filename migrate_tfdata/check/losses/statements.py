@@ -156,7 +156,8 @@ class _Ledger:
         is_of_numpy = old_name == "tostring" or package in ("numpy", "scipy")
         if is_of_numpy and _are_in_one_routine(old, new) and words & new_words:
             return True
-        if type(new.node) is type(old.node) and 2 * len(words & new_words) >= len(words):
+        is_alike = 2 * len(words & new_words) >= len(words) if words else not new_words
+        if is_alike and type(new.node) is type(old.node):
             return True
         arguments = set(map(word_of, walk(call))) & words - {old_name}
         return is_function and 2 * len(arguments & new_words) > len(arguments)
