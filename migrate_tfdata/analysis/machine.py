@@ -28,6 +28,7 @@ from migrate_tfdata.analysis.values import (
     GraphState,
     Opaque,
     Partial,
+    Risk,
     Source,
     Tensor,
     Value,
@@ -60,6 +61,8 @@ class Tracing:
 
     is_dataset: bool
     sources: set[Source] = field(default_factory=set)
+    risks: set[Risk] = field(default_factory=set)
+    """Both are those of the tensors that it reads from variables."""
     is_random: bool = False
     has_op_seed: bool = False
     calls_python: bool = False

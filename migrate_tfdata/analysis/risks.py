@@ -44,7 +44,7 @@ def with_own_risk(frame: Frame, op: ast.Call | ast.BinOp, result: Value) -> Valu
     sources = sources_of(result)
     # A model's ops stay in its graph, and a function of the project marks its own.
     is_model = any(type(source) is GraphState for source in sources)
-    if not sources or is_model or op in frame.callees:
+    if not sources or is_model or any(callee.is_direct for callee in frame.callees.get(op, ())):
         return result
     risk = _risk_of(frame, op, sources)
     return _marked(result, risk) if risk else result

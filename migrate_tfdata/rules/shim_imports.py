@@ -10,6 +10,7 @@ from migrate_tfdata.analysis.summary import imported_name, imported_reads, loade
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Edit
 from migrate_tfdata.findings import Code
+from migrate_tfdata.rules.names.graph_scope import enter_graph_scope
 from migrate_tfdata.rules.names.rename import is_borrowed_from_absl
 from migrate_tfdata.symbols.fates import SHIM, ApiName, Fate, api_name, is_private, prefixes, verdict
 from migrate_tfdata.symbols.private import private_name_exists
@@ -54,12 +55,6 @@ def import_the_shim(draft: Draft) -> None:
             draft.explain(read.node, Code.SHIM_IMPORT, "this needs a graph, which the shim gives it")
             shim = _name_of_the_shim(draft, moved)
             draft.edits.append(draft.text.edit(read.node, f"{shim}.{api.name}".rstrip(".")))
-
-
-def enter_graph_scope(draft: Draft) -> None:
-    """For a module that has no import of TensorFlow to change."""
-    draft.forced_imports[f"import {SHIM} as tf1  # This puts the module in its model's graph scope."] = None
-    draft.explain(draft.syntax.tree, Code.SHIM_IMPORT, "the model that this module uses keeps its graph")
 
 
 def _is_own_alias(draft: Draft, read: Read) -> bool:

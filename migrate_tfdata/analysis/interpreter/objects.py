@@ -35,6 +35,7 @@ from migrate_tfdata.analysis.values import (
     atoms,
     join,
     leaves,
+    risks_of,
     sources_of,
 )
 
@@ -50,6 +51,7 @@ def read(machine: Machine, node: ast.AST, variable: Variable) -> Value:
         frame.captured[node] = None
     if machine.tracings:
         machine.tracings[-1].sources.update(sources_of(value))
+        machine.tracings[-1].risks.update(risks_of(value))
     return value
 
 

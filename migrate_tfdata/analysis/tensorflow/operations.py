@@ -42,6 +42,7 @@ from migrate_tfdata.analysis.values import (
     join,
     leaves,
     only,
+    risks_of,
     sources_of,
 )
 from migrate_tfdata.symbols import models, ops
@@ -168,7 +169,8 @@ def _trace_branches(machine: Machine, node: ast.AST, functions: Value) -> Value:
     if not machine.in_dataset:
         machine.trace.branch_results[node] = results
     # A tensor that a branch only captures is computed whichever branch is taken.
-    return (Tensor(sources=sources_of(results) | tracing.sources, certain=frozenset(tracing.sources)),)
+    sources, risks = sources_of(results) | tracing.sources, risks_of(results) | tracing.risks
+    return (Tensor(sources=sources, certain=frozenset(tracing.sources), risks=risks),)
 
 
 def _not_an_op(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
@@ -335,8 +337,7 @@ def _may_be_composite(name: str, operands: Value) -> bool:
 def _parsed(machine: Machine, node: ast.AST, spec: Value, base: Tensor, is_batch: bool) -> Value:
     def change(atom: Atom) -> Value:
         feature = replace(atom, is_feature=False) if isinstance(atom, Tensor) else base
-        return (
-            replace(batched(feature) if is_batch else feature, sources=base.sources, certain=base.certain),
-        )
+        shaped = batched(feature) if is_batch else feature
+        return (replace(shaped, sources=base.sources, certain=base.certain, risks=base.risks),)
 
     return map_tensors(machine, node, spec, change) or (base,)

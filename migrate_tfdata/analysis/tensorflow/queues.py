@@ -32,6 +32,7 @@ _METHOD_PARAMETERS = {
     "read": ("queue",),
     "read_up_to": ("queue", "num_records"),
 }
+_RECORDS = {"read": Tensor(dtype="string", rank=0), "read_up_to": Tensor(dtype="string", rank=1)}
 
 
 def call(
@@ -64,9 +65,9 @@ def call_method(machine: Machine, node: ast.AST, owner: Queue, name: str, argume
         return machine.graph_state(node)
     dequeue = _dequeue(machine, node, name, arguments.named(_METHOD_PARAMETERS[name]))
     dequeue.owners = join(dequeue.owners, (owner,))
-    tensor = _from(dequeue, Tensor(dtype="string" if name.startswith("read") else None))
+    tensor = _from(dequeue, _RECORDS.get(name, Tensor()))
     parts = [(replace(tensor, part=part),) for part in range(2)]
-    dequeue.result = (machine.sequence(node, "tuple", parts),) if name.startswith("read") else (tensor,)
+    dequeue.result = (machine.sequence(node, "tuple", parts),) if name in _RECORDS else (tensor,)
     return dequeue.result
 
 
