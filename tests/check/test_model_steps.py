@@ -113,3 +113,8 @@ def test_inputs_are_tensors_of_the_graph(source):
 def test_the_author_may_have_a_model_with_steps_too():
     own = "def play(Model):\n    model = Model()\n    state = model.step(1)\n    return state\n"
     assert objections(OLD + own, NEW + own) == []
+
+
+def test_a_feeder_may_replace_a_graph_iterator():
+    old = WITH_FEEDER.replace("Feeder", "graph_iterator").replace(".inputs()", ".get_next()")
+    assert objections(old, WITH_FEEDER) == []

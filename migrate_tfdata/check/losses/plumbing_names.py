@@ -22,7 +22,9 @@ SESSION_METHODS = _names(
 PLACEHOLDERS = _names("placeholder placeholder_with_default")
 TEST_SESSIONS = _names("cached_session session test_session")
 
-ITERATORS = _names("from_string_handle from_structure make_initializable_iterator make_one_shot_iterator")
+ITERATORS = _names(
+    "from_string_handle from_structure graph_iterator make_initializable_iterator make_one_shot_iterator"
+)
 ITERATOR_METHODS = _names("get_next make_initializer string_handle")
 
 PRODUCERS = _names("input_producer range_input_producer slice_input_producer string_input_producer")
