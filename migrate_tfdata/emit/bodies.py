@@ -121,7 +121,7 @@ class Body:
             return
         if is_alias and len(outputs) == 1 and outputs[0] not in self._names and not any(outputs[0] in step.outputs for step in self.steps):
             self._names[outputs[0]] = code
-        elif self._can_fold(outputs, 0) and (is_returned or (is_short and self._reads_soon(outputs[0]))):
+        elif self._can_fold(outputs, 0) and (is_returned or ((is_short or (not outputs[0].name and "\n" not in code)) and self._reads_soon(outputs[0]))):
             self._folded[outputs[0]] = code
         else:
             self.lines.append(f"{', '.join(self.name(wire, fallback) for wire in outputs)} = {code}")

@@ -7,7 +7,6 @@ from migrate_tfdata.edits.spans import Span
 from migrate_tfdata.emit.datasets import Datasets
 from migrate_tfdata.emit.functions import decorated, function_of_roots, mapped
 from migrate_tfdata.findings import Code
-from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import Boundary, Crossing, Form, Handover, Reading, Route
 
 _WHY = "the data crosses here in place of the session and the graph's values"
@@ -27,8 +26,7 @@ class Boundaries:
         printer = self.printer
         if isinstance(carrier, Crossing):
             use = carrier.senders[sender]
-            word = word_of(use.results[-1]) if isinstance(use.results[-1], ast.expr) else ""
-            name = printer.names.variable(use.scope, use, [f"compute_{word.strip('_')}" if word else "compute"])
+            name = printer.names.variable(use.scope, use, printer.function_names(use))
             parameters, lines, specs = function_of_roots(printer, use, converts=False)
             printer.insert(sender, decorated(printer, sender, printer.definition(sender, name, parameters, lines), specs), is_eager=specs is not None)
             return name

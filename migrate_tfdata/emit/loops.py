@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 
+from migrate_tfdata.edits.layout import is_about_plumbing
 from migrate_tfdata.emit.loop_edit import LoopEdit
 from migrate_tfdata.emit.tree import Statement, comment_lines, new_clause, parse_statements
 from migrate_tfdata.flow.graph import Ending
@@ -37,7 +38,8 @@ def rebuild_loop(edit: LoopEdit, statements: dict[ast.AST, Statement]) -> None:
         new.trailing, text = remark, remark.comment.value
         for statement in new.body[:1]:
             statement.leading = [line for line in statement.leading if not line.comment or line.comment.value != text]
-    new.leading += comment_lines(list((before - Counter(home.all_comments())).elements()))
+    lost = (before - Counter(home.all_comments())).elements()
+    new.leading += comment_lines([text for text in lost if not is_about_plumbing(text)])
     if new.parent and [one.code for one in new.following] == [_IDLE_LAST.get(new.parent.keyword)]:
         new.following[0].remove()
 

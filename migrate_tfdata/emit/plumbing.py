@@ -57,6 +57,8 @@ def _remove_parts(printer: Printer, holder: ast.AST) -> None:
             code, last = ", ".join(f"{key}: {name}" for key, name in added.items()), entries[holder.values[-1]]
             draft.edits.append(text.edit(gone.pop(0), code) if gone else text.edit(last, last, f", {code}"))
         draft.edits += text.removing(list(entries.values()), gone)
+    elif isinstance(holder, ast.Delete):
+        draft.edits += text.removing([*map(text.span, holder.targets)], [text.span(one) for one in holder.targets if one in parts])
     elif pairs := parallel_pairs(statement):
         kept_pairs = [pair for pair in pairs if pair[0] not in parts]
         sides = (", ".join(printer.code(pair[side]) for pair in kept_pairs) for side in range(2))

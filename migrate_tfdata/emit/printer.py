@@ -14,8 +14,20 @@ from migrate_tfdata.edits.spans import Edit, Part, Span, parses
 from migrate_tfdata.emit.names import Names
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.facts import body_of, word_of
-from migrate_tfdata.flow.graph import Arrival, Function, Home, Pipeline, Reading, Route, Stream, Take
+from migrate_tfdata.flow.facts import body_of, name_of, word_of
+from migrate_tfdata.flow.graph import (
+    Arrival,
+    Function,
+    Home,
+    Op,
+    Pipeline,
+    Reading,
+    Route,
+    Stream,
+    Take,
+    Use,
+    Wire,
+)
 
 _PLUMBING_WORDS = frozenset(["batch", "element", "get", "it", "iter", "iterator", "next", "op"])
 
@@ -188,9 +200,17 @@ class Printer:
         owner = scope.owner(name)
         return owner is None or all(map(self.selection.is_gone_definition, owner.bindings[name]))
 
+    def function_names(self, use: Use) -> list[str]:
+        """After what a function makes, or else after the function that it stands in."""
+        words = [word for word in map(_word_for, use.results) if word]
+        called = (word_of(node.func) for op in use.steps if isinstance(op, Op) for node in ast.walk(op.node) if isinstance(node, ast.Call))
+        names = ["parse"] if len(words) > 1 and any(name.startswith(("parse_", "decode_")) for name in called) else []
+        stem = "_and_".join(words) if len(words) == 2 else words[0] if words else name_of(use.scope).strip("_").removesuffix("_op")
+        return [*names, f"compute_{stem}" if stem else "compute"]
+
     def function_name(self, function: Function) -> str:
-        words = [one.name.strip("_") for one in function.use.results if not isinstance(one, ast.expr) and one.name]
-        candidates = [f"compute_{words[-1]}"] if words else ["compute"]
+        sent = next(iter(function.sent_by.senders.values())) if function.sent_by else function.use
+        candidates = self.function_names(function.use if any(map(_word_for, function.use.results)) else sent)
         return self._name(function.home, function, candidates, function.is_stored)
 
     def function(self, function: Function, route: Route | None) -> str:
@@ -202,3 +222,7 @@ def first_statement(scope: Scope) -> ast.stmt:
     first, *others = body_of(scope)
     has_docstring = isinstance(first, ast.Expr) and isinstance(first.value, ast.Constant)
     return others[0] if has_docstring and others else first
+
+
+def _word_for(result: ast.expr | Wire) -> str:
+    return (result.name if isinstance(result, Wire) else word_of(result)).strip("_")

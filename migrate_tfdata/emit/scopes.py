@@ -83,13 +83,16 @@ class EagerScopes:
     def _join_blocks(self, frames: list[Frame], block: list[ast.stmt]) -> bool:
         """Take in the plain statements between eager ones. Says whether the whole block can be eager."""
         plan = self.drafts[frames[0].module].restructuring
+        whole = set()
         for node in (node for node in block if not isinstance(node, (*FUNCTIONS, ast.ClassDef))):
             fits = [self._join_blocks(frames, part) for part in blocks_of(node)]
-            inner = {inside for inside in ast.walk(node) if inside in plan.eager and inside is not node}
-            if inner and all(fits) and isinstance(node, ast.If) and not self.facts.is_elif(node) and self._is_quiet(frames, node.test):
-                plan.eager -= inner
-                plan.eager.add(node)
-        fitting = [node in plan.eager or node in plan.removed or self._is_quiet(frames, node) for node in block]
+            if all(fits) and isinstance(node, ast.If) and self._is_quiet(frames, node.test):
+                whole.add(node)
+                inner = plan.eager.intersection(ast.walk(node))
+                if inner and not self.facts.is_elif(node):
+                    plan.eager -= inner
+                    plan.eager.add(node)
+        fitting = [node in whole or node in plan.eager or node in plan.removed or self._is_quiet(frames, node) for node in block]
         inserted = {node for node in block if any(one.is_eager for one in plan.before.get(node, ()))}
         anchors = [index for index, node in enumerate(block) if node in plan.eager or node in inserted]
         for first, last in pairwise(anchors):

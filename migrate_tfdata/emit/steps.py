@@ -2,10 +2,11 @@
 
 import ast
 
-from migrate_tfdata.analysis.scopes import Scope
+from migrate_tfdata.analysis.scopes import Scope, position
 from migrate_tfdata.analysis.summary import imported_reads
 from migrate_tfdata.analysis.values import Session
 from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.layout import indented
 from migrate_tfdata.edits.spans import Span
 from migrate_tfdata.emit.datasets import Datasets
 from migrate_tfdata.emit.loop_edit import LoopEdit
@@ -17,6 +18,7 @@ from migrate_tfdata.passes.steps import TRAINING_WORDS
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import api_name
 
+_LONGEST_LINE = 100
 _SUFFIXES = frozenset(["op", "ops", "step", "tensor"])
 _INITIALIZERS = ("global_variables_initializer", "initialize_all_variables")
 
@@ -46,7 +48,8 @@ def _rename_session(draft: Draft, scope: Scope, call: ast.Call) -> None:
         return
     bindings = scope.bindings.get(target.id, [])
     is_declared = any(target.id in inner.declared_outer for inner in scope.walk())
-    if "model" in scope.names() or is_declared or not all(isinstance(node, ast.Name) for node in bindings) or isinstance(scope.node, ast.ClassDef):
+    is_passed_on = any(isinstance(node, ast.arg) for other in scope.module.walk() for node in other.bindings.get(target.id, ()))
+    if "model" in scope.names() or is_declared or is_passed_on or not all(isinstance(node, ast.Name) for node in bindings) or isinstance(scope.node, ast.ClassDef):
         return
     reads = [read.root for inner in scope.walk() if inner.owner(target.id) is scope for read in inner.reads if read.root.id == target.id]
     for node in (*bindings, *reads) if (scope, "model") not in draft.renamed else ():
@@ -122,11 +125,21 @@ class Steps:
         code = f"{self._session(run)}.step({', '.join(arguments)})"
         if (run.step_at, code) not in self._made:
             name = self._made[run.step_at, code] = printer.names.variable(run.scope, run, self._names(updates or fetched, fetched))
-            printer.draft(run.node).restructuring.insert(run.step_at, f"{name} = {code}", run.node)
+            statement = self._call(run.step_at, f"{name} = {self._session(run)}.step", arguments)
+            printer.draft(run.node).restructuring.insert(run.step_at, statement, run.node)
             printer.explain(run.step_at, Code.MODEL_STEP, "each step is made once, in front of its loop")
         return self._made[run.step_at, code]
 
+    def _call(self, at: ast.AST, function: str, arguments: list[str]) -> str:
+        draft, code = self.printer.draft(at), f"{function}({', '.join(arguments)})"
+        if position(at)[1] + len(code) <= _LONGEST_LINE or len(arguments) < 2:
+            return code
+        return "\n".join([f"{function}(", *(indented(f"{one},", draft.indent_unit) for one in arguments), ")"])
+
     def _listed(self, nodes: list[ast.expr]) -> str:
+        first = nodes[0]
+        if len(nodes) == 1 and isinstance(first, ast.List) and first.lineno != first.end_lineno and "#" not in self.printer.code(first):
+            return f"[{', '.join(map(self.printer.code, first.elts))}]"
         codes = [self.printer.code(node) for node in nodes]
         return codes[0] if len(codes) == 1 else f"[{', '.join(codes)}]"
 
@@ -144,7 +157,7 @@ class Steps:
     def _write_call(self, run: ModelRun, step: str, batches: list[str]) -> None:
         printer, split, parent = self.printer, self._split(run), self.facts.parent(run.node)
         values = [printer.code(value) for _, value in self._entries(run)]
-        printer.replace(run.node, f"{step}({', '.join([*batches, *values])})")
+        printer.replace(run.node, self._call(run.node, step, [*batches, *values]))
         if split and isinstance(parent, ast.Assign):
             text = printer.draft(parent).text
             front = Span(text.span(parent).start, text.with_parentheses(run.node).start)

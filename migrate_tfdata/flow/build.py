@@ -289,7 +289,7 @@ class Builder:
     def add_streams(self) -> None:
         selection = self.selection
         for origin in sorted((*selection.origins, *selection.fed_to_graph), key=lambda one: one.site.time):
-            if isinstance(origin, Dequeue) or origin.kind is not IteratorKind.FROM_HANDLE:
+            if isinstance(origin, Dequeue) or origin.kind is not IteratorKind.FROM_HANDLE or origin not in selection.origins:
                 stream = self.made(origin).stream
                 if origin in selection.fed_to_graph and stream not in self.graph.fed_to_graph:
                     self.graph.fed_to_graph.append(stream)

@@ -9,6 +9,7 @@ from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FUNCTIONS, Scope, con
 from migrate_tfdata.analysis.trace import Definition, Frame, Run, Site, Trace
 from migrate_tfdata.analysis.values import Value, join
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.trees import children
 
 
 class Facts:
@@ -174,8 +175,7 @@ def header_nodes(node: ast.AST) -> Iterator[ast.AST]:
     pending = [node]
     while pending:
         yield (found := pending.pop())
-        children = ast.iter_child_nodes(found)
-        pending += (child for child in children if not isinstance(child, (ast.stmt, ast.match_case)))
+        pending += (child for child in children(found) if not isinstance(child, (ast.stmt, ast.match_case)))
 
 
 def own_nodes(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:

@@ -94,6 +94,11 @@ class Remains:
             return False
         targets = statement.targets if isinstance(statement, (ast.Assign, ast.Delete)) else [statement.target]
         bound = [part for target in targets for part in _bound_parts(target)]
+        if isinstance(statement, ast.Delete):
+            gone = [one for one in targets if selection.is_gone_node(one) or selection.is_gone_definition(one)]
+            self.removal.parts.update(gone)
+            self._rewritten.update(gone)
+            return gone == targets
         if all(map(selection.is_gone_definition, bound)) or (ops.is_op(statement) and len(bound) == 1):
             return True
         for target, value in parallel_pairs(statement):

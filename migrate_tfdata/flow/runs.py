@@ -187,6 +187,8 @@ class Runs:
         start = Start(node, self.builder.streams.reading(frame, root, node))
         assert isinstance(one.origin, DataIterator)
         start.dataset = self._initializer_in(call, one.origin, root)
+        if not (start.dataset or root.stream.has_dataset):
+            raise self.facts.refusal(node, "the dataset that this starts cannot be followed", "build it in this project's own code")
         pipelines = list(self._pipelines_started(call, start, root))
         if len({tuple(one.builder.use.feeds) if one.builder else None for one in pipelines}) > 1:
             reason = "this starts one of several datasets, which need different placeholders"

@@ -42,6 +42,8 @@ class EagerCode:
     """Code that only describes or passes on parts of the pipeline."""
     frames: set[Frame] = field(default_factory=set)
     """Calls that do nothing with a graph."""
+    traced: set[Frame] = field(default_factory=set)
+    """Those of them that a `map` will trace. They build ops either way, so the graph may call the same code."""
     reads: set[Place] = field(default_factory=set)
     definitions: set[Definition] = field(default_factory=set)
     signatures: set[Scope] = field(default_factory=set)
@@ -57,7 +59,10 @@ class EagerCode:
         for frame, node in list(self.moved):
             self._check_moved(frame, node)
             self.definitions.update(filter(None, map(frame.definitions.get, ast.walk(node))))
-            self._follow(frame, node)
+            self.follow(frame, node)
+        if not any(run.use for run in graph.runs) and not any(one.builder for one in graph.pipelines()):
+            calls = (part for _, node in self.moved for part in ast.walk(node) if self.selection.is_lazy(facts.value(part)))
+            self.traced.update(inner for call in calls for callee in facts.callees(call) for inner in callee.below())
         for node, pipeline in graph.replacements.items():
             for frame in facts.frames_of(node) if not pipeline.builder else ():
                 self.add(frame, pipeline.dataset or node)
@@ -107,9 +112,9 @@ class EagerCode:
             self.eager[frame, node] = None
         else:
             raise self._refusal(frame, node, "one statement builds both the pipeline and the graph")
-        self._follow(frame, node)
+        self.follow(frame, node)
 
-    def _follow(self, frame: Frame, node: ast.AST) -> None:
+    def follow(self, frame: Frame, node: ast.AST) -> None:
         for inner in ast.walk(node):
             self._follow_read(frame, inner)
             for callee in frame.callees.get(inner, ()):

@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.modules import reachable
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.tensorflow.iterators import asked_for_structure
-from migrate_tfdata.analysis.trace import Frame, Trace
+from migrate_tfdata.analysis.trace import Definition, Frame, Trace
 from migrate_tfdata.analysis.values import NONE, Container, Dataset, Deferred, Function, Model, built_in, only
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.flow.facts import name_of, word_of
@@ -22,7 +22,7 @@ def shared_with_graph(trace: Trace, everything: list[EagerCode]) -> Iterator[Con
     reads = {read for code in everything for read in code.reads}
     definitions = {found for code in everything for found in code.definitions}
     places = {place: code for code in everything for place in (*code.eager, *code.moved)}
-    functions = {frame.scope for frame in frames if frame.ops}
+    functions = {frame.scope for code in everything for frame in code.frames - code.traced if frame.ops}
     nodes: dict[Scope, dict[ast.AST, EagerCode]] = {}
     for (frame, node), code in places.items():
         nodes.setdefault(frame.scope, {})[node] = code
@@ -54,7 +54,7 @@ def _used_out_of_sight(trace: Trace, everything: list[EagerCode]) -> Iterator[Co
             owner = found.variable.owner if found.variable else None
             if found.variable and not (isinstance(owner, Frame) and owner.function) and built_in(found.value):
                 names[found.site[:2]] = found.variable.name
-            elif not found.variable and isinstance(found.site.node, ast.Subscript):
+            elif _is_stored_tensor(found):
                 names[found.site[:2]] = word_of(found.site.node)
         for (frame, node), name in names.items():
             is_entry = isinstance(node, ast.Subscript)
@@ -63,6 +63,14 @@ def _used_out_of_sight(trace: Trace, everything: list[EagerCode]) -> Iterator[Co
                 lines = user.modules.read(user.path).text.split("\n") if is_entry else []
                 if user.dialect.builds_graphs and any(name in one.mentions or name in "".join(lines[one.line : one.last_line]) for one in unseen):
                     yield _refusal(frame, node, f"the model may use `{name}` too"), [code]
+
+
+def _is_stored_tensor(found: Definition) -> bool:
+    """For `settings["pad_id"] = table.lookup(...)`."""
+    frame, node = found.site[:2]
+    statement = frame.module.syntax.statement_of(node)
+    is_entry = isinstance(node, ast.Subscript) and word_of(node) and isinstance(statement, ast.Assign)
+    return bool(is_entry and isinstance(statement, ast.Assign) and built_in(frame.values.get(statement.value, ())))
 
 
 def _is_used(frame: Frame, read: ast.AST, seen: set[tuple[Frame, ast.AST]]) -> bool:
@@ -92,7 +100,7 @@ def _only_looks(frame: Frame, read: ast.AST) -> bool:
     parent = frame.module.syntax.parents[read]
     is_compared = isinstance(parent, ast.Compare) and only(frame.values[read], Dataset) is not None
     is_shown = any(outer in frame.looks for outer in (parent, frame.module.syntax.parents.get(parent)))
-    return is_compared or is_shown or isinstance(read, ast.alias) or asked_for_structure(parent) is read
+    return isinstance(parent, ast.Delete) or is_compared or is_shown or isinstance(read, ast.alias) or asked_for_structure(parent) is read
 
 
 def _refusal(frame: Frame, node: ast.AST, reason: str) -> RefusalError:

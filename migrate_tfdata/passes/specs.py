@@ -10,7 +10,8 @@ import ast
 
 from migrate_tfdata.analysis.values import Dataset, Tensor, leaves
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.graph import Call, Copy, Op, Stream, Take, Use, Wire
+from migrate_tfdata.flow.graph import Call, Copy, Feed, Op, Stream, Take, Use, Wire
+from migrate_tfdata.flow.selection import placeholder_in
 from migrate_tfdata.passes.operands import Operands
 
 _ASK_THE_VALUE = "take that from the value that the run returns"
@@ -44,6 +45,8 @@ def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
         builder.graph.specs[step] = None
         if isinstance(step, Take):
             _check_take(builder, step)
+        elif isinstance(step, Feed):
+            _check_feed(builder, step)
         elif isinstance(step, Call):
             crossing = step.function.sent_by
             if isinstance(builder.facts.parent(step.node), ast.Dict):
@@ -54,6 +57,13 @@ def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
         elif isinstance(step, Op) and isinstance(builder.facts.parent(step.node), ast.Dict):
             builder.graph.removal.parts.discard(step.node)
         builder.graph.removal.parts -= {alias for alias, wire in use.imports.items() if wire in step.outputs}
+
+
+def _check_feed(builder: Builder, feed: Feed) -> None:
+    for node in builder.facts.definitions if feed.placeholder else ():
+        match node:
+            case ast.Call(func=ast.Attribute(value=owner, attr="set_shape")) if placeholder_in(builder.facts.value(owner)) is feed.placeholder:
+                raise builder.facts.refusal(node, "this changes the shape of a placeholder", "give it that shape where it is made")
 
 
 def _check_take(builder: Builder, take: Take) -> None:

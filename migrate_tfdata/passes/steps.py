@@ -59,9 +59,13 @@ _UNSURE = "which runs take an element cannot be proved"
 
 
 def is_training_run(run: trace.Run) -> bool:
-    """Whether a loop feeds its data to a model here."""
-    is_in_loop = any(isinstance(loop, (ast.For, ast.While, ast.ListComp)) for _, loop in run.site.loops)
-    return is_in_loop and bool(run.feed) and bool(atoms(sources_of(run.fetches.value), GraphState))
+    """Whether a loop feeds a model one batch after another here, and not the same data each time."""
+    feed, frame = run.feed.node if run.feed else None, run.site.frame
+    loops = {loop for loop in run.site.loops if isinstance(loop[1], (ast.For, ast.While, ast.ListComp))}
+    values = feed.values if isinstance(feed, ast.Dict) else [feed] if feed else []
+    nodes = [node for value in values for node in ast.walk(value)]
+    varies = any(loops.intersection(found.site.loops) for node in nodes for found in frame.reaching.get(node, ()))
+    return varies and bool(atoms(sources_of(run.fetches.value), GraphState))
 
 
 @dataclass

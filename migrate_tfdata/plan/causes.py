@@ -12,7 +12,7 @@ from migrate_tfdata.symbols import curated
 _SAVERS = ("train.Saver", "train.MonitoredTrainingSession", "train.Supervisor")
 _META_LOADERS = ("train.import_meta_graph",)
 _LOOKUPS = ("as_graph_element", "get_operation_by_name", "get_operations", "get_tensor_by_name")
-_BRIDGEABLE = (Kind.MODEL, Kind.BRIDGE, Kind.PRIVATE, Kind.GONE)
+_BRIDGEABLE = (Kind.MODEL, Kind.BRIDGE, Kind.PRIVATE, Kind.GONE, Kind.SHIM_ONLY)
 
 
 def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
@@ -23,7 +23,7 @@ def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
             reason = "this file uses it too, and is not among the given paths"
             causes.unbridgeable[module] = Cause(module, 1, 1, reason, "migrate both together")
         _add_stored_graphs(module, causes)
-        for kind, (line, column), reason, remedy in obstacles_in(module):
+        for kind, (line, column), reason, remedy in sorted(obstacles_in(module), key=lambda one: one.kind is Kind.SHIM_ONLY):
             table = (
                 causes.models
                 if kind in _BRIDGEABLE
@@ -48,11 +48,6 @@ def users_of_graphs(program: list[Module], shimmed: Collection[Module]) -> dict[
     }
 
 
-def in_one_process_with(module: Module) -> list[Module]:
-    scripts = reachable([module], lambda one: module.modules.importers[one])
-    return reachable(scripts, lambda one: one.imported)
-
-
 def _add_stored_graphs(module: Module, causes: Causes) -> None:
     """A loader that looks up tensors may run the stored pipeline, or feed it by its names."""
     for cause in _stored_graphs(module, (*curated.EXPORTS, *curated.GRAPH_LOADERS)):
@@ -64,16 +59,16 @@ def _add_stored_graphs(module: Module, causes: Causes) -> None:
     for cause, names in stored:
         loaders = [other for other in module.modules if any(_stored_graphs(other, names))]
         is_run = any(map(_looks_up_tensors, loaders)) or "make_saveable" in cause.reason
-        for member in in_one_process_with(module) if loaders or names != _META_LOADERS else ():
+        for member in module.in_one_process if loaders or names != _META_LOADERS else ():
             (causes.reloaded if is_run else causes.exported).setdefault(member, cause)
     # A stored graph that is imported beside a pipeline may be one of an earlier run, with that pipeline in it.
     for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
-        for member in in_one_process_with(module):
+        for member in module.in_one_process:
             (causes.reloaded if _looks_up_tensors(module) else causes.exported).setdefault(member, cause)
 
 
 def _looks_up_tensors(module: Module) -> bool:
-    routines = (routine for one in in_one_process_with(module) for routine in one.summary.routines)
+    routines = (routine for one in module.in_one_process for routine in one.summary.routines)
     is_named = re.search(r"return_elements|get_collection|input_map|:0['\"]", module.modules.read(module.path).text)
     return bool(is_named) or any(not routine.mentions.isdisjoint(_LOOKUPS) for routine in routines)
 

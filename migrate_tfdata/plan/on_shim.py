@@ -36,9 +36,9 @@ from migrate_tfdata.passes.eager_code import APART, EagerCode
 from migrate_tfdata.passes.order import rewritten
 from migrate_tfdata.passes.sharing import shared_with_graph
 from migrate_tfdata.passes.steps import Model, is_training_run
-from migrate_tfdata.plan.causes import in_one_process_with
 from migrate_tfdata.plan.flows import Flow, flows_in
 from migrate_tfdata.plan.graphs import Cause, Causes
+from migrate_tfdata.plan.loops_in_sessions import eager_loops
 from migrate_tfdata.plan.native import hazards
 from migrate_tfdata.plan.outcome import Decision, Plan
 from migrate_tfdata.plan.regions import Regions, meetings_with_tf2
@@ -76,9 +76,10 @@ class _Planner:
         self.facts, self.readers = Facts(self.trace), Readers(self.trace)
         self.flows = flows_in(self.trace, self.readers)
         self.candidates: list[_Candidate] = []
+        self.eager_loops, self.code_of_loops = eager_loops(self.trace, Selection(self.facts, self.modules))
 
     def run(self) -> None:
-        meetings = self._meetings()
+        meetings = [*self._meetings(), *self.code_of_loops]
         self.candidates = list(filter(None, map(self._candidate, self.flows)))
         while True:
             # Dropping a flow puts its code back into the graph, which another flow may then share.
@@ -195,7 +196,7 @@ class _Planner:
     def _why_not_looped(self, flow: Flow) -> Cause | None:
         first = flow.origins[0].site
         line, column = position(first.node)
-        members = [one for origin in flow.origins for one in in_one_process_with(origin.site.frame.module)]
+        members = [one for origin in flow.origins for one in origin.site.frame.module.in_one_process]
         if cause := session_owner(list(dict.fromkeys(members)), self.plan.on_shim, self.trace):
             return cause
         runs = flow.runs or [run for run in self.trace.runs if run.site.frame.module in members and may_take(run)]
@@ -235,7 +236,7 @@ class _Planner:
         looped = self._of(Outcome.LOOPED)
         origins = [origin for flow in looped for origin in flow.origins if origin not in flow.inner]
         homes = [origin.site.frame.module for origin in origins] or [site.frame.module for site in self._training_runs()]
-        members = {one: None for home in (*homes, *self._bridged_before) for one in in_one_process_with(home) if one in self.plan.on_shim}
+        members = {one: None for home in (*homes, *self._bridged_before) for one in home.in_one_process if one in self.plan.on_shim}
         self.plan.model_modules, self.plan.lifts_bridges = set(members), bool(self._bridged_before)
         runs = [run for run in self.trace.runs if run.site.frame.module in members]
         has_queues = any(obstacle.kind is Kind.QUEUE for module in members for obstacle in obstacles_in(module))
@@ -257,7 +258,7 @@ class _Planner:
     def _bridged_before(self) -> list[Module]:
         """The modules whose `graph_iterator` can become a feeder, where that is all the input of a program."""
         homes = [module for module in self.modules if bridged_sites(module)]
-        members = list({one: None for home in homes for one in in_one_process_with(home)})
+        members = list({one: None for home in homes for one in home.in_one_process})
         has_other_takes = any(flow_sites(module) or _has_own_takes(module) for module in members)
         runs = [run for run in self.trace.runs if run.site.frame.module in members and atoms(run.sessions, Session)]
         is_possible = runs and all(is_on(Code.MODEL_STEP, run.site) for run in runs) and not has_other_takes
@@ -275,7 +276,7 @@ class _Planner:
         found: dict[Module, Site] = {}
         for run in filter(is_training_run, self.trace.runs if len(self._of(Outcome.NATIVE)) == len(self.flows) else []):
             module = run.site.frame.module
-            members = in_one_process_with(module)
+            members = module.in_one_process
             if module in self.modules and module not in self.barred and trains(members) and not any(map(bridged_sites, members)) and is_on(Code.MODEL_STEP, run.site):
                 if not session_owner(members, self.plan.on_shim, self.trace) and atoms(run.sessions, Session):
                     found.setdefault(module, run.site)
@@ -294,7 +295,7 @@ class _Planner:
         regions = Regions(self.facts, [*(one.code for one in self.candidates), *meetings], set(self.modules))
         regions.mark(drafts, replaced_ops(rewrite))
         refusals = [one for draft in drafts.values() for one in self.libraries.rewrite(draft)]
-        loop_in_session(self.trace, drafts)
+        loop_in_session(self.trace, drafts, self.eager_loops)
         refusals += keep_behaviour(self.trace, drafts, self._passes(), set())
         seeds, seed_refusals = seeds_that_leave(self.trace, drafts)
         refusals += [*seed_refusals, *(one for draft in drafts.values() for one in switched_off(draft))]
