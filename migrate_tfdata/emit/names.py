@@ -19,6 +19,7 @@ class Names:
         self._names: dict[Hashable, str] = {}
         self._given: dict[Scope, set[str]] = {}
         self._wires: dict[Scope, set[str]] = {}
+        self._bound: dict[Scope, set[str]] = {}
         self._lasting: dict[Scope, set[str]] = {}
         self._attributes: set[str] = set()
 
@@ -53,12 +54,17 @@ class Names:
         outside = (name for outer in _enclosing(scope) for name in self.lasting(outer) if name not in scope.bindings)
         return self.lasting(scope).union(outside, draft.imports, scope.declared_outer, *given)
 
+    def bound(self, scope: Scope) -> set[str]:
+        """The author's variables that stay."""
+        if scope not in self._bound:
+            self._bound[scope] = {name for name, nodes in scope.bindings.items() if not all(map(self._is_gone, nodes))}
+        return self._bound[scope]
+
     def lasting(self, scope: Scope) -> set[str]:
         if scope not in self._lasting:
-            bound = (name for name, nodes in scope.bindings.items() if not all(map(self._is_gone, nodes)))
             reads = ((inner, read.root) for inner in scope.walk() for read in inner.reads if not self._is_gone(read.root))
             outside = (None, scope, *_enclosing(scope))
-            self._lasting[scope] = {*bound, *(name.id for inner, name in reads if inner.owner(name.id) in outside)}
+            self._lasting[scope] = {*self.bound(scope), *(name.id for inner, name in reads if inner.owner(name.id) in outside)}
         return self._lasting[scope]
 
     def _names_inside(self, scope: Scope) -> set[str]:

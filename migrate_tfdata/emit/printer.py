@@ -198,7 +198,7 @@ class Printer:
     def builtin(self, name: str, scope: Scope) -> bool:
         """Whether a builtin is still within reach once the graph code is gone."""
         owner = scope.owner(name)
-        return owner is None or all(map(self.selection.is_gone_definition, owner.bindings[name]))
+        return owner is None or name not in self.names.bound(owner)
 
     def function_names(self, use: Use) -> list[str]:
         """After what a function makes, or else after the function that it stands in."""
