@@ -60,18 +60,47 @@ def edit(script: Path, old: str, new: str) -> None:
     script.write_text(script.read_text().replace(old, new))
 
 
-def test_a_loop_in_a_session_is_reported(sample, error_of, output_of):
+def test_a_loop_in_a_session_is_fixed(sample, error_of, output_of):
     script = sample("loop_in_session")
     assert "RuntimeError" in error_of(script)
 
-    assert reported(script) == [("T401", "for batch in dataset:")]
-
-    edit(script, " as tf\n", " as tf\nfrom compat_shims import batches, eager\n")
-    edit(script, "    dataset = ", "    with eager():\n        dataset = ")
-    edit(script, "in dataset:", "in batches(dataset):")
-    edit(script, "{lengths: batch}", "{lengths: batch.numpy()}")
     assert reported(script) == []
+
+    assert "    for batch in batches(dataset):\n" in script.read_text()
     assert output_of(script) == [str(sum(map(len, REVIEWS[:end]))) for end in (6, 12, 18)]
+    assert_settled(script)
+
+
+def test_numbered_dicts_from_a_loop_in_a_session_train_a_model(tmp_path, output_of):
+    script = tmp_path / "main.py"
+    script.write_text(
+        "import tensorflow as tf\n\n"
+        "x = tf.placeholder(tf.float32, [])\n"
+        "weight = tf.Variable(0.0)\n"
+        "train_op = tf.train.GradientDescentOptimizer(1.0).minimize(weight * x)\n"
+        "dataset = tf.data.Dataset.from_tensor_slices({'x': [1.0, 2.0, 4.0]})\n"
+        "with tf.Session() as sess:\n"
+        "    sess.run(tf.global_variables_initializer())\n"
+        "    for number, row in enumerate(dataset.take(2)):\n"
+        "        sess.run(train_op, {x: row['x'] * 2})\n"
+        "        print(number, row['x'].numpy(), sess.run(weight))\n"
+    )
+    assert reported(script) == []
+    assert output_of(script) == ["0 1.0 -2.0", "1 2.0 -6.0"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        pytest.param("add, {lengths: batch}", "batch * 2", id="an element is fetched"),
+        pytest.param("{lengths: batch}))", "{lengths: [1]}), (batch + 1).numpy())", id="eager arithmetic"),
+        pytest.param(".batch(6)", ".batch(tf.cast(total, tf.int64))", id="the dataset reads the graph"),
+    ],
+)
+def test_a_loop_in_a_session_that_needs_tensors_is_reported(sample, old, new):
+    script = sample("loop_in_session")
+    edit(script, old, new)
+    assert reported(script) == [("T401", "for batch in dataset:")]
 
 
 def test_a_spec_without_the_batch_axis_is_dropped(sample, error_of, output_of):

@@ -13,6 +13,7 @@ from migrate_tfdata.report.hunks import Block, Comparison, Kind
 from migrate_tfdata.report.model import FileReport, Remark
 
 _CLAUSE = re.compile(r"(?P<indentation>[ \t]*)(except|finally|else|elif)\b")
+_IMPORT = re.compile(r"\s*(from \S+ )?import (?P<names>[\w., ]+)")
 
 
 @dataclass
@@ -56,6 +57,10 @@ def explained_blocks(file: FileReport) -> list[ExplainedBlock]:
         change.reasons += _todos(change, file)
         if not change.reasons:
             change.reasons += _shared_reasons(change, edits) or conversions
+    explained = [change for change in changes if change.reasons]
+    for change in changes:
+        if not change.reasons:
+            change.reasons += _borrowed_reasons(change, explained)
     return blocks
 
 
@@ -94,6 +99,27 @@ def _shared_reasons(change: ExplainedBlock, edits: list[Remark]) -> list[Remark]
     return [
         edit for edit in edits if edit.place.cell == comparison.cell and has_a_part_here(edit.place.line - 1)
     ]
+
+
+def _borrowed_reasons(change: ExplainedBlock, explained: list[ExplainedBlock]) -> list[Remark]:
+    """Moved code follows from the block that it left, and an import from the first that uses its name."""
+    added = {line.strip() for line in change.added} - {""}
+    new_names, old_names = _imported_names(change.added), _imported_names(change.removed)
+    for other in explained:
+        was_moved = not added.isdisjoint(line.strip() for line in other.removed)
+        if was_moved or (new_names - old_names) & _words(other.added) or old_names & _words(other.removed):
+            return other.reasons
+    return []
+
+
+def _imported_names(lines: list[str]) -> set[str]:
+    imports = filter(None, map(_IMPORT.match, lines))
+    entries = (entry.split() for found in imports for entry in found["names"].split(","))
+    return {words[-1].partition(".")[0] for words in entries if words}
+
+
+def _words(lines: list[str]) -> set[str]:
+    return {word for line in lines for word in re.findall(r"\w+", line)}
 
 
 def _opening_of_clause(change: ExplainedBlock) -> int | None:

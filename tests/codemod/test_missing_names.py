@@ -42,7 +42,7 @@ def project(tmp_path):
 def test_the_rest_of_the_program_is_migrated(project):
     summary = migrate_and_summarize(project)
 
-    assert (summary.status, summary.flows, summary.codes) == (1, ["bridged"], ["M103"])
+    assert (summary.status, summary.flows, summary.codes) == (1, ["looped"], ["M103"])
     assert "tf.to_float" not in (project / "inputs.py").read_text()
     train = (project / "train.py").read_text()
     assert train.count(TODO) == 1

@@ -105,7 +105,7 @@ def test_asking_for_the_mode_is_not_ambiguous_beside_compat_v1(tmp_path):
 @pytest.mark.parametrize(
     ("imported", "action", "outcome"),
     [
-        ("network", 'tf.train.export_meta_graph("graph.meta")', "bridged"),
+        ("network", 'tf.train.export_meta_graph("graph.meta")', "looped"),
         ("train", 'tf.train.export_meta_graph("graph.meta")', "shimmed"),
         ("network", 'tf.train.import_meta_graph("graph.meta")', "shimmed"),
     ],
@@ -150,9 +150,9 @@ def test_calling_the_dataset_class_failed_on_1_15_too(script):
     assert "N210" in summary.codes
 
 
-def test_a_second_run_leaves_a_bridged_program_that_prints_batches_alone(script):
+def test_a_second_run_leaves_a_looped_program_that_prints_batches_alone(script):
     script.write_text(MODEL.replace("sess.run(step)", "sess.run([numbers])"))
-    assert migrate_and_summarize(script).outcome == "bridged"
+    assert migrate_and_summarize(script).outcome == "looped"
     migrated = script.read_text()
     migrate_and_summarize(script)
     assert script.read_text() == migrated
@@ -163,7 +163,7 @@ def test_a_second_run_leaves_a_bridged_program_that_prints_batches_alone(script)
     [
         ("print(tf.get_collection(tf.GraphKeys.QUEUE_RUNNERS)[0])", "shimmed"),
         ('print(sess.graph.get_tensor_by_name("input_producer/fraction_of_32_full_Size:0"))', "shimmed"),
-        ("for one in tf.get_collection(tf.GraphKeys.QUEUE_RUNNERS): one.create_threads(sess)", "bridged"),
+        ("for one in tf.get_collection(tf.GraphKeys.QUEUE_RUNNERS): one.create_threads(sess)", "native"),
     ],
 )
 def test_a_queue_stays_if_its_parts_are_taken_from_the_graph(script, use, outcome):
@@ -210,11 +210,11 @@ def test_a_module_may_have_the_name_of_its_project(tmp_path, importing):
     assert migrate_and_summarize(source.parent).outcome == "native"
 
 
-def test_indentation_that_goes_from_spaces_to_a_tab_is_named(script):
+def test_indentation_may_go_from_spaces_to_a_tab(script):
     script.write_text(PLAIN.replace("        print", "\t    print") + "    print('done')\n")
     summary = migrate_and_summarize(script)
-    assert (summary.status, summary.outcome) == (0, "shimmed")
-    assert "mixes tabs and spaces" in str(summary.findings)
+    assert (summary.status, summary.outcome) == (0, "native")
+    assert script.read_text().endswith("range(3):\n\tprint(next(iterator).numpy())\nprint('done')\n")
 
 
 def test_comments_outlast_an_argument_that_is_dropped(script):
@@ -235,7 +235,7 @@ def test_an_input_fn_of_one_line_returns_its_dataset(script):
     assert script.read_text().endswith("    return tf.data.Dataset.range(3)\n")
 
 
-def test_a_second_run_widens_nothing_in_a_bridged_pipeline(script):
+def test_a_second_run_widens_nothing_in_a_looped_pipeline(script):
     fed = (
         "pixels = tf.placeholder(tf.uint8, [None, 3])\n"
         "dataset = tf.data.Dataset.from_tensor_slices(pixels).map(\n"
@@ -245,7 +245,7 @@ def test_a_second_run_widens_nothing_in_a_bridged_pipeline(script):
     )
     start, end = MODEL.index("dataset ="), MODEL.index("total =")
     script.write_text(f"{MODEL[:start]}def brighter(row):\n    return row + 3\n{fed}{MODEL[end:]}")
-    assert migrate_and_summarize(script).outcome == "bridged"
+    assert migrate_and_summarize(script).outcome == "looped"
     migrated = script.read_text()
     migrate_and_summarize(script)
     assert script.read_text() == migrated

@@ -17,7 +17,7 @@ CASES = Path(__file__).with_name("programs")
         ("rows_with_finally", "native"),
         ("keras_fit", "native"),
         ("input_fn", "native"),
-        ("graph_model", "bridged"),
+        ("graph_model", "looped"),
         ("model_only", "shimmed"),
     ],
 )

@@ -28,13 +28,18 @@ with tf.Session() as sess:
     print(sess.run(x))
 """
 NATIVE = LOADING + SESSION.format(model="", start="print(1)")
-BRIDGED = LOADING + SESSION.format(
+LOOPED = LOADING + SESSION.format(
     model="x = x * tf.Variable(2.0)", start="sess.run(tf.global_variables_initializer())"
+)
+BRIDGED = LOOPED.replace("tf.Session()", "tf.train.MonitoredSession()").replace(
+    "sess.run(tf.global_variables_initializer())", "print(1)"
 )
 MOVED = ".batch(8).map(parsing.parse)"
 
 
-@pytest.mark.parametrize("main", [LOADING, NATIVE, BRIDGED], ids=["tf2", "native", "bridged"])
+@pytest.mark.parametrize(
+    "main", [LOADING, NATIVE, LOOPED, BRIDGED], ids=["tf2", "native", "looped", "bridged"]
+)
 def test_optimizing_later_gives_the_same_code(main, tmp_path):
     files = {"main.py": main, "parsing.py": PARSING}
     at_once = optimized(tmp_path, files)

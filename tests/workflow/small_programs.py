@@ -10,7 +10,7 @@ number = dataset.make_one_shot_iterator().get_next()
 with tf.Session() as sess:
     print(sess.run(number))
 """
-BRIDGED = """\
+LOOPED = """\
 import tensorflow as tf
 
 number = tf.data.Dataset.range(6).make_one_shot_iterator().get_next()
@@ -18,6 +18,14 @@ total = tf.Variable(0, dtype=tf.int64)
 with tf.Session() as sess:
     sess.run(total.initializer)
     print(sess.run(total.assign_add(number)))
+"""
+BRIDGED = """\
+import tensorflow as tf
+
+number = tf.data.Dataset.range(6).make_one_shot_iterator().get_next()
+step = tf.Variable(0, dtype=tf.int64).assign_add(number)
+with tf.train.MonitoredSession() as sess:
+    print(sess.run(step))
 """
 MANUAL = """\
 import tensorflow as tf
@@ -28,8 +36,9 @@ number = tf.contrib.kafka.KafkaDataset(topics).make_one_shot_iterator().get_next
 RENAMED = "import tensorflow as tf\n\nprint(tf.log(1.0))\n"
 EACH_OUTCOME = {
     "native.py": NATIVE,
+    "looped.py": LOOPED,
     "bridged.py": BRIDGED,
-    "shimmed.py": NATIVE.replace("as sess:", "as sess:  # migrate-tfdata: ignore[R301]"),
+    "shimmed.py": NATIVE.replace("get_next()", "get_next()  # migrate-tfdata: ignore[R301, R310]"),
     "manual.py": MANUAL,
     "plain.py": "print(1)\n",
 }

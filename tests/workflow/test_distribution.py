@@ -31,7 +31,7 @@ def test_a_run_without_reports_imports_nothing_of_theirs(tmp_path):
         "pygments",
         "tomllib",
         "migrate_tfdata.report.model",
-        "migrate_tfdata.rules",
+        "migrate_tfdata.rules.page",
     }
 
 

@@ -13,7 +13,7 @@ from migrate_tfdata.result import Outcome, Stages
 def test_it_opens_with_the_chart_and_what_needs_a_person(report_of):
     page = report_of(EACH_OUTCOME | {"native2.py": EACH_OUTCOME["native.py"]})
     expect(page.locator("h1")).to_have_text("1 file needs a person")
-    chart = page.get_by_role("img", name="Flows: 2 native, 0 looped, 1 bridged, 1 shimmed, 1 manual")
+    chart = page.get_by_role("img", name="Flows: 2 native, 1 looped, 1 bridged, 1 shimmed, 1 manual")
     expect(chart).to_be_in_viewport()
     native, manual = (chart.locator(kind).bounding_box()["width"] for kind in (".native", ".manual"))
     assert native == pytest.approx(2 * manual, rel=0.02)
@@ -50,7 +50,7 @@ def test_a_notebook_shows_its_cells(report_of):
 def test_filters_combine_and_a_link_gets_past_them(report_of):
     page = report_of(EACH_OUTCOME)
     page.get_by_label("Rule", exact=False).first.select_option("R309")
-    assert shown_files(page) == ["bridged.py", "manual.py", "shimmed.py"]
+    assert shown_files(page) == ["bridged.py", "looped.py", "manual.py", "shimmed.py"]
     page.locator("[name=outcome]").select_option("shimmed")
     assert shown_files(page) == ["shimmed.py"]
     page.get_by_role("searchbox").fill("NATIVE")
@@ -60,7 +60,7 @@ def test_filters_combine_and_a_link_gets_past_them(report_of):
     assert shown_files(page) == ["native.py"]
     page.locator("#needs").get_by_role("link", name="manual.py:4").first.click()
     expect(page.locator(".file summary", has_text="manual.py")).to_be_focused()
-    expect(page.locator("#shown")).to_have_text("4 of 4 shown")
+    expect(page.locator("#shown")).to_have_text("5 of 5 shown")
 
 
 def test_500_files_by_keyboard(report_of):

@@ -53,6 +53,9 @@ def reasons(file):
         ("-try: @ loop\n+for x in y:\n   a()\n   b()\n-except E:\n-  pass", [["loop"], ["loop"]]),
         (" a()\n-m = g(x) @ moved\n b()\n c()\n+m = g(x)\n d()", [["moved"], ["moved"]]),
         (" import a\n+import b\n \n-f(old) @ name\n+f(new)", [[], ["name"]]),
+        (" import a\n+from b import c, new\n \n-f(old) @ name\n+f(new)", [["name"], ["name"]]),
+        ("-import a as old\n b()\n-f(old) @ name\n+f(new)", [["name"], ["name"]]),
+        (" a()\n-b() @ handler\n-g(x)\n c()\n d()\n+g(x)", [["handler"], ["handler"]]),
     ],
     ids=[
         "insertions",
@@ -64,6 +67,9 @@ def reasons(file):
         "clause",
         "moved",
         "none of its own",
+        "new import",
+        "unused import",
+        "moved along",
     ],
 )
 def test_each_block_gets_its_own_reasons(diff, expected):
@@ -106,6 +112,4 @@ def test_a_long_run_of_changed_lines_is_paired():
 def test_the_changes_to_the_samples_have_reasons(tmp_path):
     # In the checkout, the benchmarks import some of the samples, which would hold them back.
     shutil.copytree(SAMPLES, tmp_path / "samples")
-    covered = ["image_records/shapes/preprocessing.py", "quickstart/", "traps/"]
-    blocks = blocks_without_a_reason(tmp_path / "samples")
-    assert [block for block in blocks if any(name in block.partition("\n")[0] for name in covered)] == []
+    assert blocks_without_a_reason(tmp_path / "samples") == []

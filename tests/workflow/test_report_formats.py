@@ -28,8 +28,8 @@ def test_json_has_each_outcome_with_its_stages_edits_and_diff(command):
     report = json.loads(read("reports/r.json"))
     assert {name: read(name) for name in EACH_OUTCOME} == EACH_OUTCOME
     assert (report["exit_status"], report["pending"]) == (done.status, True)
-    assert report["summary"]["flows"] == {"native": 1, "looped": 0, "bridged": 1, "shimmed": 1, "manual": 1}
-    assert report["summary"]["files"] == {"rewritten": 3, "unchanged": 1, "needs_person": 1, "failed": 0}
+    assert report["summary"]["flows"] == {"native": 1, "looped": 1, "bridged": 1, "shimmed": 1, "manual": 1}
+    assert report["summary"]["files"] == {"rewritten": 4, "unchanged": 1, "needs_person": 1, "failed": 0}
     native = next(file for file in report["files"] if file["path"] == "native.py")
     assert native["flows"][0]["stages"] == {
         "before": ["range", "shuffle", "repeat"],

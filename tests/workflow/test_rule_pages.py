@@ -50,6 +50,11 @@ def test_explain_prints_the_page(command, word):
     assert f"\n{DIFFERENTLY}\n" in done.out
 
 
+@pytest.mark.parametrize(("outcome", "heading"), [("looped", "R314 model-step"), ("bridged", "R310 bridge")])
+def test_explain_prints_the_page_of_an_outcome(command, outcome, heading):
+    assert command("explain", outcome).out.splitlines()[0] == heading
+
+
 @pytest.mark.parametrize("start", ["", "T"])
 def test_explain_lists_the_rules(command, start):
     listed = [line.split()[0] for line in command("explain", *start).out.splitlines()]

@@ -13,13 +13,19 @@ AMBIGUOUS = "import tensorflow as tf\n\n\ndef shrink(image):\n    return tf.imag
 
 @pytest.mark.parametrize(
     "flags",
-    [["--ignore", "R301"], ["--ignore", "n202, eager-loop"], ["--select", "R309,N", "--select", "R303"]],
+    [["--ignore", "R301,R310"], ["--ignore", "r310, eager-loop"], ["--select", "R309,N", "--select", "R303"]],
 )
 def test_a_flow_that_needs_a_rule_which_is_off_moves_down(command, flags):
     write({"a.py": NATIVE})
     done = command(".", *flags)
     assert (done.status, "1 shimmed" in done.err, "which is turned off" in done.out) == (0, True, True)
     assert read("a.py") == NATIVE.replace("import tensorflow", "import compat_shims.v1")
+
+
+@pytest.mark.parametrize(("ignored", "outcome"), [("R301", "looped"), ("R301,R314", "bridged")])
+def test_it_moves_down_no_further_than_it_must(command, ignored, outcome):
+    write({"a.py": NATIVE})
+    assert f"1 {outcome}" in command(".", "--ignore", ignored).err
 
 
 def test_an_ignored_note_is_counted_and_not_printed(command):
@@ -55,7 +61,7 @@ def test_a_failed_run_fails_with_everything_turned_off(command, program, status,
 
 
 def test_flags_win_over_the_table(command):
-    table = 'ignore = ["R301"]\nassume = "tf2"\noutput-format = "json"\n'
+    table = 'ignore = ["R301", "R310"]\nassume = "tf2"\noutput-format = "json"\n'
     write({"pyproject.toml": TABLE + table, "a.py": NATIVE, "b.py": AMBIGUOUS})
 
     def outcomes(*flags):

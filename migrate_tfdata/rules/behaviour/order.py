@@ -17,6 +17,7 @@ from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Edit, Part, Span
 from migrate_tfdata.findings import Code
+from migrate_tfdata.rules.behaviour.fresh import in_fresh, may_show_its_order
 from migrate_tfdata.rules.behaviour.helper_limits import check_fused_shuffle, is_length_asked
 from migrate_tfdata.rules.behaviour.late_files import Listing
 from migrate_tfdata.rules.behaviour.pipelines import constant, is_idle, refusal
@@ -62,7 +63,8 @@ class _Order:
         self.unfused: set[ast.AST] = set()
         self.read_fused: set[ast.AST] = set()
         """One line may be reached by several calls, and the ones whose data is read decide."""
-        self.wrapped: dict[ast.AST, Dataset] = {}
+        self.wrapped: dict[ast.AST, list[Dataset]] = {}
+        """For the last call that goes inside `fresh`: its stage, and then those that start afresh."""
 
     def downstream(self, stage: Dataset) -> list[Dataset]:
         stages = [stage]
@@ -95,9 +97,16 @@ class _Order:
         if shuffles and has_op_seed and self._fuse(stage):
             return
         is_fixed = constant(stage, "reshuffle_each_iteration") not in (None, True)
-        replays = (shuffles or stage.op.startswith("make_")) and (has_op_seed or has_graph_seed or is_fixed)
+        replays = has_op_seed or is_fixed or (has_graph_seed and self._needs_one_order(stage))
+        replays &= shuffles or stage.op.startswith("make_")
         if (replays or self._freezes_something(stage)) and self._is_restarted(stage):
             self._renew(stage, needs_one_trace=has_graph_seed and not has_op_seed)
+
+    def _needs_one_order(self, stage: Dataset) -> bool:
+        """A graph seed promises no particular order, but the program may rely on its passes agreeing."""
+        if self._is_used_twice_at_once(stage) or self._other_starts(stage):
+            return True
+        return may_show_its_order(self.trace, {one.iterator for one in self._passes_through(stage)})
 
     def _keep_listing(self, stage: Dataset, is_seeded: bool) -> None:
         """TF2 looks for the files when the dataset is built, and TF1 did so when a pass began."""
@@ -168,7 +177,7 @@ class _Order:
             for found in (stage, *repeats)
         ):
             if not (repeats and self._is_used_twice_at_once(stage)):
-                self.wrapped[last.site.node] = last
+                self.wrapped.setdefault(last.site.node, [last]).append(stage)
                 return
         elif not needs_one_trace and not self._is_used_twice_at_once(stage):
             self._rebuild(stage)
@@ -237,11 +246,11 @@ class _Order:
                 draft.explain(fusion.shuffle.site.node, Code.SAME_ORDER, _FUSED)
             except RefusalError as refused:
                 yield refused
-        for stage in self.wrapped.values():
+        for stage, *renewed in self.wrapped.values():
             if is_length_asked(self.trace, stage):
                 yield refusal(stage, "this must start afresh for each pass, which would hide its length")
             draft = self.drafts[stage.site.frame.module]
-            draft.edits.append(_in_fresh(draft, stage))
+            draft.edits += in_fresh(draft, stage, renewed)
             draft.explain(stage.site.node, Code.SAME_ORDER, "this started afresh for each pass in TF1")
 
 
@@ -305,20 +314,3 @@ def _follows(draft: Draft, first: ast.stmt, second: ast.stmt) -> bool:
     parent = draft.syntax.parents[first]
     blocks = (getattr(parent, name, []) for name in ("body", "orelse"))
     return any(first in block and block[block.index(first) + 1 :][:1] == [second] for block in blocks)
-
-
-def _in_fresh(draft: Draft, stage: Dataset) -> Edit:
-    """`fresh` traces what it is given, so the project's own calls stay outside it."""
-    node, frame = stage.site.node, stage.site.frame
-    fresh = draft.helper("fresh")
-    root = node
-    while (
-        isinstance(root, ast.Call)
-        and isinstance(root.func, ast.Attribute)
-        and not any(callee.is_direct for callee in frame.callees.get(root, []))
-    ):
-        root = root.func.value
-    if isinstance(root, ast.Call) and root is not node:
-        rest = Span(draft.text.span(root).end, draft.text.span(node).end)
-        return draft.text.edit(node, root, f".apply(lambda dataset: {fresh}(lambda: dataset", rest, "))")
-    return draft.text.edit(node, f"{fresh}(lambda: ", node, ")")

@@ -30,9 +30,13 @@ def _swallows_everything(node: ast.Try) -> bool:
 
 def _may_take_elements(frame: Frame, node: ast.Try) -> bool:
     return any(
-        isinstance(part, (ast.For, ast.comprehension))
-        or part in frame.callees
-        or getattr(part, "id", getattr(part, "attr", "")) in _TAKES_ELEMENTS
+        isinstance(part, (ast.For, ast.comprehension)) or part in frame.callees or _names_a_take(part)
         for statement in node.body
         for part in ast.walk(statement)
     )
+
+
+def _names_a_take(node: ast.AST) -> bool:
+    """A model's step can take its own batch, from a feeder."""
+    name = node.id if isinstance(node, ast.Name) else node.attr if isinstance(node, ast.Attribute) else ""
+    return name in _TAKES_ELEMENTS or "step" in name.split("_")

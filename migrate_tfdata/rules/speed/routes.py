@@ -11,7 +11,7 @@ from migrate_tfdata.symbols.curated import names
 
 # What these yield depends only on how many elements there are, whatever their seed.
 _BLIND = names("prefetch repeat shard shuffle shuffle_and_repeat skip take")
-_BLIND_HELPERS = names("shuffle_and_repeat shuffle_then_repeat", "compat_shims.data.")
+_BLIND_HELPERS = names("fresh_shuffle shuffle_and_repeat shuffle_then_repeat", "compat_shims.data.")
 _BATCHES = names("batch padded_batch")
 
 
