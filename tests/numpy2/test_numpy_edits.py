@@ -48,6 +48,14 @@ def migrated(tmp_path):
         ("print(float(w), '%d' % w)", "print(float(w.item()), '%d' % w.item())"),
         ("print(int(w + 1))", "print(int((w + 1).item()))"),
         ("np.array([[1], [2, 3]])", "np.array([[1], [2, 3]], dtype=object)"),
+        (
+            "np.array([[j for j in range(i)] for i in range(total)])",
+            "uneven_array([[j for j in range(i)] for i in range(total)])",
+        ),
+        (
+            "gs = sess.run(graph.guesses)\nprint('%d' % gs)",
+            "gs = sess.run(graph.guesses)\nprint('%d' % np.squeeze(gs))",
+        ),
         ("rows[[[0, 1], [1, 0]]]", "rows[[0, 1], [1, 0]]"),
         ("np.array(rows, dtype=int, copy=False)", "np.asarray(rows, dtype=int)"),
         ("np.hstack(row for row in rows)", "np.hstack([row for row in rows])"),
@@ -74,6 +82,8 @@ def test_is_rewritten(migrated, before, after):
         "json.dumps(np.clip(sess.run(other), *bounds))",
         "np.array([[1, 2], [3, 4]]), np.array([loss, share])",
         "np.array([ids + [0] * (9 - len(ids)) for ids in rows.tolist()])",
+        "np.array([[i * j for j in range(total)] for i in range(total)])",
+        "gs = sess.run(graph.global_step)\nprint('%d' % gs)",
         "np.array([line.split() for line in open('a')]).astype(float)",
         "rows[[0, 1]], np.fromstring('1 2', sep=' '), np.array(rows, copy=True)",
         "np.lib.stride_tricks.as_strided(rows), np.dtype('u4').newbyteorder('>')",

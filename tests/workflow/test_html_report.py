@@ -31,7 +31,7 @@ def test_a_flow_has_its_stages_diff_reasons_and_caveats_without_scripts(report_o
     assert old.bounding_box()["y"] == new.bounding_box()["y"]
     assert old.bounding_box()["x"] < new.bounding_box()["x"]
     expect(card.locator("td.old .k").first).to_have_text("with")
-    expect(card.locator(".why", has_text="R304")).to_contain_text("another order")
+    expect(card.locator(".why", has_text="R304").last).to_contain_text("another order")
     expect(card.locator(".caveats")).to_contain_text("The seeded shuffle is slower")
 
 

@@ -18,7 +18,7 @@ from migrate_tfdata.report.formats import FORMATS
 from migrate_tfdata.report.formats.markdown_text import prose
 
 ALL_REPORTS = [f"--report=reports/r{suffix}" for suffix in FORMATS]
-EXPORT = 'tf.train.export_meta_graph("model.meta")'
+RELOAD = 'tf.train.import_meta_graph("model.meta", input_map={"x:0": 1})'
 NOTEBOOK = saved("import tensorflow as tf", "!ls\n" + NATIVE.partition("\n\n")[2])
 
 
@@ -233,7 +233,7 @@ def test_a_flow_whose_files_were_not_written_is_manual(command):
 
 
 def test_json_has_the_place_of_a_cause_in_another_file(command):
-    write({"a.py": NATIVE, "n.ipynb": saved("import a\nimport tensorflow as tf", "x = 1\n" + EXPORT)})
+    write({"a.py": NATIVE, "n.ipynb": saved("import a\nimport tensorflow as tf", "x = 1\n" + RELOAD)})
     files = json.loads(command("--check", ".", "--output-format=json").out)["files"]
     (note,) = (found for found in files[0]["findings"] if found["code"] == "N204")
     assert "(n.ipynb:cell 2:2)" in note["message"]

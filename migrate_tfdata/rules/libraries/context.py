@@ -19,7 +19,7 @@ from migrate_tfdata.symbols.dtypes import is_float
 # The analysis loses the rank of much that a model computes, but such names are for single numbers.
 _SCALAR_NAME = re.compile(
     r"loss|cost|acc(?!um)|err|step|epoch|iter|count|total|rate|(?<![a-z])lr|norm(?!al)|perplex|ppl|entropy"
-    r"|precision|recall|(?<![a-z])(auc|f1|mse|mae|rmse|psnr|iou|kl)(?![a-z])|mean|avg|^l$",
+    r"|precision|recall|(?<![a-z])(auc|prec|f1|mse|mae|rmse|psnr|iou|kl)(?![a-z])|mean|avg|^l$",
     re.IGNORECASE,
 )
 _ARRAY_ATTRIBUTES = names("T astype clip flatten ravel reshape shape size squeeze transpose")

@@ -115,7 +115,30 @@ def _may_have_axes(context: Context, node: ast.expr, value: NumPyValue) -> bool:
     if isinstance(node, ast.Subscript) and context.integer(node.slice) and "prob" in ast.unparse(node.value):
         return False
     is_result = not value.is_guessed if isinstance(value, Fetched) else value.dtype == WIDE
-    return is_result and not is_named_like_a_scalar(node) and context.facts.has_unit_axis
+    is_scalar = is_named_like_a_scalar(node) or _is_the_global_step(context, node)
+    return is_result and not is_scalar and context.facts.has_unit_axis
+
+
+def _is_the_global_step(context: Context, node: ast.expr) -> bool:
+    """For a variable that is only ever given the result of fetching it."""
+    if not isinstance(node, ast.Name):
+        return False
+    bindings = [
+        one for scope in context.draft.syntax.scopes.module.walk() for one in scope.bindings.get(node.id, ())
+    ]
+    fetches = [_fetched_into(context, target) for target in bindings]
+    return bool(fetches) and all(one and ast.unparse(one).endswith("global_step") for one in fetches)
+
+
+def _fetched_into(context: Context, target: ast.AST) -> ast.expr | None:
+    match context.draft.syntax.statement_of(target):
+        case ast.Assign(targets=[whole], value=ast.Call(func=ast.Attribute(attr="run"), args=[fetches, *_])):
+            if whole is target:
+                return fetches
+            if isinstance(whole, (ast.List, ast.Tuple)) and isinstance(fetches, (ast.List, ast.Tuple)):
+                pairs = zip(whole.elts, fetches.elts, strict=False)
+                return next((fetch for part, fetch in pairs if part is target), None)
+    return None
 
 
 def _is_indexed(node: ast.expr) -> bool:

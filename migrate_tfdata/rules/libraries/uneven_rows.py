@@ -142,8 +142,28 @@ def _varies(row: Atom, rows: Container, has_scalars: bool) -> bool:
         node = row.site.node if row.site else None
         if isinstance(node, ast.Call) and ast.unparse(node.func) == "zip":
             return len(row.items) > 1 and not all(converted_type(one).rank == 0 for one in row.items.values())
-        return bool(row.rest) and not _has_one_length(row)
+        return bool(row.rest) and not _has_one_length(row) and not _is_row_of_a_grid(row, rows)
     return isinstance(row, Opaque) and _gives_any_length(row, rows)
+
+
+def _is_row_of_a_grid(row: Container, rows: Container) -> bool:
+    """As in `[[i * j for j in range(width)] for i in range(height)]`, where no row has a width of its own."""
+    match rows.site and rows.site.node:
+        case (
+            ast.ListComp(
+                elt=ast.ListComp(generators=[ast.comprehension(iter=source, ifs=[])]) as inner
+            ) as outer
+        ):
+            bound = {name for loop in outer.generators for name in _names_in(loop.target)}
+            calls = {ast.unparse(node.func) for node in ast.walk(source) if isinstance(node, ast.Call)}
+            is_range = isinstance(source, ast.Call) and calls <= {"len", "range", "xrange"}
+            is_own = bool(row.site and row.site.node is inner) and not rows.changed_at
+            return is_own and is_range and bound.isdisjoint(_names_in(source))
+    return False
+
+
+def _names_in(expression: ast.expr) -> set[str]:
+    return {node.id for node in ast.walk(expression) if isinstance(node, ast.Name)}
 
 
 def _has_one_length(row: Container) -> bool:

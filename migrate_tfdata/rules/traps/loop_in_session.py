@@ -5,7 +5,7 @@ for batch in dataset:               ->  for batch in batches(dataset):
 """
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from migrate_tfdata.analysis.modules import Module
@@ -42,7 +42,7 @@ def loops_in_graphs(trace: Trace) -> list[LoopInGraph]:
     return [loop for loop in loops if loop.site.node not in unfixable]
 
 
-def loop_in_session(trace: Trace, drafts: Mapping[Module, Draft], eager: Sequence[LoopInGraph] = ()) -> None:
+def loop_in_session(trace: Trace, drafts: Mapping[Module, Draft], eager: list[LoopInGraph]) -> None:
     """For the modules that keep their graph. The datasets of the `eager` loops are built eagerly."""
     fixes = {loop.site.node: loop for loop in eager}
     for site in {site.node: site for site, _ in _iterations(trace) if site.frame.module in drafts}.values():
