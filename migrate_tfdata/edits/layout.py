@@ -6,7 +6,8 @@ import tokenize
 from collections.abc import Iterator
 from contextlib import suppress
 
-_PLUMBING = re.compile(r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?|graph)\b")
+LONGEST_LINE = 100
+_PLUMBING = re.compile(r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?|graph|end of (the )?data\w*)\b")
 _LASTING = re.compile(r"TODO|FIXME|XXX|NOTE|https?:|pylint|noqa|type:|migrate-tfdata|[=(]")
 
 

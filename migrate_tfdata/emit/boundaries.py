@@ -27,8 +27,10 @@ class Boundaries:
         if isinstance(carrier, Crossing):
             use = carrier.senders[sender]
             name = printer.names.variable(use.scope, use, printer.function_names(use))
-            parameters, lines, specs = function_of_roots(printer, use, converts=False)
-            printer.insert(sender, decorated(printer, sender, printer.definition(sender, name, parameters, lines), specs), is_eager=specs is not None)
+            if use.node is sender:
+                parameters, lines, specs = function_of_roots(printer, use, converts=False)
+                definition = decorated(printer, sender, printer.definition(sender, name, parameters, lines), specs)
+                printer.insert(use.place or sender, definition, after=use.place is not None, is_eager=specs is not None)
             return name
         reading = carrier.senders[sender]
         if carrier.is_running:

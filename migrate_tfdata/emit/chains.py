@@ -2,17 +2,18 @@
 
 import ast
 
+from migrate_tfdata.edits.layout import LONGEST_LINE
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import indentation_of
 from migrate_tfdata.edits.spans import Span, Text
 from migrate_tfdata.files.source import parse
 
-_USUAL_WIDTH, _WIDEST = 100, 120
+_WIDEST = 120
 
 
 def break_long_chains(draft: Draft, code: str) -> str:
     text, before = Text(code), draft.module.syntax.source.text.split("\n")
-    authors_lines, width = set(map(str.strip, before)), min(max(_USUAL_WIDTH, *map(len, before)), _WIDEST)
+    authors_lines, width = set(map(str.strip, before)), min(max(LONGEST_LINE, *map(len, before)), _WIDEST)
     too_long = {
         number
         for number, line in enumerate(text.lines, 1)

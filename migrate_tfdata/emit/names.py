@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from keyword import iskeyword
@@ -17,18 +18,24 @@ class Names:
     def __init__(self, rewrite: Builder, drafts: Mapping[Module, Draft]) -> None:
         self.facts, self.selection, self.graph, self.drafts = rewrite.facts, rewrite.selection, rewrite.graph, drafts
         self._names: dict[Hashable, str] = {}
-        self._given: dict[Scope, set[str]] = {}
+        self._given: defaultdict[Scope, set[str]] = defaultdict(set)
+        self._private: defaultdict[Scope, set[str]] = defaultdict(set)
         self._wires: dict[Scope, set[str]] = {}
         self._bound: dict[Scope, set[str]] = {}
         self._lasting: dict[Scope, set[str]] = {}
         self._attributes: set[str] = set()
 
-    def variable(self, scope: Scope, key: Hashable, candidates: list[str]) -> str:
+    def variable(self, scope: Scope, key: Hashable, candidates: list[str], is_private: bool = False) -> str:
+        """No inner function reads a private variable, so those are free to have the same name."""
         if (scope, key) not in self._names:
-            related = (*scope.walk(), *_enclosing(scope))
-            taken = self.taken(scope).union(*(self._wires.get(one, ()) for one in related))
-            name = self._names[scope, key] = unused_name(candidates, taken | self._names_inside(scope))
-            self._given.setdefault(scope, set()).add(name)
+            if is_private:
+                taken = self.lasting(scope).union(self._outside(scope), self._wires.get(scope, ()), self._private[scope], self._given[scope])
+            else:
+                related = (*scope.walk(), *_enclosing(scope))
+                inner = (self._private[one] for one in scope.walk())
+                taken = self.taken(scope).union(self._names_inside(scope), *inner, *(self._wires.get(one, ()) for one in related))
+            name = self._names[scope, key] = unused_name(candidates, taken)
+            (self._private if is_private else self._given)[scope].add(name)
             self.drafts[self.facts.module_of_scope(scope)].new_names.add(name)
         return self._names[scope, key]
 
@@ -49,10 +56,13 @@ class Names:
 
     def taken(self, scope: Scope) -> set[str]:
         """The names that mean something in a scope once its graph code is gone."""
+        given = (self._given[one] for one in scope.walk())
+        return self.lasting(scope).union(self._outside(scope), self._private[scope], *given)
+
+    def _outside(self, scope: Scope) -> set[str]:
         draft = self.drafts[self.facts.module_of_scope(scope)]
-        given = (self._given.get(one, ()) for one in (*scope.walk(), *_enclosing(scope)))
-        outside = (name for outer in _enclosing(scope) for name in self.lasting(outer) if name not in scope.bindings)
-        return self.lasting(scope).union(outside, draft.imports, scope.declared_outer, *given)
+        names = {name for outer in _enclosing(scope) for name in self.lasting(outer) if name not in scope.bindings}
+        return names.union(draft.imports, scope.declared_outer, *(self._given[outer] for outer in _enclosing(scope)))
 
     def bound(self, scope: Scope) -> set[str]:
         """The author's variables that stay."""

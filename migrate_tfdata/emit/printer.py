@@ -84,10 +84,10 @@ class Printer:
 
     # New variables.
 
-    def _name(self, home: Home, key: object, candidates: list[str], is_stored: bool) -> str:
+    def _name(self, home: Home, key: object, candidates: list[str], is_stored: bool, is_private: bool = False) -> str:
         if is_stored and home.holder:
             return self.names.attribute(key, candidates)
-        return self.names.variable(home.outer if is_stored and home.outer else home.scope, key, candidates)
+        return self.names.variable(home.outer if is_stored and home.outer else home.scope, key, candidates, is_private and not is_stored)
 
     def _spelled(self, home: Home, name: str, is_stored: bool, route: Route) -> str:
         if is_stored and home.holder and not route.is_stored:
@@ -142,7 +142,7 @@ class Printer:
             names.insert(0, "records" if is_read else "batches" if stream.is_batched else "examples")
         if self.draft(stream.node).keeps_graph:
             names = [name for name in names if name != "batches"]
-        return self._name(stream.home, self._key(stream), [f"make_{one}" for one in names] if stream.is_built else names, stream.is_stored)
+        return self._name(stream.home, self._key(stream), [f"make_{one}" for one in names] if stream.is_built else names, stream.is_stored, not (stream.is_built or stream.is_read_elsewhere))
 
     def _key(self, stream: Stream) -> Stream:
         """The branches of an `if` put their datasets into the variable that is read after it."""
@@ -170,7 +170,7 @@ class Printer:
             if reading.route.record and stream.home.record and not stream.is_running:
                 return f"{reading.route.record}[{self.entry(stream.home.record, name, is_set_later=True)}]"
             return self._spelled(stream.home, name, stream.is_stored, reading.route)
-        return self.names.variable(scope, (reading, "cursor"), candidates)
+        return self.names.variable(scope, (reading, "cursor"), candidates, is_private=True)
 
     def _own_name(self, stream: Stream) -> list[str]:
         parent = stream.node if isinstance(stream.node, ast.arg) else self.facts.parent(stream.node)

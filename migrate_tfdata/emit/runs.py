@@ -1,9 +1,11 @@
 """A run becomes its takes and its ops, and a conversion of the results to NumPy."""
 
 import ast
+import re
 
 from migrate_tfdata.analysis.tensorflow.tensors import all_dense
 from migrate_tfdata.analysis.values import Container, Tensor, Value, atoms, leaves
+from migrate_tfdata.edits.layout import LONGEST_LINE
 from migrate_tfdata.edits.spans import enclosed
 from migrate_tfdata.emit import feeds
 from migrate_tfdata.emit.bodies import Body
@@ -108,6 +110,8 @@ class _Fetch:
     def _write_result(self, body: Body, codes: list[str]) -> None:
         values = [self.facts.value(result) for result in self.use.results if isinstance(result, ast.expr)]
         listed = ", ".join(map(self._converted, values, codes))
+        if self.is_display and self._write_one_by_one(body, list(map(self._converted, values, codes))):
+            return
         is_spread = isinstance(self.parent, ast.Starred) and len(codes) > 1 and not (body.lines and not self.is_leading)
         if not self.is_display or (len(codes) > 1 and (is_spread or self._is_unpacked())):
             result = listed
@@ -116,6 +120,19 @@ class _Fetch:
         if body.lines and not self.is_leading:
             result = self._in_function(body.lines, result)
         self.printer.replace(self.parent if is_spread else self.node, result)
+
+    def _write_one_by_one(self, body: Body, codes: list[str]) -> bool:
+        """Where one line would be too long for all the values, each gets its own. Says whether they did."""
+        match self.parent:
+            case ast.Assign(targets=[ast.Tuple(elts=targets)]) as statement if len(targets) == len(codes) and self.is_leading:
+                names = [target.id for target in targets if isinstance(target, ast.Name)]
+                lines = [f"{name} = {code}" for name, code in zip(names, codes, strict=False)]
+                is_read_later = any(re.search(rf"(?<![.\w]){name}\b", code) for index, name in enumerate(names) for code in codes[index + 1 :])
+                if len(names) == len(codes) and not is_read_later and statement.col_offset + len(" ".join(lines)) > LONGEST_LINE:
+                    body.lines += lines[:-1]
+                    self.printer.replace(statement, lines[-1])
+                    return True
+        return False
 
     def _in_function(self, lines: list[str], result: str) -> str:
         """What the run's own text reads may be a comprehension's variable, so that goes in as arguments."""

@@ -6,7 +6,7 @@ from migrate_tfdata.analysis.scopes import Scope, position
 from migrate_tfdata.analysis.summary import imported_reads
 from migrate_tfdata.analysis.values import Session
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.layout import indented
+from migrate_tfdata.edits.layout import LONGEST_LINE, indented
 from migrate_tfdata.edits.spans import Span
 from migrate_tfdata.emit.datasets import Datasets
 from migrate_tfdata.emit.loop_edit import LoopEdit
@@ -18,7 +18,6 @@ from migrate_tfdata.passes.steps import TRAINING_WORDS
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import api_name
 
-_LONGEST_LINE = 100
 _SUFFIXES = frozenset(["op", "ops", "step", "tensor"])
 _INITIALIZERS = ("global_variables_initializer", "initialize_all_variables")
 
@@ -132,7 +131,7 @@ class Steps:
 
     def _call(self, at: ast.AST, function: str, arguments: list[str]) -> str:
         draft, code = self.printer.draft(at), f"{function}({', '.join(arguments)})"
-        if position(at)[1] + len(code) <= _LONGEST_LINE or len(arguments) < 2:
+        if position(at)[1] + len(code) <= LONGEST_LINE or len(arguments) < 2:
             return code
         return "\n".join([f"{function}(", *(indented(f"{one},", draft.indent_unit) for one in arguments), ")"])
 

@@ -88,6 +88,8 @@ class Stream:
     variable: ast.expr | None = None
     """The author's variable for its dataset, where that can serve."""
     is_stored: bool = False
+    is_read_elsewhere: bool = False
+    """Code in another scope names its dataset."""
     shares_cursor: bool = False
     """One function starts a pass and another reads it, so the iterator lives in the stream's home."""
     cursor_scope: Scope | None = None
@@ -231,6 +233,8 @@ class Use:
     has_whole_batches: bool = False
     imports: dict[ast.alias, Wire] = field(default_factory=dict)
     """The imported names through which its wires run."""
+    place: ast.AST | None = None
+    """Set where the function that it becomes stands after this op, and not at the use itself."""
     is_whole: bool = False
     """Its results are one element, or that element's parts in order."""
     is_traced: bool = False

@@ -96,6 +96,7 @@ class Streams:
         if route is None:
             raise self.facts.refusal(at, "the iterator that this needs is out of reach here", PASS_DATASETS)
         holding.stream.is_stored |= route.is_stored
+        holding.stream.is_read_elsewhere |= frame.scope is not holding.frame.scope
         return Reading(holding.stream, route)
 
     def nearest(self, frame: Frame, holding: Holding, at: ast.AST) -> Holding:

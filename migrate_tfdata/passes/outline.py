@@ -19,7 +19,7 @@ from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.values import join, risks_of
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import quoted
-from migrate_tfdata.flow.graph import Call, Form, Function, Op, Step, Use, Wire
+from migrate_tfdata.flow.graph import Call, Feed, Form, Function, Op, Step, Take, Use, Wire
 from migrate_tfdata.flow.slices import needless_op
 from migrate_tfdata.passes.operands import Operands
 
@@ -41,16 +41,38 @@ class _Outliner:
                     self.users.setdefault(step, []).append(use)
         self.runs = {run.use for run in self.graph.runs}
         crossings = (one for boundary in self.graph.boundaries for one in boundary.crossings)
-        self.deferred = {use for one in crossings if one.form is Form.FUNCTION for use in one.senders.values()}
+        self.senders = {use: one for one in crossings if one.form is Form.FUNCTION for use in one.senders.values()}
+        self.deferred = set(self.senders)
         self.deferred |= {pipeline.builder.use for pipeline in self.graph.pipelines() if pipeline.builder}
 
     def run(self) -> None:
         for group in list(self._groups()):
-            if self._needless(group) or not self._can_inline(group):
+            if self._is_sent_as_it_is(group):
+                self._send_from_its_place(group)
+            elif self._needless(group) or not self._can_inline(group):
                 self._make_function(group)
         for use in self.deferred:
             results = [result for result in use.results if isinstance(result, ast.expr)]
             use.is_traced |= not all(self._is_stable(result, use, None) for result in results)
+
+    def _is_sent_as_it_is(self, group: list[Op]) -> bool:
+        """Whether these are all the ops of a function that several calls are given."""
+        first, *others = uses = self.users[group[0]]
+        is_alone = all(step in group or isinstance(step, (Take, Feed)) or (isinstance(step, Op) and step.is_wiring) for step in first.steps)
+        return (
+            bool(others)
+            and is_alone
+            and not self._needless(group)
+            and all(use in self.senders and use.scope is group[0].scope and use.steps == first.steps for use in uses)
+            and len({tuple(use.inputs.get(one) if isinstance(one, ast.expr) else one for one in use.results) for use in uses}) == 1
+            and all(result in first.inputs for result in first.results)
+        )
+
+    def _send_from_its_place(self, group: list[Op]) -> None:
+        first, *others = self.users[group[0]]
+        first.place, first.is_traced = group[-1].node, not all(map(self._lasts, group))
+        for use in others:
+            self.senders[use].senders[use.node] = first
 
     def _needless(self, group: list[Op]) -> list[ast.AST]:
         """The ops in these statements that some use must not execute. Tracing leaves those out."""

@@ -64,7 +64,7 @@ class _Plumbing:
         self.occupied.update(statement(one.node) for one in (*graph.functions, *graph.starts) if not isinstance(one.node, ast.arg))
         self.occupied.update(statement(one.node) for one in graph.specs if isinstance(one, Op))
         self.occupied.update(statement(run.node) for run in graph.runs if run.starts)
-        self.occupied.update(self.removal.stop_requests)
+        self.occupied.update(self.removal.stop_requests, (statement(use.place) for use in uses if use.place))
         for boundary in graph.boundaries:
             if boundary.handovers or any(crossing.received for crossing in boundary.crossings):
                 self._carrying.update([boundary.scope.node, *boundary.receivers] if boundary.arrival is Arrival.RETURNED else [])

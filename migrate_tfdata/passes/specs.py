@@ -77,6 +77,7 @@ def _check_take(builder: Builder, take: Take) -> None:
         raise builder.facts.refusal(take.node, reason, _ASK_THE_VALUE)
     assert take.reading and stream
     stream.is_stored |= take.reading.route.is_stored
+    stream.is_read_elsewhere |= take.scope is not stream.home.scope
 
 
 def _has_structure(builder: Builder, stream: Stream, take: Take) -> bool:

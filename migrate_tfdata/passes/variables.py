@@ -39,15 +39,6 @@ def _can_serve(builder: Builder, stream: Stream, dataset: ast.expr) -> bool:
         inner = (one for child in scope.children for one in child.walk())
         is_hidden = any(word_of(dataset) in one.bindings for one in inner) and isinstance(dataset, ast.Name)
         is_private = is_importable and word_of(dataset).startswith("_")
-        if (is_hidden and _is_read_elsewhere(builder, stream)) or is_private:
+        if (is_hidden and stream.is_read_elsewhere) or is_private:
             return False
     return True
-
-
-def _is_read_elsewhere(builder: Builder, stream: Stream) -> bool:
-    graph = builder.graph
-    scopes = {use.scope for use in graph.uses() for one in use.readings.values() if one.stream is stream}
-    scopes |= {run.scope for run in graph.runs for start in run.starts if start.reading.stream is stream}
-    senders = (pair for boundary in graph.boundaries for one in boundary.handovers for pair in one.senders.items())
-    scopes |= {builder.facts.scope(sender) for sender, reading in senders if reading.stream is stream}
-    return bool(scopes - {stream.home.scope})

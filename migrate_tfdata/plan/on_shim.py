@@ -134,6 +134,10 @@ class _Planner:
         except RefusalError as refusal:
             self._decide(flow, Outcome.SHIMMED, Cause.of(refusal))
             return None
+        if self._only_runs_data(flow) and not any(one.runs_beside_a_model or one in self.causes.models for one in modules):
+            # With no model to loop, the code stays as it is, so that another run can still make it native.
+            self._decide(flow, Outcome.SHIMMED, None)
+            return None
         cause = self._why_not_looped(flow)
         if cause and (stored := _first(self.causes.exported, flow.entry_modules)):
             self._decide(flow, Outcome.SHIMMED, stored)

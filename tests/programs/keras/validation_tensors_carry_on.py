@@ -1,4 +1,4 @@
-# shimmed
+# bridged
 """Each epoch validates on the next batch, where a dataset would start again."""
 import numpy as np
 import tensorflow as tf

@@ -1,4 +1,3 @@
-# shimmed
 
 import tensorflow as tf
 

@@ -1,4 +1,3 @@
-# shimmed
 import tensorflow as tf
 
 pair = tf.placeholder(tf.int32, [2])

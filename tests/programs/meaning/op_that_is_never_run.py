@@ -1,4 +1,4 @@
-# shimmed
+# native beside a graph
 import tensorflow as tf
 
 table = tf.constant([10, 20, 30])

@@ -1,4 +1,3 @@
-# shimmed
 import tensorflow as tf
 
 pair = tf.data.Dataset.range(4).batch(2, drop_remainder=True).make_one_shot_iterator().get_next()

@@ -1,4 +1,4 @@
-# bridged
+# looped
 """The graph took a copy of the array."""
 
 import numpy as np

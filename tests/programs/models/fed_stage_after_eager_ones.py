@@ -1,4 +1,4 @@
-# bridged
+# looped
 """Only the last stage depends on a placeholder."""
 
 import numpy as np

@@ -1,4 +1,4 @@
-# bridged
+# looped
 """The model's first variable comes before the list of files."""
 
 import tensorflow as tf

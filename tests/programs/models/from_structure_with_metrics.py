@@ -1,4 +1,4 @@
-# bridged
+# looped
 """A streaming metric over two splits that share one iterator."""
 import tensorflow as tf
 

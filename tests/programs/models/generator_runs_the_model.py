@@ -1,4 +1,4 @@
-# shimmed
+# looped
 """The pipeline reads a variable through the session."""
 
 import tensorflow as tf

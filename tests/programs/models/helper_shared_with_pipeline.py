@@ -1,4 +1,4 @@
-# bridged
+# looped
 """One function reads TF1 dimensions for both the pipeline and the model."""
 
 import tensorflow as tf

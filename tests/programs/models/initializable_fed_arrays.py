@@ -1,4 +1,4 @@
-# bridged
+# looped
 """One iterator serves training and testing, with the arrays and the batch size fed to its initializer."""
 import numpy as np
 import tensorflow as tf

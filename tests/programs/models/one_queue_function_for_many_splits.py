@@ -1,4 +1,4 @@
-# bridged
+# looped
 """One input function serves six splits, whose numbers come from deep inside plain helpers."""
 
 import tensorflow as tf

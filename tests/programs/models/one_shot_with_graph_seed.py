@@ -1,4 +1,4 @@
-# bridged
+# looped
 """A graph seed and op seeds together fix the order of the rows and the first weights."""
 import tensorflow as tf
 

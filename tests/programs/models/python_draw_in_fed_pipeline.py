@@ -1,4 +1,4 @@
-# shimmed
+# looped
 """The Python number was drawn once, and not for each pass."""
 
 import tensorflow as tf

@@ -1,4 +1,4 @@
-# bridged
+# looped
 """Both datasets of one iterator depend on placeholders."""
 
 import tensorflow as tf

@@ -1,4 +1,4 @@
-# bridged
+# looped
 import tensorflow as tf
 from tensorflow.python.ops import control_flow_ops
 

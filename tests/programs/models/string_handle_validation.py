@@ -1,4 +1,4 @@
-# bridged
+# looped
 """Training keeps its place while validation starts again."""
 import tensorflow as tf
 

@@ -1,4 +1,4 @@
-# shimmed
+# looped
 import sys
 
 import tensorflow as tf

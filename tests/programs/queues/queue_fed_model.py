@@ -1,4 +1,4 @@
-# bridged
+# looped
 """The queue becomes a dataset, and the model that it feeds stays a graph."""
 import tensorflow as tf
 

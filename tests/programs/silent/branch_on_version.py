@@ -1,4 +1,4 @@
-# shimmed
+# native beside a graph
 """TF2 would take the other branch."""
 
 import tensorflow as tf

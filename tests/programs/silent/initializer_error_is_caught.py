@@ -1,4 +1,4 @@
-# bridged
+# looped
 """An error in starting a pass keeps its class."""
 
 import tensorflow as tf

@@ -1,4 +1,3 @@
-# shimmed
 """The lambda was traced before `k` changed."""
 
 import tensorflow as tf

@@ -1,4 +1,3 @@
-# shimmed
 import tensorflow as tf
 
 import tf_utils as U

@@ -1,4 +1,4 @@
-# bridged
+# looped
 """Someone has already moved `scaling` to the TF2 API, so its `where` broadcasts over columns."""
 import tensorflow as tf
 

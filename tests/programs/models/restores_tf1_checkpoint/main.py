@@ -1,4 +1,4 @@
-# bridged
+# looped
 """Go on training from a checkpoint that TensorFlow 1.15.5 wrote.
 
 To write it again, delete `checkpoints` and run this file once on that version.

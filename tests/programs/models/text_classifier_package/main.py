@@ -1,4 +1,4 @@
-# bridged
+# looped
 import tensorflow as tf
 
 from sentiment import inputs
