@@ -43,7 +43,9 @@ if not np.__version__.startswith("1."):
 
 
 def expected_outcome(program: Program) -> str:
-    marker = re.match(rb"# (native beside a graph|looped|bridged|shimmed|reported: \w+)\r?\n", program.script.read_bytes())
+    marker = re.match(
+        rb"# (native beside a graph|looped|bridged|shimmed|reported: \w+)\r?\n", program.script.read_bytes()
+    )
     return marker[1].decode() if marker else "native"
 
 
@@ -75,7 +77,7 @@ def test_migrated_program_prints_the_same(
         # Pytest shows this when the test fails.
         print(f"--- {path}\n{source.decode(errors='replace')}")
     assert (summary.status, summary.outcome) == (0, outcome.split()[0]), summary.findings
-    for path, original in originals.items():
+    for path in originals:
         if outcome == "looped":
             assert not {"Session", "InteractiveSession"} & session_names(migrated[path])
         if outcome == "native":
