@@ -74,8 +74,9 @@ class Leftovers:
     def _takes(self, importer: Module, name: str) -> bool:
         modules, summary = self.module.modules, importer.summary
         starred = (modules.load(importer, f"{star}*")[0] for star in summary.stars)
+        named = (dotted for dotted in (*summary.imports, *summary.uses) if name in dotted.split(".")[1:])
         return any(self.module in loaded for loaded in starred) or any(
-            name in dotted.split(".")[1:] for dotted in (*summary.imports, *summary.uses)
+            dotted.startswith("*.") or modules.load(importer, dotted)[1] for dotted in named
         )
 
     def _is_stale(self, api: ApiName | None) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby, takewhile
@@ -20,6 +21,9 @@ Lines = list[cst.EmptyLine]
 
 def comment_lines(texts: Sequence[str]) -> Lines:
     return [cst.EmptyLine(comment=cst.Comment(text)) for text in texts]
+
+
+_INDENTED_TAIL = re.compile(r"(?m)^[^\s#].*\n((?:[ \t]*\n)*[ \t]+#.*(?:\n[ \t]*(?:#.*)?)*)\Z")
 
 
 class Statement:
@@ -213,6 +217,9 @@ def _later_clauses(node: Any) -> list[Any]:
 
 class Tree:
     def __init__(self, text: str) -> None:
+        # libcst loses a comment that is indented below the last statement, if that statement is not.
+        tail = _INDENTED_TAIL.search(text)
+        text, self._tail = (text[: tail.start(1)], tail[1]) if tail else (text, "")
         try:
             self._module = cst.parse_module(text)
         except cst.ParserSyntaxError:
@@ -266,7 +273,7 @@ class Tree:
             if echoed != written
             else {}
         )
-        return "\n".join(spellings.get(line, line) for line in printed.split("\n"))
+        return "\n".join(spellings.get(line, line) for line in printed.split("\n")) + self._tail
 
 
 def _to_block(statements: list[Statement]) -> list[Any]:

@@ -146,13 +146,20 @@ class Runs:
             self._check_lending(one, root)
             start.readers = self._readers.setdefault((start.node, start.reading), set())
             start.readers.update(run.site.node for run in self.builder.readers.of(one))
-            start.is_after &= not any(self.facts.is_inside(reader, self.facts.statement(start.node)) for reader in start.readers if not isinstance(start.node, (ast.arg, ast.If)))
+            start.is_after &= root.stream.arrival is not Arrival.MADE and not self._is_needed_at_once(start, root)
             if start not in found.setdefault((frame, start.node), []):
                 found[frame, start.node].append(start)
         for node in dict.fromkeys(node for _, node in found):
             self._keep(node, [starts for (_, other), starts in found.items() if other is node])
         for stream, passes in sharing.items():
             self._place_cursor(stream, passes)
+
+    def _is_needed_at_once(self, start: Start, root: Holding) -> bool:
+        """Whether the statement that brings a dataset also reads it, or hands on its iterator."""
+        if isinstance(start.node, (ast.arg, ast.If)):
+            return False
+        calls = (call.call for _, call, lent in self.builder.lent if lent is root and call.call and call.call is not start.node)
+        return any(self.facts.is_inside(node, self.facts.statement(start.node)) for node in (*start.readers, *calls))
 
     def _place_cursor(self, stream: Stream, passes: list[tuple[Frame, list[Frame], Start]]) -> None:
         """`passes` has the call that starts each, and those that read it."""
