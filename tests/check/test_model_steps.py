@@ -118,3 +118,13 @@ def test_the_author_may_have_a_model_with_steps_too():
 def test_a_feeder_may_replace_a_graph_iterator():
     old = WITH_FEEDER.replace("Feeder", "graph_iterator").replace(".inputs()", ".get_next()")
     assert objections(old, WITH_FEEDER) == []
+
+
+def test_a_step_in_a_module_that_is_given_its_session():
+    start = "def fit(sess, model):\n"
+    old = f"{start}    _, value = sess.run([model.train_op, model.loss])\n"
+    new = f"{start}    train_step = sess.step(model.loss, updates=model.train_op)\n    value = train_step()\n"
+    assert objections({"main.py": OLD, "fitting.py": old}, {"main.py": NEW, "fitting.py": new}) == []
+    assert objections(old, new.replace(", updates=model.train_op", "")) == [
+        "`_, value = sess.run([model.train_op, model.loss])` would be lost"
+    ]

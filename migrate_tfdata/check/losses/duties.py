@@ -118,7 +118,8 @@ class Duties:
         plumbing, rewrite = self._plumbing, self._rewrite
         if isinstance(target, ast.Name) and target.id in rewrite.sessions:
             return False
-        if set(last_name(target)) == {"_"} and plumbing.is_on_shim[step.path] and "run" in step.words:
+        is_ignored = set(last_name(target)) == {"_"} and "run" in step.words
+        if is_ignored and rewrite.new.model_steps:
             return False  # A step does not return the values of its updates.
         is_graph_value = plumbing.holds_graph_value(step, target)
         is_op = "initializer" not in step.words and not any(
@@ -174,12 +175,15 @@ class Duties:
         while stack:
             node, effects_only = stack.pop()
             data = children(node)
-            if isinstance(node, ast.Call) and self._plumbing.includes(step, node):
+            if isinstance(node, ast.Call) and self._is_plumbing_call(step, node):
                 data = self._plumbing.data_of(node)
                 yield from () if effects_only else self._successors(step, node)
             elif (operation := deeds.operation(self._old, node)) and self._must_do(step, node, effects_only):
                 yield operation
             stack += [(part, effects_only or part not in data or part in unused) for part in children(node)]
+
+    def _is_plumbing_call(self, step: Step, call: ast.Call) -> bool:
+        return self._plumbing.includes(step, call) or self._runs.has_become_a_step(step, call)
 
     def _must_do(self, step: Step, node: ast.AST, effects_only: bool) -> bool:
         if not isinstance(node, ast.Call):
@@ -195,7 +199,9 @@ class Duties:
     def _successors(self, step: Step, plumbing: ast.Call) -> Iterator[str]:
         """What takes the place of a call of plumbing."""
         name = self._old.real_name(plumbing.func)
-        if name in RUNS and self._plumbing.is_on_shim[step.path]:
+        if name in RUNS and (
+            self._plumbing.is_on_shim[step.path] or self._runs.has_become_a_step(step, plumbing)
+        ):
             yield from self._runs.duties(step, plumbing)
         if last_name(plumbing.func) in RUNS and plumbing in self._takes:
             yield deeds.TAKE

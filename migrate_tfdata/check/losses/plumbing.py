@@ -17,6 +17,13 @@ _TAKE_NO_DATA = (
 )
 
 
+def _is_receiver(step: Step, call: ast.Call) -> bool:
+    return any(
+        isinstance(one.func, ast.Attribute) and one.func.value is call and one.func.attr == "run"
+        for one in step.calls
+    )
+
+
 class Plumbing:
     def __init__(self, rewrite: Rewrite) -> None:
         self._rewrite, self._old = rewrite, rewrite.old
@@ -80,8 +87,12 @@ class Plumbing:
     def includes(self, step: Step, call: ast.Call) -> bool:
         function, method = self._old.tensorflow_call(call), last_name(call.func)
         has_lost_session = not self.is_on_shim[step.path]
+        if self._old.outside_names.get(call.func) in ("compat_shims.batches", "compat_shims.eager"):
+            return has_lost_session
         if method in names.ITERATORS or function in names.ITERATORS | names.DESCRIPTIONS | names.PLACEHOLDERS:
             return True
+        if function == "run_n" or (function == "Session" and _is_receiver(step, call)):
+            return True  # No other statement can use its session.
         if function in _QUEUES | names.THREADS | names.DECORATION:
             return not self.keeps_ops_in_place(step)
         if function:
