@@ -50,8 +50,14 @@ def test_the_rest_of_the_program_is_migrated(project):
 
 
 def test_a_flow_that_needs_the_name_is_manual(project):
-    (project / "train.py").write_text(TRAIN + "    export(sess.graph)\n")
+    (project / "inputs.py").write_text(INPUTS.replace("tf.to_float", f"lambda n: {MISSING}(n)"))
     assert migrate_and_summarize(project).flows == ["manual"]
+
+
+def test_a_flow_that_only_runs_beside_the_name_is_not(project):
+    (project / "train.py").write_text(TRAIN + "    export(sess.graph)\n")
+    summary = migrate_and_summarize(project)
+    assert (summary.status, summary.flows) == (1, ["looped"])
 
 
 def test_a_second_run_reports_it_again_and_changes_nothing(project):

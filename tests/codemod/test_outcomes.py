@@ -43,6 +43,9 @@ def input_fn():
     return dataset.make_one_shot_iterator().get_next()
 """
 
+RELOAD = 'tf.train.import_meta_graph("model", return_elements=["IteratorGetNext:0"])\n'
+RUNNER = "print(tf.get_collection(tf.GraphKeys.QUEUE_RUNNERS)[0])\n"
+
 
 @pytest.fixture
 def script(tmp_path):
@@ -52,11 +55,9 @@ def script(tmp_path):
 @pytest.mark.parametrize(
     ("program", "obstacle", "cause", "lifted_to"),
     [
-        pytest.param(PLAIN, "print(numbers.op.name)\n", "`.op`", "native", id="graph attribute"),
-        pytest.param(QUEUE, "tf.FIFOQueue(2, tf.int32)\n", "`tf.FIFOQueue`", "native", id="queue"),
-        pytest.param(
-            MODEL, 'tf.train.export_meta_graph("model")\n', "export_meta_graph", "bridged", id="export"
-        ),
+        pytest.param(PLAIN, RELOAD, "import_meta_graph", "native", id="data"),
+        pytest.param(QUEUE, RUNNER, "runners themselves", "native", id="queue"),
+        pytest.param(MODEL, RELOAD, "import_meta_graph", "looped", id="model"),
     ],
 )
 def test_a_second_run_lifts_a_flow_whose_obstacle_is_gone(program, obstacle, cause, lifted_to, script):
@@ -76,6 +77,11 @@ def test_a_second_run_lifts_a_flow_whose_obstacle_is_gone(program, obstacle, cau
     script.write_text(program)
     migrate_and_summarize(script)
     assert lifted == script.read_text(), "the detour through the shim left a trace"
+
+
+def test_a_queue_that_is_built_by_hand_holds_no_other_flow_back(script):
+    script.write_text(QUEUE + "tf.FIFOQueue(2, tf.int32)\n")
+    assert migrate_and_summarize(script).flows == ["native", "shimmed"]
 
 
 def test_a_flow_is_lifted_once_its_rule_is_on_again(script):
@@ -106,11 +112,14 @@ def test_asking_for_the_mode_is_not_ambiguous_beside_compat_v1(tmp_path):
     ("imported", "action", "outcome"),
     [
         ("network", 'tf.train.export_meta_graph("graph.meta")', "looped"),
-        ("train", 'tf.train.export_meta_graph("graph.meta")', "shimmed"),
-        ("network", 'tf.train.import_meta_graph("graph.meta")', "shimmed"),
+        ("train", 'tf.train.export_meta_graph("graph.meta")', "looped"),
+        ("network", 'tf.train.import_meta_graph("graph.meta")', "looped"),
+        ("train", RELOAD, "shimmed"),
     ],
 )
-def test_a_pipeline_stays_in_the_graph_only_if_that_may_be_stored(tmp_path, imported, action, outcome):
+def test_a_pipeline_stays_in_the_graph_only_if_its_stored_tensors_are_looked_up(
+    tmp_path, imported, action, outcome
+):
     (tmp_path / "network.py").write_text(
         "import tensorflow as tf\n\n\ndef scaled(x):\n    return tf.Variable(2, dtype=tf.int64) * x\n"
     )

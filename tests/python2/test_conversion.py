@@ -121,7 +121,9 @@ def test_everything_refers_to_the_original(run):
 
 
 def test_a_line_in_a_message_is_the_originals(run):
-    shimmed = PIPELINE.replace("as sess:", "as sess:  # migrate-tfdata: ignore[R301]")
+    shimmed = PIPELINE.replace("tf.Session()", "tf.train.Supervisor().managed_session()").replace(
+        "sess.run(number)", "sess.run(number + tf.Variable(0, dtype=tf.int64))"
+    )
     (note,) = (one for one in run(shimmed, "--python2").findings if one["code"] == "N204")
     assert (note["line"], "(line 8)" in note["message"]) == (7, True)
 

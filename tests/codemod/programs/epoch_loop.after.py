@@ -11,6 +11,5 @@ def decode(record):
 dataset = tf.data.FixedLengthRecordDataset("digits.bin", 785).map(decode).batch(32)
 for epoch in range(3):
     for images, labels in dataset:
-        brightness = tf.reduce_mean(images)
-        value, ids = brightness.numpy(), labels.numpy()
+        value, ids = tf.reduce_mean(images).numpy(), labels.numpy()
         log(epoch, value, ids)

@@ -3,7 +3,6 @@ import tensorflow as tf
 FEATURES = {"image": tf.io.FixedLenFeature([], tf.string), "label": tf.io.FixedLenFeature([], tf.int64)}
 
 filenames = tf.data.Dataset.from_tensor_slices(["train.tfrecord"]).repeat(2)
-dataset = tf.data.TFRecordDataset(filenames)
 
 
 def parse(record):
@@ -13,7 +12,14 @@ def parse(record):
     return image, example["label"]
 
 
-batches = dataset.batch(128).map(parse).unbatch().shuffle(1000).batch(32, drop_remainder=True)
+batches = (
+    tf.data.TFRecordDataset(filenames)
+    .batch(128)
+    .map(parse)
+    .unbatch()
+    .shuffle(1000)
+    .batch(32, drop_remainder=True)
+)
 
 for x, y in batches.as_numpy_iterator():
     print(x.shape, y)
