@@ -13,6 +13,7 @@ from migrate_tfdata.report.hunks import Block, Comparison, Kind
 from migrate_tfdata.report.model import FileReport, Remark
 
 _CLAUSE = re.compile(r"(?P<indentation>[ \t]*)(except|finally|else|elif)\b")
+_LOOP_OR_TRY = re.compile(r"\s*(for|while|try|except)\b")
 _IMPORT = re.compile(r"\s*(from \S+ )?import (?P<names>[\w., ]+)")
 
 
@@ -109,7 +110,22 @@ def _borrowed_reasons(change: ExplainedBlock, explained: list[ExplainedBlock]) -
         was_moved = not added.isdisjoint(line.strip() for line in other.removed)
         if was_moved or (new_names - old_names) & _words(other.added) or old_names & _words(other.removed):
             return other.reasons
-    return []
+    # What is added or removed at the end of a loop follows from its new header.
+    holders = {
+        index: one for one in explained if one.comparison is change.comparison for index in one.block.old
+    }
+    return next((holders[index].reasons for index in _headers_above(change) if index in holders), [])
+
+
+def _headers_above(change: ExplainedBlock) -> Iterator[int]:
+    """The indexes of the loops and `try` statements that a block is in or ends, from the inside out."""
+    lines, depth = change.comparison.old, None
+    for index in reversed(range(change.block.old.start)):
+        indentation = len(lines[index]) - len(lines[index].lstrip())
+        if lines[index].strip() and (depth is None or indentation < depth):
+            depth = indentation
+            if _LOOP_OR_TRY.match(lines[index]):
+                yield index
 
 
 def _imported_names(lines: list[str]) -> set[str]:

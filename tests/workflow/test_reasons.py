@@ -56,6 +56,7 @@ def reasons(file):
         (" import a\n+from b import c, new\n \n-f(old) @ name\n+f(new)", [["name"], ["name"]]),
         ("-import a as old\n b()\n-f(old) @ name\n+f(new)", [["name"], ["name"]]),
         (" a()\n-b() @ handler\n-g(x)\n c()\n d()\n+g(x)", [["handler"], ["handler"]]),
+        ("-while a: @ loop\n+for x in y:\n   b()\n   c()\n+  if not a: break\n d()", [["loop"], ["loop"]]),
     ],
     ids=[
         "insertions",
@@ -70,6 +71,7 @@ def reasons(file):
         "new import",
         "unused import",
         "moved along",
+        "end of a loop",
     ],
 )
 def test_each_block_gets_its_own_reasons(diff, expected):

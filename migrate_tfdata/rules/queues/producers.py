@@ -66,14 +66,16 @@ def _rows(call: Call) -> list[Part]:
 
 
 def _columns(call: Call) -> list[_Column]:
-    """The first one can be written again, to ask for its length."""
+    """If the length of the first one is needed, it is in a form that can be written again."""
     node = call.node("tensor_list")
     values = exact_items(call.arguments["tensor_list"].value)
     if values is None:
         raise call.refusal("the number of tensors that it slices is known only at run time")
     items = node.elts if isinstance(node, (ast.List, ast.Tuple)) else []
-    if items and not any(isinstance(item, ast.Starred) for item in items) and call.can_be_repeated(items[0]):
-        return [_Column(item, call.draft.values[item]) for item in items]
+    if items and not any(isinstance(item, ast.Starred) for item in items):
+        are_even = all(_are_equally_long(call, node, index) for index in range(1, len(items)))
+        if call.can_be_repeated(items[0]) or (are_even and call.literal("shuffle", True) is False):
+            return [_Column(item, call.draft.values[item]) for item in items]
     name = call.variable("tensor_list", "columns")
     return [_Column(f"{name}[{index}]", value) for index, value in enumerate(values)]
 
