@@ -108,6 +108,7 @@ def _with_new_imports(draft: Draft, text: Text, tree: ast.Module, scopes: Scopes
     for name, (module, member) in wanted.items():
         if member:
             members.setdefault(module, []).append(member + f" as {name}" * (name != member))
+    text = _added_to_imports(text, tree, members)
     end = _end_of_imports(tree)
     while end and not text.lines[end - 1].strip():
         end -= 1
@@ -125,6 +126,17 @@ def _with_new_imports(draft: Draft, text: Text, tree: ast.Module, scopes: Scopes
         if added:
             text = Text(_inserted(text, line, "".join(f"{code}\n" for code in added)))
     return text.text
+
+
+def _added_to_imports(text: Text, tree: ast.Module, members: dict[str, list[str]]) -> Text:
+    """Names join an import from their module that is there already, and leave `members`."""
+    edits = []
+    for statement in tree.body:
+        is_ours = isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith("compat_shims")
+        if is_ours and isinstance(statement, ast.ImportFrom) and statement.module in members and statement.lineno == statement.end_lineno <= _end_of_imports(tree):
+            names = sorted([*(text[alias] for alias in statement.names), *members.pop(statement.module)])
+            edits.append(text.edit(statement, f"from {statement.module} import {', '.join(names)}"))
+    return Text(text.render(edits))
 
 
 def _is_tensorflow(alias: ast.AST, statement: ast.Import | ast.ImportFrom) -> bool:

@@ -30,8 +30,8 @@ def write_plan(plan: Plan) -> dict[Module, list[LoopEdit]]:
     loops: dict[Module, list[LoopEdit]] = {}
     for draft in (plan.drafts[module] for module in plan.model_modules if module in plan.drafts):
         write_models(draft)
-        if plan.lifts_bridges:
-            bridges.lift_bridges(draft)
+    for module in plan.lifted:
+        bridges.lift_bridges(plan.drafts[module])
     for rewrite in plan.rewrites:
         printer = Printer(rewrite, plan.drafts)
         rename_datasets(printer)

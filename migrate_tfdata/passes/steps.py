@@ -77,6 +77,8 @@ class Model:
     has_feeders: bool
     has_other_inputs: bool
     """Some pipeline stays in the graph."""
+    has_late_takes: bool = False
+    """Which element some take gets is settled only while the graph runs."""
 
 
 def add_steps(builder: Builder, runs: Runs, model: Model) -> None:
@@ -151,7 +153,7 @@ class _Steps:
         """A feeder's `batches` know nothing of a take inside a branch of the graph, or through a handle."""
         others = [one for one in sources_of(run.fetches.value) if is_take(one) and origin_of(one) not in self.looped]
         is_other = any(origin_of(one) or self.model.has_other_inputs for one in others)
-        is_late = any(pull.iterator.handle or _is_called_back(pull.site) for pull in self.pulls)
+        is_late = self.model.has_late_takes or any(pull.iterator.handle or _is_called_back(pull.site) for pull in self.pulls)
         return is_other or (is_late and not self.is_proved)
 
     def _described(self, node: ast.Call, calls: list[trace.Run]) -> ModelRun | None:

@@ -39,7 +39,7 @@ def decide(program: list[Module], trace: Trace, causes: Causes, libraries: Libra
     barred = spread_causes(neighbours, causes.unbridgeable)
     plan_flows_on_shim(plan, trace, barred, causes, libraries)
     plan.on_shim |= {module: cause for module, cause in barred.items() if module in plan.on_shim}
-    for module in (module for module in trace.modules if module not in plan.drafts):
+    for module in (module for module in (*trace.modules, *plan.lifted) if module not in plan.drafts):
         plan.drafts[module] = Draft(module)
         plan.refusals += libraries.rewrite(plan.drafts[module])
     return plan

@@ -8,7 +8,7 @@ from itertools import product
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass, passes_of
-from migrate_tfdata.analysis.scopes import contains, position
+from migrate_tfdata.analysis.scopes import FUNCTIONS, contains, position
 from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
 from migrate_tfdata.analysis.survey.sites import bridged_sites, flow_sites, trains
 from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
@@ -241,7 +241,8 @@ class _Planner:
         origins = [origin for flow in looped for origin in flow.origins if origin not in flow.inner]
         homes = [origin.site.frame.module for origin in origins] or [site.frame.module for site in self._training_runs()]
         members = {one: None for home in (*homes, *self._bridged_before) for one in home.in_one_process if one in self.plan.on_shim}
-        self.plan.model_modules, self.plan.lifts_bridges = set(members), bool(self._bridged_before)
+        self.plan.model_modules = set(members)
+        self.plan.lifted = list({one: None for home in self._bridged_before for one in home.in_one_process if one in members or bridged_sites(one)})
         runs = [run for run in self.trace.runs if run.site.frame.module in members]
         has_queues = any(obstacle.kind is Kind.QUEUE for module in members for obstacle in obstacles_in(module))
         has_other_inputs = has_queues or len(self._of(Outcome.NATIVE, Outcome.LOOPED)) < len(self.flows)
@@ -252,7 +253,7 @@ class _Planner:
             selection.drops_threads = drops_threads
             has_feeders = bool(looped or self._bridged_before) and not is_proved
             try:
-                return rewritten(selection, self.readers, Model(runs, set(origins), has_feeders, has_other_inputs))
+                return rewritten(selection, self.readers, Model(runs, set(origins), has_feeders, has_other_inputs, any(map(_has_late_takes, self.plan.lifted))))
             except RefusalError:
                 if (is_proved, drops_threads) == forms[-1]:
                     raise
@@ -261,7 +262,7 @@ class _Planner:
     @cached_property
     def _bridged_before(self) -> list[Module]:
         """The modules whose `graph_iterator` can become a feeder, where that is all the input of a program."""
-        homes = [module for module in self.modules if bridged_sites(module)]
+        homes = list({one: None for module in self.modules for one in module.in_one_process if bridged_sites(one)})
         members = list({one: None for home in homes for one in home.in_one_process})
         has_other_takes = any(flow_sites(module) or _has_own_takes(module) for module in members)
         runs = [run for run in self.trace.runs if run.site.frame.module in members and atoms(run.sessions, Session)]
@@ -348,3 +349,10 @@ def _has_own_takes(module: Module) -> bool:
 
 def _first(causes: dict[Module, Cause], modules: Iterable[Module]) -> Cause | None:
     return next((causes[module] for module in modules if module in causes), None)
+
+
+def _has_late_takes(module: Module) -> bool:
+    """Whether a bridge may be read through a handle, or inside a branch of the graph."""
+    takes = (node for node in module.syntax.scopes.attributes if node.attr == "get_next")
+    functions = ([one for one in module.syntax.ancestors(node) if isinstance(one, (ast.Lambda, *FUNCTIONS))] for node in takes)
+    return "string_handle" in module.summary.attributes or any(len(around) > 1 or any(isinstance(one, ast.Lambda) for one in around) for around in functions)

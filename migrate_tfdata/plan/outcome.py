@@ -32,8 +32,8 @@ class Plan:
     """The code that runs eagerly in the modules on the shim."""
     model_modules: set[Module] = field(default_factory=set)
     """Their sessions become models."""
-    lifts_bridges: bool = False
-    """The pipelines that an earlier run bridged in those modules get feeders."""
+    lifted: list[Module] = field(default_factory=list)
+    """What an earlier run bridged in these modules gets feeders."""
     eager_seeds: list[ast.Call] = field(default_factory=list)
     decisions: dict[tuple[Module, Position], Decision] = field(default_factory=dict)
     refusals: list[RefusalError] = field(default_factory=list)
