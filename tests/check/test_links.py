@@ -26,6 +26,7 @@ MODEL = "def build(inputs):\n    return tf.layers.dense(inputs, 2)\n"
         ("def f(): return 1", "def f():\n    y = x\n    x = 1\n    return 1", "`x` would be undefined"),
         ("x = 1", "from compat_shims.data import stale\nx = 1", "`compat_shims.data.stale` does not exist"),
         ("x = 1", "from compat_shims.data import fresh\nx = fresh(make=1)", "takes no `make`"),
+        ("x = tf.log(1.0)", "x = tf.compat.v2.log(1.0)", "`tensorflow.compat.v2.log` does not exist"),
         ("x = 1", "import tf_keras\nx = tf_keras.layers.Dence", "`tf_keras.layers.Dence` does not exist"),
         ("def f(d): d.make_one_shot_iterator()", "def f(d): d.make_one_shot_iterator()", "does not exist"),
     ],
@@ -39,6 +40,7 @@ def test_a_name_that_is_not_there(old, new, objection):
     [
         "print(never_defined)",
         "x = tf.scalar_summary('loss', 1)",
+        "x = tf.compat.v2.random_uniform([])",
         "try:\n    log = tf.log\nexcept AttributeError:\n    log = tf.math.log",
         "def set_up():\n    global x\n    x = 1\ndef use():\n    return x",
         "class A:\n    x = 1\n    y = x\n    def f(self):\n        return [z for z in (y := [1])]",

@@ -29,7 +29,8 @@ def missing_names(old: Version, new: Version, path: Path) -> Iterator[MissingNam
         # With several imports to choose from, the one that works is taken.
         if all(_is_missing(target.name, is_only_named) for target in targets):
             dotted = targets[0].name
-            if _tf1_had(dotted) or not _mentions(old.texts[path], dotted.rpartition(".")[2]):
+            is_new = not _mentions(old.texts[path], dotted.rpartition(".")[2])
+            if is_new or (_tf1_had(dotted) and not _was_asked_of_tf2(old, path, dotted)):
                 yield MissingName(path, line, f"`{dotted}` does not exist", dotted)
         for keyword in sorted(keywords):
             if all(_refuses(target.name, keyword) for target in targets):
@@ -43,6 +44,15 @@ def missing_names(old: Version, new: Version, path: Path) -> Iterator[MissingNam
 
 def _mentions(text: str, name: str) -> bool:
     return re.search(rf"\b{name}\b", text) is not None
+
+
+def _was_asked_of_tf2(old: Version, path: Path, dotted: str) -> bool:
+    """Whether the old code looked in `compat.v2` for a name that only TF1 has, which never worked."""
+    symbol = _symbol(tensorflow_name(dotted) or "")
+    if not (dotted.startswith("tensorflow.compat.v2.") and symbol and symbol.in_compat):
+        return False
+    targets = (target for reference, *_ in old.outline(path).uses for target in old.targets(path, reference))
+    return any(target.name == dotted for target in targets)
 
 
 def _was_given(old: Version, path: Path, keyword: str) -> bool:
