@@ -167,7 +167,7 @@ class _Run:
     def _may_be_eager(self, module: Module) -> bool:
         """On the shim, a pipeline is eager only inside an `eager()` scope."""
         proposal = self.proposals.get(module)
-        is_all_graph = proposal and proposal.is_all_graph
+        is_all_graph = proposal and proposal.is_all_graph and not module.is_bridged
         return module in self.targets and module not in self.unwritten and not is_all_graph
 
     def report(self, module: Module, result: Result) -> None:

@@ -14,9 +14,18 @@ from migrate_tfdata.analysis.scopes import Scopes, find_scopes
 from migrate_tfdata.analysis.summary import Summary, Use, summarize
 from migrate_tfdata.files.source import Source, is_notebook, parse
 from migrate_tfdata.options import Options
-from migrate_tfdata.symbols.fates import BRIDGE_NAMES, SHIM, ApiName, api_name, is_model_name, keras_path
+from migrate_tfdata.symbols.fates import (
+    BRIDGE_NAMES,
+    SCOPE_NAMES,
+    SHIM,
+    ApiName,
+    api_name,
+    is_model_name,
+    keras_path,
+)
 from migrate_tfdata.symbols.models import EVENT_METHODS, KERAS_RUNS, MODEL_LIBRARIES
 from migrate_tfdata.symbols.table import lookup
+from migrate_tfdata.trees import parents_in
 
 _ESTIMATORS = (
     "Classifier",
@@ -54,7 +63,7 @@ class Syntax:
 
     @cached_property
     def parents(self) -> dict[ast.AST, ast.AST]:
-        return {child: node for node in ast.walk(self.tree) for child in ast.iter_child_nodes(node)}
+        return parents_in(self.tree)
 
     @cached_property
     def mentioned_names(self) -> set[str]:
@@ -150,6 +159,10 @@ class Module:
     @cached_property
     def is_bridged(self) -> bool:
         return any(dotted in BRIDGE_NAMES for dotted, _ in self.outside_uses)
+
+    @cached_property
+    def has_scopes(self) -> bool:
+        return any(dotted in SCOPE_NAMES for dotted, _ in self.outside_uses)
 
     @cached_property
     def outside_uses(self) -> list[tuple[str, Use]]:

@@ -26,6 +26,7 @@ from migrate_tfdata.plan.stages import dataset_stages, queue_stages
 from migrate_tfdata.plan.switches import switched_off
 from migrate_tfdata.result import Stages
 from migrate_tfdata.rules.behaviour.steps import keep_behaviour
+from migrate_tfdata.rules.idle_scopes import cleared, modules_to_clear
 from migrate_tfdata.rules.libraries.rules import LibraryRules
 from migrate_tfdata.rules.shim_imports import import_the_shim
 from migrate_tfdata.workers import in_background
@@ -85,7 +86,16 @@ def propose(
             replace(proposal, cause=cause) if proposal else _unfollowed(module, cause, libraries)
         )
         module.forget_syntax()
-    return proposals
+    return proposals | _cleared(program, targets) if not demoted else proposals
+
+
+def _cleared(program: list[Module], targets: Collection[Module]) -> dict[Module, Proposal]:
+    """Scopes go from all of a program's modules that can lose them, or from none."""
+    try:
+        drafts = [cleared(module) for module in modules_to_clear(program, targets)]
+    except RefusalError:
+        return {}
+    return {draft.module: _proposal(draft, None, [], []) for draft in drafts}
 
 
 def _followed(

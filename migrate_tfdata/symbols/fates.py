@@ -14,6 +14,8 @@ SHIM = "compat_shims.v1"
 # 1.15 kept its code in two more packages, and editors completed imports from them.
 _PACKAGE_VERSIONS = {"tensorflow": None, "tensorflow_core": 1, "tensorflow_estimator": 1}
 _OP_MODULES = ("python.framework.", "python.ops.")
+SCOPE_NAMES = curated.names("batches eager", "compat_shims.")
+"""These keep eager code eager beside a graph, and do nothing else."""
 BRIDGE_NAMES = curated.names("Feeder Inputs Model batches eager graph graph_iterator inputs", "compat_shims.")
 
 

@@ -76,7 +76,7 @@ def may_need_changes(module: Module) -> bool:
     uses_datasets = any(
         api.name.startswith(("data.", "train.Checkpoint")) for api, _ in module.tensorflow_uses
     )
-    if uses_datasets and module.summary.attributes.keys() & TRAP_METHODS:
+    if module.has_scopes or (uses_datasets and module.summary.attributes.keys() & TRAP_METHODS):
         return True
     if module.dialect is not Dialect.UNDECIDED:
         return False
