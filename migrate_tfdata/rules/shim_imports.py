@@ -16,6 +16,7 @@ from migrate_tfdata.symbols.fates import SHIM, ApiName, Fate, api_name, is_priva
 from migrate_tfdata.symbols.private import private_name_exists
 from migrate_tfdata.symbols.table import lookup
 
+KEEPS_ITS_GRAPH = "this module keeps its graph, which the shim runs"
 _PACKAGES = (ApiName("", None), ApiName("", 1))
 _ONLY_ON_THE_SHIM = ("contrib", "estimator", "examples")
 
@@ -99,7 +100,7 @@ def _import_edits(
 ) -> Iterator[Edit]:
     if not moved:
         return
-    draft.explain(statement, Code.SHIM_IMPORT, "this module keeps its graph, which the shim runs")
+    draft.explain(statement, Code.SHIM_IMPORT, KEEPS_ITS_GRAPH)
     if isinstance(statement, ast.Import):
         for alias, api in moved.items():
             yield draft.text.edit(alias, _plain_import(draft, alias, api))
