@@ -15,6 +15,7 @@ from migrate_tfdata.symbols.table import lookup
 
 _EAGER_NAMES = ("GradientTape", "function")
 _WITH_A_GRAPH = {Dialect.TF2: Dialect.UPGRADED, Dialect.UNDECIDED: Dialect.COMPAT}
+_HARMLESS_IN_TF2 = curated.names("enable_eager_execution enable_v2_behavior get_default_graph")
 _STILL_IN_EARLY_TF2 = ("estimator", "python")
 
 
@@ -120,9 +121,12 @@ def _own_dialect(module: Module, own_methods: set[str]) -> Dialect:
         for name in module.summary.imports
     )
     is_eager = bool(uses and attributes & TF2_METHODS) or any(api.name in _EAGER_NAMES for api, _ in uses)
-    has_graph_code = any(api.name in curated.PLUMBING for api, _ in uses) or bool(
-        uses and attributes & TEST_SESSION_METHODS and not is_eager
-    )
+    plumbing = {api.name for api, _ in uses if api.name in curated.PLUMBING}
+    # Code for early releases of TF2 asked for that version, so that it ran on 1.15 too.
+    asks_for_tf2 = "enable_v2_behavior" in plumbing or any(api.version == 2 for api in imports)
+    if asks_for_tf2 and plumbing and plumbing <= _HARMLESS_IN_TF2 and not (is_tf1 or imports_only_v1):
+        return Dialect.UPGRADED if module.is_on_shim else Dialect.TF2
+    has_graph_code = bool(plumbing or (uses and attributes & TEST_SESSION_METHODS and not is_eager))
     if module.is_on_shim and (imports_only_v1 or not is_tf1):
         return Dialect.TF1 if imports_only_v1 else Dialect.UPGRADED
     if is_tf1 or any(keras_path(dotted) in SESSION_NAMES for dotted, _ in module.outside_uses):

@@ -297,6 +297,7 @@ class Static(Atom):
     """What a tensor tells without being run."""
 
     kind: str
+    """A `shape`, a `dimension` of one, the `size` that is a dimension's value, or any `other` thing."""
     of_tensor: bool = True
 
 

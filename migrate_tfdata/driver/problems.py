@@ -51,24 +51,10 @@ class Problems:
                     self._note_broken(module, line)
 
     def add_open_todos(self, module: Module) -> None:
-        """Only its comments still tell what an earlier run found in code that it has changed since.
-
-        That is all of a module that is TF2 code now, and on the shim, what the standalone Keras did.
-        """
-        is_as_it_was = module.dialect.builds_graphs and not module.is_bridged
-        if not module.summary.has_todos or (is_as_it_was and not module.is_on_shim):
-            return
         known = {finding.message for finding in self.findings[module]}
-        for finding in self._open_todos(module):
-            if finding.message not in known and not (is_as_it_was and "keras" not in finding.message.lower()):
+        for finding in open_todos(module):
+            if finding.message not in known:
                 self.add(module, finding)
-
-    def _open_todos(self, module: Module) -> Iterator[Finding]:
-        for _, message, statement in todos_in(self._read(module.path).text):
-            named = _MISSING_NAME.match(message)
-            if statement and not (named and named[1] not in _own_words(statement)):
-                code = Code.REMOVED_NAME if named else Code.DATA_WOULD_DIFFER
-                yield Finding(module.path, statement.lineno, statement.col_offset + 1, code, message)
 
     def affects_flow(self, module: Module, line: int) -> bool:
         """Whether the flow that is made at this line needs a missing name, or would yield other data."""
@@ -86,6 +72,23 @@ class Problems:
         todos = [finding for finding in self.findings[module] if finding.code in NEEDS_EDITING]
         lines = line_map(old_text, text) if todos else []
         return with_todos(text, ((lines[todo.line], todo.message) for todo in todos)) if todos else text
+
+
+def open_todos(module: Module) -> Iterator[Finding]:
+    """Only its comments still tell what an earlier run found in code that it has changed since.
+
+    That is all of a module that is TF2 code now, and on the shim, what the standalone Keras did.
+    """
+    is_as_it_was = module.dialect.builds_graphs and not module.is_bridged
+    if not module.summary.has_todos or (is_as_it_was and not module.is_on_shim):
+        return
+    for _, message, statement in todos_in(module.modules.read(module.path).text):
+        named = _MISSING_NAME.match(message)
+        if not statement or (is_as_it_was and "keras" not in message.lower()):
+            continue
+        if not named or named[1] in _own_words(statement):
+            code = Code.REMOVED_NAME if named else Code.DATA_WOULD_DIFFER
+            yield Finding(module.path, statement.lineno, statement.col_offset + 1, code, message)
 
 
 def _own_words(statement: ast.stmt) -> set[str]:

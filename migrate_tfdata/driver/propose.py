@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from migrate_tfdata.analysis.focus import Focus
 from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.machine import TooComplexError
 from migrate_tfdata.analysis.modules import Module
@@ -11,6 +12,7 @@ from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.analysis.survey.focus import focus_on_data
 from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.analysis.trace import Trace
+from migrate_tfdata.driver.problems import open_todos
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.emit.loop_edit import LoopEdit
@@ -27,6 +29,7 @@ from migrate_tfdata.plan.switches import switched_off
 from migrate_tfdata.result import Stages
 from migrate_tfdata.rules.behaviour.steps import keep_behaviour
 from migrate_tfdata.rules.idle_scopes import cleared, modules_to_clear
+from migrate_tfdata.rules.import_swap import swap_of_import
 from migrate_tfdata.rules.libraries.rules import LibraryRules
 from migrate_tfdata.rules.shim_imports import import_the_shim
 from migrate_tfdata.workers import in_background
@@ -57,17 +60,10 @@ def propose(
     program: list[Module], targets: Collection[Module], demoted: dict[Module, Cause]
 ) -> dict[Module, Proposal]:
     """The `demoted` modules go on the shim as they are."""
-    libraries, causes, imported = (
-        LibraryRules(program),
-        known_causes(program, targets),
-        graph_neighbours(program),
-    )
+    libraries, causes = LibraryRules(program), known_causes(program, targets)
     causes.unbridgeable.update(demoted)
-    focus = focus_on_data(program, spread_causes(imported, causes.all))
-    if not focus.has_all_callers:
-        causes.models = users_of_graphs(program, focus.shimmed) | causes.models
-        focus = focus_on_data(program, spread_causes(imported, causes.all))
-    shimmed = spread_causes(imported, causes.all)
+    causes.others |= _unmended(program)
+    focus, shimmed = _focus(program, causes)
     changing = [one for one in program if libraries.may_change(one) or may_need_changes(one)]
     # Most of a large program only needs its import changed, which can go on while its flows are followed.
     simple = [one for one in changing if one in shimmed and not focus.starts_in(one)]
@@ -81,12 +77,32 @@ def propose(
     for module in proposals:
         module.forget_syntax()
     for module in [module for module in changing if module not in proposals]:
-        cause, proposal = shimmed.get(module), ready.get(module)
-        proposals[module] = (
-            replace(proposal, cause=cause) if proposal else _unfollowed(module, cause, libraries)
-        )
+        proposals[module] = ready.get(module) or _unfollowed(module, shimmed.get(module), libraries)
+        proposals[module].cause = proposals[module].cause or shimmed.get(module)
         module.forget_syntax()
     return proposals | _cleared(program, targets) if not demoted else proposals
+
+
+def _unmended(program: list[Module]) -> dict[Module, Cause]:
+    """A module that went on the shim since its data would differ stays there until its comment is gone."""
+    return {
+        module: Cause(module, todo.line, todo.column, todo.message.partition(";")[0], "mend that")
+        for module in program
+        if module.is_on_shim and not module.is_bridged
+        for todo in open_todos(module)
+    }
+
+
+def _focus(program: list[Module], causes: Causes) -> tuple[Focus, dict[Module, Cause]]:
+    """What to follow, and the modules that surely keep their graph. A large program adds to the causes."""
+    neighbours = graph_neighbours(program)
+    shimmed = spread_causes(neighbours, causes.all)
+    focus = focus_on_data(program, shimmed)
+    if not focus.has_all_callers and (users := users_of_graphs(program, shimmed)):
+        causes.models = users | causes.models
+        shimmed = spread_causes(neighbours, causes.all)
+        focus = focus_on_data(program, shimmed)
+    return focus, shimmed
 
 
 def _cleared(program: list[Module], targets: Collection[Module]) -> dict[Module, Proposal]:
@@ -137,6 +153,8 @@ def _unfollowed(module: Module, cause: Cause | None, libraries: LibraryRules) ->
         if not (group.obstacles and module.dialect.builds_graphs):
             return _proposal(group.drafts[module], None, group.refusals, [])
         cause = Cause.of(group.obstacles[0])
+    if not libraries.may_change(module) and (swap := swap_of_import(module)):
+        return Proposal(swap.text, True, [], cause, is_all_graph=True, edits=[swap.explanation])
     draft = Draft(module)
     draft.needs_shim = True
     return _proposal(
@@ -146,7 +164,7 @@ def _unfollowed(module: Module, cause: Cause | None, libraries: LibraryRules) ->
 
 def _in_worker(libraries: LibraryRules, shimmed: dict[Module, Cause], module: Module) -> Proposal | None:
     """A cause holds its module, so a worker cannot send it back. Nor can it report a bad comment."""
-    if "migrate-tfdata:" in module.syntax.source.text:
+    if "migrate-tfdata:" in module.modules.read(module.path).text:
         return None
     proposal = _unfollowed(module, shimmed[module], libraries)
     module.forget_syntax()

@@ -83,7 +83,7 @@ RESULT_TYPES = {
     **dict.fromkeys(names("decode_bmp decode_gif decode_image decode_jpeg decode_png", "image."), "uint8"),
     **dict.fromkeys(names("decode_bmp decode_gif decode_image decode_jpeg decode_png", "io."), "uint8"),
     **dict.fromkeys(names("rank shape size strings.length to_int32"), "int32"),
-    **dict.fromkeys(names("argmax argmin to_int64 strings.to_hash_bucket_fast"), "int64"),
+    **dict.fromkeys(names("argmax argmin count_nonzero to_int64 strings.to_hash_bucket_fast"), "int64"),
     **dict.fromkeys(names("ones one_hot random.normal random.uniform to_float zeros"), "float32"),
     **dict.fromkeys(names("equal greater greater_equal less less_equal logical_and logical_not"), "bool"),
     **dict.fromkeys(names("in_top_k logical_or logical_xor not_equal sequence_mask"), "bool"),

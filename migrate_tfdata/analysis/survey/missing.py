@@ -29,9 +29,22 @@ def missing_names(module: Module) -> Iterator[MissingName]:
         if _tf1_had(name):
             yield MissingName(name, sorted(positions), Code.REMOVED_NAME, _with_advice(name))
         else:
-            message = f"TensorFlow 1.15 had no `{name}` either, so this line fails if it is reached"
-            yield MissingName(name, sorted(positions), Code.NEVER_EXISTED, message)
+            yield _never_existed(name, positions)
     yield from _missing_keywords(module)
+    yield from _tf1_names_asked_of_tf2(module)
+
+
+def _tf1_names_asked_of_tf2(module: Module) -> Iterator[MissingName]:
+    """As in `tf.compat.v2.to_float`, which 1.15 did not have either."""
+    for api, use in module.tensorflow_uses:
+        symbol = lookup(verdict(api.name).symbol) if api.version == 2 else None
+        if symbol and symbol.in_compat and not symbol.in_tf2 and not api.name.startswith("keras"):
+            yield _never_existed(f"tf.compat.v2.{api.name}", use.positions)
+
+
+def _never_existed(name: str, positions: list[Position]) -> MissingName:
+    message = f"TensorFlow 1.15 had no `{name}` either, so this line fails if it is reached"
+    return MissingName(name, sorted(positions), Code.NEVER_EXISTED, message)
 
 
 def _tf1_had(spelled: str) -> bool:

@@ -260,7 +260,9 @@ def map_tensors(
 def as_tensor(atom: Atom) -> Tensor:
     if isinstance(atom, Tensor):
         return atom
-    form = Form.DENSE if isinstance(atom, (Const, Static)) else Form.UNKNOWN
+    if isinstance(atom, Static):
+        return Tensor(rank=0 if atom.kind in ("dimension", "size") else None)
+    form = Form.DENSE if isinstance(atom, Const) else Form.UNKNOWN
     return Tensor(form, *constant_type((atom,))) if isinstance(atom, (Const, Array)) else Tensor(form)
 
 
@@ -302,7 +304,7 @@ def _result(
             ),
         )
     if name in ops.SEVERAL_DENSE:
-        rank = 0 if name == "io.decode_csv" and common_type(inputs[0])[1] == 0 else None
+        rank = common_type(inputs[0])[1] if name == "io.decode_csv" else None
         several = machine.container(node, "list", rest=(replace(base, form=Form.DENSE, rank=rank),))
         several.kind = "list" if name in ("io.decode_csv", "split", "unstack") else "namespace"
         return (several,)

@@ -120,7 +120,8 @@ def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
     if isinstance(owner, Static):
         if name in ("as_list", "is_compatible_with", "is_fully_defined", "num_elements"):
             return ()
-        return (Static("other", owner.of_tensor),)
+        is_size = owner.kind == "dimension" and name == "value"
+        return (Static("size" if is_size else "other", owner.of_tensor),)
     if name == "shape" and isinstance(owner, (Tensor, Opaque)):
         return (Static("shape", of_tensor=isinstance(owner, Tensor)),)
     if not isinstance(owner, Tensor):
