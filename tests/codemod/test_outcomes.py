@@ -191,6 +191,22 @@ def test_a_queue_stays_if_its_parts_are_taken_from_the_graph(script, use, outcom
         ),
         ("from collections import Iterable\nIterable\n", "from collections.abc import Iterable\nIterable\n"),
         ("import numpy as np\nx = np.int0(np.NAN)\n", "import numpy as np\nx = np.intp(np.nan)\n"),
+        ("import base64\nbase64.encodestring(b'')\n", "import base64\nbase64.encodebytes(b'')\n"),
+        (
+            "def f(t, e):\n    t.isAlive(), e.getchildren()\n",
+            'def f(t, e):\n    t.is_alive(), e.findall("*")\n',
+        ),
+        (
+            "import inspect\ndef f():\n    spec = inspect.getargspec(f)\n    spec.args, spec.keywords\n",
+            "import inspect\ndef f():\n    spec = inspect.getfullargspec(f)\n    spec.args, spec.varkw\n",
+        ),
+        (
+            "import inspect\na, b, c, d = inspect.getargspec(len)\n",
+            "import inspect\na, b, c, d = inspect.getfullargspec(len)[:4]\n",
+        ),
+        ("import inspect, six\nspec = inspect.getargspec if six.PY2 else None\n",) * 2,
+        ("import inspect\ndef f():\n    return inspect.getargspec(f)\n", None),
+        ("from fractions import gcd\n", None),
         ("import numpy as np\nx = np.irr([1, 2])\n", None),
         ("from scipy.misc import face\n", None),
     ],

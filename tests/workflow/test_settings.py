@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from notebooks import saved
-from small_programs import MANUAL, NATIVE, RENAMED, read, write
+from small_programs import LOOPED, MANUAL, NATIVE, RENAMED, read, write
 
 TABLE = "[tool.migrate-tfdata]\n"
 AMBIGUOUS = "import tensorflow as tf\n\n\ndef shrink(image):\n    return tf.image.resize(image, [8, 8])\n"
@@ -13,7 +13,7 @@ AMBIGUOUS = "import tensorflow as tf\n\n\ndef shrink(image):\n    return tf.imag
 
 @pytest.mark.parametrize(
     "flags",
-    [["--ignore", "R301,R310"], ["--ignore", "r310, eager-loop"], ["--select", "R309,N", "--select", "R303"]],
+    [["--ignore", "R301"], ["--ignore", "n202, eager-loop"], ["--select", "R309,N", "--select", "R303"]],
 )
 def test_a_flow_that_needs_a_rule_which_is_off_moves_down(command, flags):
     write({"a.py": NATIVE})
@@ -22,9 +22,9 @@ def test_a_flow_that_needs_a_rule_which_is_off_moves_down(command, flags):
     assert read("a.py") == NATIVE.replace("import tensorflow", "import compat_shims.v1")
 
 
-@pytest.mark.parametrize(("ignored", "outcome"), [("R301", "looped"), ("R301,R314", "bridged")])
-def test_it_moves_down_no_further_than_it_must(command, ignored, outcome):
-    write({"a.py": NATIVE})
+@pytest.mark.parametrize(("ignored", "outcome"), [("R314", "bridged"), ("R310", "shimmed")])
+def test_a_model_moves_down_no_further_than_it_must(command, ignored, outcome):
+    write({"a.py": LOOPED})
     assert f"1 {outcome}" in command(".", "--ignore", ignored).err
 
 
@@ -61,7 +61,7 @@ def test_a_failed_run_fails_with_everything_turned_off(command, program, status,
 
 
 def test_flags_win_over_the_table(command):
-    table = 'ignore = ["R301", "R310"]\nassume = "tf2"\noutput-format = "json"\n'
+    table = 'ignore = ["R301"]\nassume = "tf2"\noutput-format = "json"\n'
     write({"pyproject.toml": TABLE + table, "a.py": NATIVE, "b.py": AMBIGUOUS})
 
     def outcomes(*flags):

@@ -1,10 +1,11 @@
-"""Methods that arrays no longer have.
+"""Methods that arrays, threads, XML elements and test cases no longer have.
 
 image.tostring(), values.ptp(axis=0)  ->  image.tobytes(), np.ptp(values, axis=0)
 """
 
 import ast
 import re
+import sys
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.summary import imported_reads
@@ -12,7 +13,17 @@ from migrate_tfdata.edits.spans import Span
 from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.libraries.context import Context
 
-_METHODS = frozenset(["itemset", "newbyteorder", "ptp", "tostring"])
+_RENAMED = {"isAlive": "is_alive", "tostring": "tobytes"}
+if sys.version_info >= (3, 12):
+    _RENAMED |= {
+        "assertAlmostEquals": "assertAlmostEqual",
+        "assertEquals": "assertEqual",
+        "assertNotEquals": "assertNotEqual",
+        "assertRaisesRegexp": "assertRaisesRegex",
+        "assertRegexpMatches": "assertRegex",
+        "assert_": "assertTrue",
+    }
+_METHODS = frozenset([*_RENAMED, "getchildren", "itemset", "newbyteorder", "ptp"])
 # A dtype still has `newbyteorder`.
 _DTYPE = re.compile(r"(dtype(\(.*\))?|\bdt)$")
 
@@ -36,11 +47,15 @@ def rewrite(context: Context) -> None:
 def _rewrite_call(context: Context, call: ast.Call, method: ast.Attribute) -> None:
     draft, name = context.draft, method.attr
     end = draft.text.span(method).end
-    if name == "tostring":
-        # XML libraries have a `tostring` too, which is given an element.
-        if not all(isinstance(given, ast.Constant) for given in call.args):
-            return
-        draft.edits.append(draft.text.edit(Span(end - len(name), end), "tobytes"))
+    if name == "tostring" and not all(isinstance(given, ast.Constant) for given in call.args):
+        return  # XML libraries have a `tostring` too, which is given an element.
+    if name in _RENAMED:
+        draft.edits.append(draft.text.edit(Span(end - len(name), end), _RENAMED[name]))
+    elif name == "getchildren":
+        if any(imported.startswith("lxml") for imported in draft.module.summary.imports):
+            return  # Its elements still have the method.
+        method_call = Span(end - len(name), draft.text.span(call).end)
+        draft.edits.append(draft.text.edit(method_call, f"findall({draft.literal('*')})"))
     elif name == "newbyteorder" and _DTYPE.search(ast.unparse(method.value)):
         return
     else:
@@ -50,4 +65,4 @@ def _rewrite_call(context: Context, call: ast.Call, method: ast.Attribute) -> No
         rest = Span(draft.text.text.index("(", end) + 1, draft.text.span(call).end)
         comma = ", " if call.args or call.keywords else ""
         draft.edits.append(draft.text.edit(call, f"{function}(", method.value, comma, rest))
-    draft.explain(method, Code.NUMPY_2, f"the method `{name}` is gone from NumPy 2")
+    draft.explain(method, Code.NUMPY_2, f"the method `{name}` is gone from current releases")

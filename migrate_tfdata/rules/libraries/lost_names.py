@@ -4,7 +4,9 @@ np.float, np.lib.pad(...), scipy.misc.imread(...)  ->  float, np.pad(...), scipy
 """
 
 import ast
+import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import Read, bound_name, position
@@ -12,10 +14,16 @@ from migrate_tfdata.analysis.summary import imported_reads, loaded_name
 from migrate_tfdata.edits.layout import comments
 from migrate_tfdata.edits.spans import Part, operand
 from migrate_tfdata.findings import Code
+from migrate_tfdata.rules.libraries.argspec import rewrite_getargspec
 from migrate_tfdata.rules.libraries.context import Context, argument
 from migrate_tfdata.symbols.libraries import LostName, lost_name
 
 Import = ast.Import | ast.ImportFrom
+_IS_OLD = re.compile(r"(\w+\.)?PY2|sys\.version_info(\[0\]|\.major)? (== 2|< \(?3(,|, [0-7])?\)?)")
+_IS_NEW = re.compile(
+    r"(\w+\.)?PY3|hasattr\(inspect, '(getfullargspec|signature)'\)"
+    r"|sys\.version_info(\[0\]|\.major)? (> 2|[=>]= 3|>= \(3(,|, [0-7])\))"
+)
 
 
 def applies_to(module: Module) -> bool:
@@ -45,7 +53,7 @@ def rewrite(context: Context) -> None:
     missing: list[tuple[ast.AST, LostName]] = []
     for statement in dict.fromkeys(scopes.imports.values()):
         missing += _rewrite_import(context, statement)
-    for _, read, dotted in imported_reads(scopes):
+    for scope, read, dotted in imported_reads(scopes):
         starred = _from_numpy_star(module, dotted)
         name = starred or module.modules.outside_name(module, dotted) or ""
         lost = lost_name(name)
@@ -53,13 +61,28 @@ def rewrite(context: Context) -> None:
         if lost and (starred or name.count(".") - len(read.attributes) < lost.name.count(".")):
             if lost.replacement:
                 _rewrite_read(context, read, name, lost.replacement)
-            else:
+            elif not (name == "inspect.getargspec" and rewrite_getargspec(context, scope, read)):
                 missing.append((read.node, lost))
+    missing = [(node, lost) for node, lost in missing if not _is_for_older_releases(context, node)]
     first_uses = {
         lost: node for node, lost in sorted(missing, key=lambda use: position(use[0]), reverse=True)
     }
     for lost, node in reversed(first_uses.items()):
         context.report(node, f"`{lost.name}` is gone from current releases; {lost.advice}", Code.REMOVED_NAME)
+
+
+def _is_for_older_releases(context: Context, node: ast.AST) -> bool:
+    """Whether this is in a branch that a current release never takes."""
+    path = [node, *context.draft.syntax.ancestors(node)]
+    for inner, outer in pairwise(path):
+        if isinstance(outer, ast.ExceptHandler) and outer.type:
+            if ast.unparse(outer.type) in ("AttributeError", "ImportError"):
+                return True
+        elif isinstance(outer, (ast.If, ast.IfExp)) and inner is not outer.test:
+            is_body = inner is outer.body or (isinstance(outer, ast.If) and inner in outer.body)
+            if (_IS_OLD if is_body else _IS_NEW).fullmatch(ast.unparse(outer.test)):
+                return True
+    return False
 
 
 def _rewrite_read(context: Context, read: Read, name: str, replacement: str) -> None:
