@@ -63,6 +63,16 @@ def repeat(plain: Any, dataset: Any, count: Any = None, name: str | None = None)
     return with_fused_shuffles(repeated) if tf.inside_function() else repeated
 
 
+def map_elements(
+    plain: Any, dataset: Any, map_func: Any, num_parallel_calls: Any = None, *args: Any, **kwargs: Any
+) -> Any:
+    """1.15.5 took the number of calls as an int32 tensor, and TensorFlow 2 wants int64."""
+    if tf.is_tensor(num_parallel_calls):
+        with counted_as(0):
+            num_parallel_calls = tf.cast(num_parallel_calls, tf.int64)
+    return plain(dataset, map_func, num_parallel_calls, *args, **kwargs)
+
+
 def interleave(
     plain: Any, dataset: Any, map_func: Any, cycle_length: Any = None, *args: Any, **kwargs: Any
 ) -> Any:

@@ -19,6 +19,9 @@ def install() -> None:
     _hook(_v1.Iterator, "make_initializer", "make_initializer")
     _hook(internals.MultiDeviceIterator, "__init__", "initialize_for_replicas")
     _hook(_v1.Dataset, "interleave", "interleave")
+    _hook(_v1.Dataset, "map", "map_elements")
+    _hook(_v1.Dataset, "map_with_legacy_function", "map_elements")
+    _hook(tf.data.Dataset, "map", "map_elements")
     _hook(tf.data.Dataset, "repeat", "repeat")
     _hook(tf.data.Dataset, "__iter__", "iterate")
     for name in ("make_initializable_iterator", "make_one_shot_iterator"):

@@ -183,6 +183,14 @@ def test_side_that_fails_is_never_a_pass(new: str, problem: str, tmp_path: Path)
     assert problem in str(outcome.problem)
 
 
+def test_running_a_map_in_order_does_not_hide_its_bad_argument(tmp_path: Path) -> None:
+    outcome = drained(f"{RANGE}.map(abs, num_parallel_calls=tf.constant(2))").check(tmp_path)
+
+    assert outcome.verdict is Verdict.NOT_CHECKED
+    assert "the new side" in str(outcome.problem)
+    assert "num_parallel_calls" in str(outcome.problem)
+
+
 def test_hang_stops_at_the_time_limit(tmp_path: Path) -> None:
     forgotten_runners = "tf.Session().run(tf.train.range_input_producer(3).dequeue())"
 

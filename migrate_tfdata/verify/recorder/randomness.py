@@ -195,6 +195,9 @@ def _map(plain: Hook, *args: Any, **kwargs: Any) -> Any:
     is_racing = (
         call.arguments["num_parallel_calls"] is not None and call.arguments.get("deterministic") is False
     )
+    if tf.is_tensor(call.arguments["num_parallel_calls"]) and tf.executing_eagerly():
+        # A tensor of the wrong type must still raise.
+        plain(call.args[0], lambda *_: 0, call.arguments["num_parallel_calls"])
     call.arguments["num_parallel_calls"] = None
     if "deterministic" in call.arguments:
         call.arguments["deterministic"] = None

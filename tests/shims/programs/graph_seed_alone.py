@@ -18,3 +18,8 @@ with tf.Session() as sess:
     sess.run([initializable.initializer, start])
     for draw in draws:
         print(sess.run(draw).tolist())
+
+with tf.Graph().as_default(), tf.Session() as sess:
+    tf.set_random_seed(5)
+    doubled = tf.data.Dataset.range(3).map(lambda n: 2 * n, num_parallel_calls=tf.constant(2))
+    print(sess.run(doubled.batch(3).make_one_shot_iterator().get_next()), tf.get_seed(None))
