@@ -17,7 +17,7 @@ from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of, contains
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.endings import END, Endings, caught_by, end_handler
 from migrate_tfdata.flow.facts import header_nodes, word_of
-from migrate_tfdata.flow.graph import Ending, Loop, ModelRun, Reading, Run, Start
+from migrate_tfdata.flow.graph import Ending, Loop, ModelRun, Reading, Run, Start, Stream
 from migrate_tfdata.passes import conditions
 from migrate_tfdata.passes.operands import Operands
 
@@ -63,8 +63,12 @@ def raise_loops(builder: Builder, endings: Endings) -> None:
 class _Loops:
     def __init__(self, builder: Builder, endings: Endings) -> None:
         self.builder, self.facts, self.graph, self.endings = builder, builder.facts, builder.graph, endings
-        self.starts = [*self.graph.starts, *(start for run in self.graph.runs for start in run.starts)]
-        self._busy = {self.facts.statement(start.node) for start in self.starts if not isinstance(start.node, ast.arg)}
+        starts = [*self.graph.starts, *(start for run in self.graph.runs for start in run.starts)]
+        self.starts: dict[Stream, list[Start]] = {}
+        for start in starts:
+            self.starts.setdefault(start.reading.stream, []).append(start)
+        self._runs: dict[ast.AST, Run] = {run.node: run for run in self.graph.runs}
+        self._busy = {self.facts.statement(start.node) for start in starts if not isinstance(start.node, ast.arg)}
         self._busy |= {self.facts.statement(one.node) for one in self.graph.functions} | set(self.graph.removal.stop_requests)
         self._busy |= set(map(self.facts.statement, self.graph.removal.kept_calls))
         self._busy |= {self.facts.statement(call) for stream in self.graph.streams for call in stream.datasets}
@@ -182,13 +186,14 @@ class _Loops:
         """A `for` loop holds on to its iterator, and would not notice a new start."""
         read = {iterator for call in self.facts.runs[run.node] for iterator in call.reads}
         streams = {reading.stream for reading in readings}
-        inside = (start for start in self.starts if any(self.facts.is_inside(start.node, one) for one in shape.body))
-        return bool(read & self.endings.started_in(shape.body)) or any(one.reading.stream in streams for one in inside)
+        starts = (start for stream in streams for start in self.starts.get(stream, ()))
+        is_inside = any(self.facts.is_inside(start.node, one) for start in starts for one in shape.body)
+        return bool(read & self.endings.started_in(shape.body)) or is_inside
 
     def _only_start(self, run: Run | ModelRun, loop: ast.AST, reading: Reading) -> Start | None:
         """The start of a pass that this loop alone reads, if starting it at the loop comes to the same."""
         facts = self.facts
-        starts = [one for one in self.starts if run.node in one.readers and one.reading.stream is reading.stream]
+        starts = [one for one in self.starts.get(reading.stream, ()) if run.node in one.readers]
         if len(starts) != 1 or starts[0].readers != {run.node} or reading.stream.is_running or facts.scope(starts[0].node) is not run.scope:
             return None
         start = starts[0]
@@ -200,7 +205,7 @@ class _Loops:
             return None
         if any(isinstance(one, ast.If) and contains(one, loop) and _in_other_branch(one, start.node, loop) for one in own):
             return None
-        starter = next((one for one in self.graph.runs if one.node is start.node), None)
+        starter = self._runs.get(start.node)
         given = [start.dataset, *(starter.fed[feed].node for feed in start.builder or () if starter)]
         operands = Operands(self.builder.selection)
         is_checked = any(feed.checks_shape for feed in start.builder or ())

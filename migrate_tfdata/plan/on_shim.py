@@ -355,4 +355,4 @@ def _has_late_takes(module: Module) -> bool:
     """Whether a bridge may be read through a handle, or inside a branch of the graph."""
     takes = (node for node in module.syntax.scopes.attributes if node.attr == "get_next")
     functions = ([one for one in module.syntax.ancestors(node) if isinstance(one, (ast.Lambda, *FUNCTIONS))] for node in takes)
-    return "string_handle" in module.summary.attributes or any(len(around) > 1 or any(isinstance(one, ast.Lambda) for one in around) for around in functions)
+    return any("string_handle" in one.mentions for one in module.summary.routines) or any(len(around) > 1 or any(isinstance(one, ast.Lambda) for one in around) for around in functions)
