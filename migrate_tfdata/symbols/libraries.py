@@ -1,5 +1,6 @@
 """Names that NumPy, SciPy and Python had beside TensorFlow 1.15, and have lost since."""
 
+import sys
 from functools import cache
 from typing import NamedTuple
 
@@ -60,8 +61,15 @@ _MISSING = {
             "stats.find_repeats stats.itemfreq": "use `np.unique` with `return_counts=True`",
         },
     ),
+    "cgi.escape": "use `html.escape` with `quote=False`",
+    "fractions.gcd": "use `math.gcd`, which takes only integers and is never negative",
+    "inspect.formatargspec": "use `str(inspect.signature(function))`",
+    "inspect.getargspec": "use `inspect.getfullargspec`, which has more fields and calls `keywords` `varkw`",
+    **_advice("platform", {"dist linux_distribution": "use the distro package"}),
 }
-_PACKAGES = ("collections.", "numpy.", "scipy.", "time.")
+# Only the newest Pythons lack these. The code is taken to run on the one that migrates it.
+_LATELY_REMOVED = {"imghdr": "use Pillow's `Image.open(file).format`", "imp": "use `importlib`"}
+_PACKAGES = tuple({f"{name.partition('.')[0]}." for name in (*MOVED, *_MISSING)})
 _HELPERS = (
     "compat_shims.scipy_misc.",
     *names("by_value. narrow_lists. numpy_removed. uneven_array. widen_scalar.", "compat_shims.data."),
@@ -85,6 +93,9 @@ def is_library_helper(dotted: str) -> bool:
 
 @cache
 def lost_name(dotted: str) -> LostName | None:
+    package = dotted.partition(".")[0]
+    if package in _LATELY_REMOVED and package not in sys.stdlib_module_names:
+        return LostName(package, None, _LATELY_REMOVED[package])
     if not dotted.startswith(_PACKAGES):
         return None
     parts = dotted.split(".")
