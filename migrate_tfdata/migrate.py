@@ -3,7 +3,7 @@
 import gc
 import traceback
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from migrate_tfdata.analysis.dialect import decide_dialects
@@ -27,7 +27,6 @@ from migrate_tfdata.result import Change, Result
 
 # One of a program's files cannot be rewritten, and the others would run on neither version without it.
 _SPOIL_THE_PROGRAM = (Code.FILE_KEPT, Code.FLOW_KEPT, Code.INTERNAL_ERROR, Code.OUTSIDE_PATHS)
-_OBJECTS_WORTH_COLLECTING = 300_000
 
 
 def migrate(project: Project, options: Options, advance: Callable[[], None]) -> Result:
@@ -44,7 +43,7 @@ def migrate(project: Project, options: Options, advance: Callable[[], None]) -> 
 def _migrate(project: Project, options: Options, advance: Callable[[], None]) -> Result:
     result = Result()
     survey = Survey(project)
-    modules, outlines, signs = Modules(project.root, project.read, options), {}, {}
+    modules, outlines, signs = Modules(project.root, cache(project.read), options), {}, {}
     for path, reading in read_files(project, survey, options.jobs):
         if isinstance(reading, Reading):
             modules.add(path, reading.summary)
@@ -60,9 +59,6 @@ def _migrate(project: Project, options: Options, advance: Callable[[], None]) ->
     programs = list(programs_to_analyse(modules, run.targets))
     for program in programs:
         run.propose(program)
-        # A trace is full of cycles, and holds the trees of its modules.
-        if gc.get_count()[0] > _OBJECTS_WORTH_COLLECTING:
-            gc.collect(0)
     outlines.clear()
     for together in run.speed_up(result):
         programs = _joined(programs, together)

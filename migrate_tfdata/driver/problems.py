@@ -3,7 +3,6 @@
 import ast
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 
 from migrate_tfdata.analysis.focus import Routine, routine_at
 from migrate_tfdata.analysis.modules import Module, Modules
@@ -21,7 +20,7 @@ _MISSING_NAME = re.compile(r"`(?:\w+\.)*(\w+)[()]*` is gone")
 
 class Problems:
     def __init__(self, modules: Modules) -> None:
-        self._options, self._read = modules.options, lru_cache(1)(modules.read)
+        self._modules = modules
         self.findings: dict[Module, list[Finding]] = {module: [] for module in modules}
         self._broken: dict[Routine, set[int]] = {}
         """The lines that cannot run as they did, in each routine that has any."""
@@ -39,7 +38,7 @@ class Problems:
         self._broken.setdefault(routine_at(module, line), set()).add(line)
 
     def _allows(self, module: Module, code: Code, line: int) -> bool:
-        return self._options.allows(code, self._read(module.path), line)
+        return self._modules.options.allows(code, self._modules.read(module.path), line)
 
     def add_missing_names(self, module: Module) -> None:
         """Each name has one finding, at its first use."""

@@ -1,5 +1,6 @@
-"""The new text of each module of one program: its flows first, and then the files that only build the model."""
+"""The new text of each module of one program: first its flows, then the files that only build the model."""
 
+import gc
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -34,6 +35,7 @@ from migrate_tfdata.rules.libraries.rules import LibraryRules
 from migrate_tfdata.rules.shim_imports import import_the_shim
 from migrate_tfdata.workers import in_background
 
+_OBJECTS_WORTH_COLLECTING = 300_000
 _UNCHECKED = (
     ({"set_random_seed"}, {"shard", "skip", "take"}),
     ({"int16", "int8", "uint16", "uint8"}, {"eval", "run"}),
@@ -73,14 +75,21 @@ def propose(
             proposals = _followed(program, interpret(program[0].modules, program, focus), causes, libraries)
         except (TooComplexError, RecursionError):
             proposals = _all_shimmed(program, libraries)
+        _free_trace(proposals)
         ready = dict(zip(simple, results or (), strict=False))
-    for module in proposals:
-        module.forget_syntax()
     for module in [module for module in changing if module not in proposals]:
         proposals[module] = ready.get(module) or _unfollowed(module, shimmed.get(module), libraries)
         proposals[module].cause = proposals[module].cause or shimmed.get(module)
         module.forget_syntax()
     return proposals | _cleared(program, targets) if not demoted else proposals
+
+
+def _free_trace(followed: Collection[Module]) -> None:
+    """It is full of cycles and holds the trees of its modules, and automatic collection is off."""
+    for module in followed:
+        module.forget_syntax()
+    if gc.get_count()[0] > _OBJECTS_WORTH_COLLECTING:
+        gc.collect(0)
 
 
 def _unmended(program: list[Module]) -> dict[Module, Cause]:

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from migrate_tfdata.analysis.interpreter import library
 from migrate_tfdata.analysis.machine import Machine
-from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.tensorflow.tensors import derived, uncertain
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
@@ -116,7 +116,7 @@ def is_settled(machine: Machine, frame: Frame, arguments: Arguments) -> bool:
     """A loop has come round to a call that has nothing to do with data, and that has been followed."""
     if not frame.returned or frame.handles_data or machine.tracings:
         return False
-    if frame.module in machine.focus.shimmed:
+    if frame.module in machine.focus.shimmed or frame.module.dialect is Dialect.TF2:
         return True
     seen = leaves(join(frame.returned, *arguments.values()))
     return not frame.ops and not frame.handles_plumbing and all(isinstance(atom, PLAIN) for atom in seen)
