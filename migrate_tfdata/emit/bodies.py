@@ -13,6 +13,7 @@ from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import Call, Copy, Feed, Op, Take, Use, Wire
 
 _LONGEST_FOLDED = 48
+_SHORTEST_WITH_PARAGRAPHS = 4
 
 
 @dataclass
@@ -103,6 +104,8 @@ class Body:
         for wire in op.optional:
             if wire not in self._names and self._reads_of(wire):
                 self.lines.append(f"{self.name(wire)} = None")
+        if self.is_function and self.lines and len(self.use.steps) > _SHORTEST_WITH_PARAGRAPHS and self._starts_a_paragraph(op):
+            self.lines.append("")
         sides = _sides(op)
         is_named = sides and sides[0] in op.targets and len(op.outputs) == 1
         if sides and is_named and not (self._has_comments(op) and not op.is_wiring):
@@ -178,6 +181,10 @@ class Body:
             elif facts.is_inside(node, code):
                 edits.append(text.edit(node, self.name(wire)))
         return self.printer.code(code, edits)
+
+    def _starts_a_paragraph(self, op: Op) -> bool:
+        above = self.printer.draft(op.node).text.lines[: self.printer.facts.statement(op.node).lineno - 1]
+        return not op.is_wiring and not next((line for line in reversed(above) if not line.lstrip().startswith("#")), "").strip()
 
     def _has_comments(self, op: Op) -> bool:
         return op.node not in self.printer.commented and "#" in self.printer.draft(op.node).with_comments(self.printer.facts.statement(op.node), "")

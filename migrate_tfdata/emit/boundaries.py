@@ -26,7 +26,7 @@ class Boundaries:
         printer = self.printer
         if isinstance(carrier, Crossing):
             use = carrier.senders[sender]
-            name = printer.names.variable(use.scope, use, printer.function_names(use))
+            name = printer.names.variable(use.scope, use, printer.function_names(use), is_private=True)
             if use.node is sender:
                 parameters, lines, specs = function_of_roots(printer, use, converts=False)
                 definition = decorated(printer, sender, printer.definition(sender, name, parameters, lines), specs)

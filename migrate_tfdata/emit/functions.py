@@ -111,7 +111,7 @@ def mapped(printer: Printer, use: Use, dataset: str, unwraps: bool = False, is_q
     if is_queue and _parse_in_blocks(printer, use):
         dataset, suffix = f"{dataset}.batch({_PARSED_AT_ONCE})", ".unbatch()"
     body = Body(printer, use, lambda _: None, is_function=True).write()
-    results = [_as_member(printer, result, code, is_queue) for result, code in zip(use.results, body.results(), strict=True)]
+    results = [_as_member(printer, result, code, is_queue, len(use.results) == 1) for result, code in zip(use.results, body.results(), strict=True)]
     if unwraps:
         results[-1] = f"{enclosed(results[-1])}[0]"
     parameters, lines, is_spread = body.received[take], body.lines, _is_plain_tuple(take.element)
@@ -124,6 +124,8 @@ def mapped(printer: Printer, use: Use, dataset: str, unwraps: bool = False, is_q
         # Zipping keeps `map` from spreading what may be a tuple over the parameters.
         dataset = f"{draft.tf}.data.Dataset.zip(({dataset},))"
     result = ", ".join(results)
+    if len(lines) == 1 and lines[0].startswith(f"{result} = ") and isinstance(use.steps[-1], Call):
+        lines, result = [], lines[0].removeprefix(f"{result} = ")
     called = result.removesuffix(f"({parameters})")
     if not (lines or suffix) and called != result and called.isidentifier() and isinstance(use.steps[-1], Call):
         return f"{dataset}.map({called})"
@@ -138,11 +140,13 @@ def mapped(printer: Printer, use: Use, dataset: str, unwraps: bool = False, is_q
     return f"{dataset}.map({name}){suffix}"
 
 
-def _as_member(printer: Printer, result: ast.expr | Wire, code: str, is_queue: bool) -> str:
+def _as_member(printer: Printer, result: ast.expr | Wire, code: str, is_queue: bool, is_alone: bool) -> str:
     """A queue made one tensor of each list among its tensors, where a dataset would see a structure."""
     is_member = isinstance(result, ast.expr) and isinstance(printer.facts.parent(result), (ast.List, ast.Tuple))
     if isinstance(result, ast.expr) and is_queue and is_member and atoms(printer.facts.value(result), Container):
         return f"{printer.draft(result).tf}.convert_to_tensor({code})"
+    if isinstance(result, ast.Name) and not is_queue and not is_alone and any(one.kind == "list" for one in atoms(printer.facts.value(result), Container)):
+        return f"tuple({code})"
     return code
 
 

@@ -21,6 +21,7 @@ def write_keras_call(datasets: Datasets, call: KerasCall) -> None:
         has_shape = maker.args or {"shape", "batch_shape"}.intersection(one.arg for one in maker.keywords)
         spec = printer.code(tensor.value)
         printer.replace(tensor, f"dtype={spec}.dtype" if has_shape else f"shape={spec}.shape[1:], dtype={spec}.dtype")
+        printer.explain(maker, Code.DATASET_ARGUMENT, "the model gets its input from the dataset now")
         for keyword in targets:
             _drop_arguments(datasets, printer.facts.parent(keyword), [keyword.value])
         opening = text.text.index("(", text.span(call.node.func).end)

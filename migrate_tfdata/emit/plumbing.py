@@ -28,6 +28,7 @@ def remove_statements(printer: Printer) -> None:
     folded = {loop.guard for loop in printer.graph.loops}
     for block in removal.quiet_ends - folded - removal.statements:
         printer.draft(block).restructuring.ends_quietly.add(block)
+        printer.explain(block.body[-1], Code.EAGER_LOOP, "the session let the end of the data pass quietly")
     _note_device_options(printer)
 
 

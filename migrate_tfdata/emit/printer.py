@@ -29,6 +29,7 @@ from migrate_tfdata.flow.graph import (
     Wire,
 )
 
+_LONGEST_PAIR = 16
 _PLUMBING_WORDS = frozenset(["batch", "element", "get", "it", "iter", "iterator", "next", "op"])
 
 
@@ -118,6 +119,7 @@ class Printer:
             is_function = isinstance(owner.node, FUNCTIONS)
             if spelled not in scope.declared_outer:
                 self.insert(first_statement(scope), f"{'nonlocal' if is_function else 'global'} {spelled}")
+                self.explain(first_statement(scope), Code.EAGER_LOOP, "other functions read this variable")
             if is_function and (owner, spelled) not in self._declared:
                 self._declared.add((owner, spelled))
                 self.insert(first_statement(owner), f"{spelled} = None")
@@ -205,7 +207,7 @@ class Printer:
         words = [word for word in map(_word_for, use.results) if word]
         called = (word_of(node.func) for op in use.steps if isinstance(op, Op) for node in ast.walk(op.node) if isinstance(node, ast.Call))
         names = ["parse"] if len(words) > 1 and any(name.startswith(("parse_", "decode_")) for name in called) else []
-        stem = "_and_".join(words) if len(words) == 2 else words[0] if words else name_of(use.scope).strip("_").removesuffix("_op")
+        stem = "_and_".join(words) if len(words) == 2 and len("".join(words)) <= _LONGEST_PAIR else words[0] if words else name_of(use.scope).strip("_").removesuffix("_op")
         return [*names, f"compute_{stem}" if stem else "compute"]
 
     def function_name(self, function: Function) -> str:

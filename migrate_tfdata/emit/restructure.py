@@ -24,6 +24,8 @@ def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:
     for is_after, planned in enumerate((plan.before, plan.after)):
         for node, ones in planned.items():
             new = _parsed(draft, node, ones, eager)
+            for statement in new:
+                statement.indent_like(statements[node].parent)
             (statements[node].insert_after if is_after else statements[node].insert_before)(new)
             if node in plan.removed and not is_after:
                 _hand_over_remark(statements[node], new[-1], moved)
@@ -89,7 +91,7 @@ def _add_eager_blocks(draft: Draft, parent: Statement, eager: set[Statement]) ->
     for is_eager, group in groupby(parent.body, key=eager.__contains__):
         statements = list(group)
         if is_eager and not all(one.keyword == "FunctionDef" and not one.node.decorators for one in statements):
-            block = new_clause(f"with {draft.bridge('eager')}():", statements)
+            block = new_clause(f"with {draft.bridge('eager')}():", statements, parent)
             block.leading, statements[0].leading = statements[0].leading, []
             statements = [block]
         else:

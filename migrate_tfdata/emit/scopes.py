@@ -26,7 +26,19 @@ class EagerScopes:
         self.decorated: set[Scope] = set()
         self._decorate()
         for draft in self.drafts.values():
-            draft.restructuring.in_graph_scope = lambda statement: self.facts.scope(statement) not in regions.functions
+            draft.restructuring.in_graph_scope = self._is_in_graph_scope
+
+    def _is_in_graph_scope(self, statement: ast.stmt) -> bool:
+        """A script that is TF2 now runs eagerly, and so does the TF2 code that only it calls."""
+        scope = self.facts.scope(statement)
+        chains = [list(frame.callers()) for frame in self.facts.frames.get(scope, ())]
+        is_eager = bool(chains) and all(map(self._is_eager_chain, chains))
+        return not is_eager and scope not in self.regions.functions
+
+    def _is_eager_chain(self, frames: list[Frame]) -> bool:
+        entry = frames[-1]
+        is_script = not entry.function and not entry.module.modules.importers[entry.module]
+        return is_script and all(one.module in self.drafts and not self.drafts[one.module].needs_shim for one in frames)
 
     def _decorate(self) -> None:
         """The shim puts an imported module's functions in graph scope, unless they say otherwise."""
@@ -53,7 +65,7 @@ class EagerScopes:
             yield [callee for callee in frame.callees.get(op, ()) if callee.is_direct]
 
     def _is_covered(self, frame: Frame, node: ast.AST) -> bool:
-        is_inside = frame.scope in self.regions.functions
+        is_inside = not self._is_in_graph_scope(self.facts.statement(node))
         return is_inside or all(some and all(one.scope in self.decorated for one in some) for some in self._ops(frame, node))
 
     def hoisted(self) -> list[ast.AST]:
@@ -72,7 +84,7 @@ class EagerScopes:
     def add_blocks(self) -> None:
         runs = {self.facts.statement(run.node) for run in self.printer.graph.runs if run.use}
         for node, frame in self.places.items():
-            if isinstance(node, ast.stmt) and (not self._is_covered(frame, node) or (node in runs and frame.scope not in self.regions.functions)):
+            if isinstance(node, ast.stmt) and (not self._is_covered(frame, node) or (node in runs and self._is_in_graph_scope(node))):
                 self.drafts[frame.module].restructuring.eager.add(node)
         for scope in {frame.scope: None for frame in self.places.values()}:
             self._join_blocks(self.facts.frames[scope], body_of(scope))
@@ -93,7 +105,7 @@ class EagerScopes:
                     plan.eager -= inner
                     plan.eager.add(node)
         fitting = [node in whole or node in plan.eager or node in plan.removed or self._is_quiet(frames, node) for node in block]
-        inserted = {node for node in block if any(one.is_eager for one in plan.before.get(node, ()))}
+        inserted = {node for node in block if any(one.is_eager for one in plan.before.get(node, ())) and plan.in_graph_scope(node)}
         anchors = [index for index, node in enumerate(block) if node in plan.eager or node in inserted]
         for first, last in pairwise(anchors):
             if all(fitting[first:last]):

@@ -12,7 +12,7 @@ from migrate_tfdata.symbols.table import lookup
 
 _NAME = re.compile(rf"(?<=\w){re.escape(SECOND_VERSION)}\.([\w.]*\w)")
 # Their rules only drop arguments.
-_SAME_DESPITE_A_RULE = ("constant", "name_scope")
+_SAME_DESPITE_A_RULE = ("cond", "constant", "name_scope")
 
 
 def without_needless_second_version(draft: Draft, code: str) -> str:

@@ -19,6 +19,7 @@ from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import api_name
 
 _SUFFIXES = frozenset(["op", "ops", "step", "tensor"])
+_MEASURES = frozenset(["acc", "accuracy", "cost", "loss"])
 _INITIALIZERS = ("global_variables_initializer", "initialize_all_variables")
 
 
@@ -147,10 +148,12 @@ class Steps:
         """After the author's ops: the one that trains if there is one, and else the first."""
         nodes = [item for node in (*leading, *fetched) for item in (node.elts if isinstance(node, (ast.List, ast.Tuple)) else [node])]
         stems = [[word for word in word_of(node).lower().split("_") if word and word not in _SUFFIXES] for node in nodes]
-        stems.sort(key=lambda words: TRAINING_WORDS.isdisjoint(words))
+        stems.sort(key=lambda words: (TRAINING_WORDS.isdisjoint(words), _MEASURES.isdisjoint(words)))
         names = ["_".join(words) for words in stems if words]
         names = ["train" if name in TRAINING_WORDS - {"update"} else name for name in names]
         longer = [f"{names[0]}_and_{other}_step" for other in reversed(names[1:]) if other != names[0]]
+        if len(names) > 1 and any(name.startswith(("merged", "summ")) for name in names[1:]):
+            return [f"{names[0]}_summary_step"]
         return [f"{names[0]}_step", *longer[:1], f"run_{names[0]}_step"] if names else ["step", "model_step"]
 
     def _write_call(self, run: ModelRun, step: str, batches: list[str]) -> None:

@@ -98,6 +98,13 @@ class Statement:
     def preceding(self) -> list[Statement]:
         return self.siblings[: self.siblings.index(self)]
 
+    def indent_like(self, other: Statement | None) -> None:
+        """Its blocks get the indentation of another's, for a file that has several."""
+        block = getattr(other.node, "body", None) if other else None
+        for statement in self.walk() if isinstance(block, cst.IndentedBlock) and block.indent else ():
+            if isinstance(own := getattr(statement.node, "body", None), cst.IndentedBlock):
+                statement.node = statement.node.with_changes(body=own.with_changes(indent=block.indent))
+
     def own_comments(self) -> list[str]:
         lines: list[cst.EmptyLine | cst.TrailingWhitespace] = [*self.leading, self.trailing, *self.footer]
         inside = [] if self.keyword in ("Module", "Match") else comments(self.code)

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, parameters
 from migrate_tfdata.analysis.summary import is_input_fn
 from migrate_tfdata.analysis.trace import Definition, Frame
-from migrate_tfdata.analysis.values import NONE, DataIterator, Placeholder, Value, join, leaves, sources_of
+from migrate_tfdata.analysis.values import NONE, DataIterator, Placeholder, Risk, Value, join, leaves, risks_of, sources_of
 from migrate_tfdata.flow import forms
 from migrate_tfdata.flow.facts import name_of, own_nodes, quoted, returns_of
 from migrate_tfdata.flow.graph import (
@@ -32,7 +32,7 @@ from migrate_tfdata.flow.graph import (
     Use,
     Wire,
 )
-from migrate_tfdata.flow.selection import Origin, placeholder_in
+from migrate_tfdata.flow.selection import Origin, has_whole_batches, origins_of, placeholder_in
 from migrate_tfdata.flow.slices import Result, Slice
 from migrate_tfdata.flow.streams import PASS_DATASETS, Holding
 
@@ -208,7 +208,7 @@ class Boundaries:
             tensors = [(atom,) for value in values for atom in leaves(value) if self.selection.is_lazy_atom(atom)]
             if not all(map(placeholder_in, tensors)) and self._is_wanted(boundary, slot):
                 roots = (forms.roots_of(sources_of(value)) for value in values)
-                groups.setdefault(tuple(roots), []).append(slot)
+                groups.setdefault((*roots, self._optional_risks(join(*values))), []).append(slot)
         for slots in groups.values():
             crossing = Crossing(slots, Form.FUNCTION, {})
             boundary.crossings.append(crossing)
@@ -221,6 +221,12 @@ class Boundaries:
                 passage.slices[crossing].check_roots()
         for crossing in boundary.crossings:
             self._settle(boundary, crossing, passages)
+
+    def _optional_risks(self, value: Value) -> frozenset[Risk]:
+        """What some run of the same elements does without. That has to cross by itself."""
+        runs = (run for origin in origins_of(sources_of(value)) for run in self.builder.readers.runs.get(origin, ()))
+        risks = frozenset(risk for risk in risks_of(value) if not (risk.needs_whole_batches and has_whole_batches(value)))
+        return frozenset[Risk]().union(*(risks - risks_of(run.fetches.value) for run in runs))
 
     def _is_wanted(self, boundary: Boundary, slot: int) -> bool:
         targets = [slots[slot] for slots in boundary.receivers.values()]

@@ -55,7 +55,8 @@ def add_branch_inputs(builder: Builder) -> None:
             is_earlier = any(not selection.is_in_graph_branch(found.site.node) for found in facts.reaching(node))
             if is_earlier and selection.is_lazy(facts.value(node)):
                 reads.setdefault(ast.unparse(node), node)
-        builder.graph.branch_inputs[first] = builder.pack(facts.frames[facts.scope(first)], first, list(reads.values()))
+        results = sorted(reads.values(), key=lambda node: min(found.site.time for found in facts.reaching(node)))
+        builder.graph.branch_inputs[first] = builder.pack(facts.frames[facts.scope(first)], first, results)
 
 
 def check_apart(selection: Selection) -> None:

@@ -52,6 +52,15 @@ class Runs:
             self._runs[node] = Run(node, self.facts.scope(node))
             self._add_fetch(self._runs[node], self.facts.runs[node])
         self.builder.graph.runs += self._runs.values()
+        for run in (run for run in runs if run.feed and catches_refused_feed(run)):
+            self._keep_starts_of(run)
+
+    def _keep_starts_of(self, run: trace.Run) -> None:
+        """The program waits for the error of a feed, so this start matters even if nothing reads its pass."""
+        for iterator in run.starts.keys() & self.selection.origins:
+            for one in (one for one in self.builder.readers.passes[iterator] if one.site == run.site):
+                for root in self.builder.streams.find(run.site.frame, iterator, run.site.node).roots():
+                    self._read.setdefault(one, {}).setdefault(root, [])
 
     def _add_fetch(self, run: Run, calls: list[trace.Run]) -> None:
         fetching = [one for one in calls if self._fetches_tensors(one)]
@@ -131,7 +140,7 @@ class Runs:
 
     def add_starts(self) -> None:
         for origin in {one.origin: None for one in self._read}:
-            self._check_sessions(self.builder.readers.runs[origin])
+            self._check_sessions(self.builder.readers.runs.get(origin, []))
         found: dict[tuple[Frame, ast.AST], list[Start]] = {}
         sharing: dict[Stream, list[tuple[Frame, list[Frame], Start]]] = {}
         for one, roots in self._read.items():

@@ -33,6 +33,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Transformation,
     Value,
+    atoms,
     join,
     leaves,
     only,
@@ -66,6 +67,11 @@ def origins_in(value: Value) -> list[Origin]:
         elif isinstance(atom, Tensor):
             found += origins_of(atom.sources)
     return list(dict.fromkeys(found))
+
+
+def has_whole_batches(value: Value) -> bool:
+    iterators = atoms(origins_of(sources_of(value)), DataIterator)
+    return all("drop_remainder" in last.arguments for one in iterators for last in one.datasets)
 
 
 def placeholder_in(value: Value) -> Placeholder | None:

@@ -17,7 +17,6 @@ from migrate_tfdata.analysis.values import (
     Risk,
     Source,
     Value,
-    atoms,
     certain_sources,
     join,
     risks_of,
@@ -26,7 +25,7 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.flow.facts import Facts, quoted
 from migrate_tfdata.flow.graph import Feed, Op, Reading, Step, Take, Use, Wire
-from migrate_tfdata.flow.selection import origins_of, placeholder_in
+from migrate_tfdata.flow.selection import has_whole_batches, origins_of, placeholder_in
 
 if TYPE_CHECKING:
     from migrate_tfdata.flow.build import Builder
@@ -57,8 +56,7 @@ class Slice:
             self._add_result(result)
         self.value = join(*self.values)
         self.use.risks = risks_of(self.value)
-        iterators = atoms(origins_of(sources_of(self.value)), DataIterator)
-        self.use.has_whole_batches = all("drop_remainder" in last.arguments for one in iterators for last in one.datasets)
+        self.use.has_whole_batches = has_whole_batches(self.value)
         for take, holding in self.holdings.items():
             held = builder.made(holding) if isinstance(holding, DataIterator) else holding
             route = builder.routes.between(self.frames[take.scope], held.frame, take.node)

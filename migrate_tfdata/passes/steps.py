@@ -142,7 +142,7 @@ class _Steps:
             self._add_readings(run, calls, takes)
         # A step that is made for one call would only add a line.
         run.step_at = run.step_at if self._is_in_loop(run) or len(run.readings) > 1 else None
-        run.is_worth_a_step = any(takes) or self._updates_or_feeds(run)
+        run.is_worth_a_step = any(takes) or self._updates_or_feeds(run) or (is_hidden and self._is_in_innermost_loop(run))
         if run.readings or (run.step_at and (run.takes or run.is_worth_a_step)):
             run.end_is_caught = any(map(end_may_be_caught, calls))
             origins = [(call, origin) for call in calls for origin in origins_read_by(call)]
@@ -262,6 +262,10 @@ class _Steps:
     def _is_in_loop(self, run: ModelRun) -> bool:
         return any(isinstance(one, (ast.For, ast.While)) for one in self.facts.ancestors(run.node))
 
+    def _is_in_innermost_loop(self, run: ModelRun) -> bool:
+        loop = self.facts.parent(self.facts.statement(run.node))
+        return isinstance(loop, (ast.For, ast.While)) and not any(isinstance(one, (ast.For, ast.While)) for one in own_nodes(loop.body))
+
     def _updates_or_feeds(self, run: ModelRun) -> bool:
         value = self.facts.value(run.fetches)
         is_model = all(isinstance(one, Tensor) for one in leaves(value)) and bool(atoms(sources_of(value), GraphState))
@@ -283,6 +287,8 @@ def catch_stop_iteration(builder: Builder, endings: Endings) -> None:
     """Where every end of the data is in sight, `next` can take the elements that no `for` loop takes."""
     facts, graph = builder.facts, builder.graph
     taking: dict[ast.AST, ModelRun] = {run.node: run for run in graph.model_runs if run.readings}
+    if any(run.scope.owner("next") for run in taking.values()):
+        return
     handlers: dict[ast.ExceptHandler, ast.Try] = {}
     for call in (call for node, run in taking.items() if not run.loop and run.end_is_caught for call in facts.runs[node]):
         for frame, node, around in way_up(call):

@@ -12,7 +12,7 @@ from migrate_tfdata.symbols import curated
 _SAVERS = ("train.Saver", "train.MonitoredTrainingSession", "train.Supervisor")
 _META_LOADERS = ("train.import_meta_graph",)
 _LOOKUPS = ("as_graph_element", "get_operation_by_name", "get_operations", "get_tensor_by_name")
-_BRIDGEABLE = (Kind.MODEL, Kind.BRIDGE, Kind.PRIVATE, Kind.GONE, Kind.SHIM_ONLY)
+_BRIDGEABLE = (Kind.MODEL, Kind.PRIVATE, Kind.GONE, Kind.SHIM_ONLY)
 
 
 def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:

@@ -127,16 +127,17 @@ class _Planner:
             return None
         try:
             self._check_stages(flow)
-            if self._only_runs_data(flow) and (code := self._native_code(flow)):
-                return _Candidate(flow, Outcome.NATIVE, code)
+            if self._only_runs_data(flow):
+                try:
+                    return _Candidate(flow, Outcome.NATIVE, self._native_code(flow))
+                except RefusalError:
+                    # With no model to loop, the code stays as it is, so that another run can still make it native.
+                    if not any(self._is_beside_a_model(module) for module in modules):
+                        raise
             require_on(Code.BRIDGE, (origin.site for origin in flow.origins))
             code = self._code(self._selection([], [flow]))
         except RefusalError as refusal:
             self._decide(flow, Outcome.SHIMMED, Cause.of(refusal))
-            return None
-        if self._only_runs_data(flow) and not any(one.runs_beside_a_model or one in self.causes.models for one in modules):
-            # With no model to loop, the code stays as it is, so that another run can still make it native.
-            self._decide(flow, Outcome.SHIMMED, None)
             return None
         cause = self._why_not_looped(flow)
         if cause and (stored := _first(self.causes.exported, flow.entry_modules)):
@@ -171,16 +172,18 @@ class _Planner:
         is_plain = all(isinstance(one, Session) and one.kind in curated.SESSIONS for one in sessions)
         return bool(flow.runs) and is_plain and not any(type(source) is GraphState for source in sources)
 
-    def _native_code(self, flow: Flow) -> EagerCode | None:
-        selection = self._selection([flow], [])
-        try:
-            code = self._code(selection)
-        except RefusalError:
-            return None
+    def _is_beside_a_model(self, module: Module) -> bool:
+        return module.runs_beside_a_model or self.plan.on_shim.get(module) in self.causes.models.values()
+
+    def _native_code(self, flow: Flow) -> EagerCode:
+        code = self._code(self._selection([flow], []))
         own = {node for _, place in (*code.eager, *code.moved) for node in ast.walk(place)}
         draws = (one for one in self.trace.seedings.values() if one.op_seed and not one.in_dataset and one.site.node in own)
         is_drawn = any(isinstance(source, Effect) for run in flow.runs for source in sources_of(run.fetches.value))
-        return None if is_drawn and any(draws) else code
+        for draw in draws if is_drawn else ():
+            reason = "this op draws from a seed, and a graph that stays draws beside it"
+            raise self.facts.refusal(draw.site.node, reason, "use a stateless random op")
+        return code
 
     @cached_property
     def _hazards(self) -> list[RefusalError]:

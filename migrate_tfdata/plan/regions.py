@@ -46,6 +46,8 @@ class Regions:
         scopes = {scope: frames for scope, frames in self.facts.frames.items() if frames[0].module is module}
         followed = {routine_of(module, scope.node)[1] for scope in scopes}
         roots = {name for name, dotted in module.summary.exports.items() if dotted and api_name(dotted)}
+        if any(seed.site.frame.module is module for seed in self.facts.trace.seeds):
+            return True
         if any(one.line not in followed and roots & one.mentions for one in module.summary.routines):
             return True
         made = (one.site for one in (*self.facts.trace.iterators, *self.facts.trace.dequeues))
