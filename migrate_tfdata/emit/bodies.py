@@ -25,6 +25,8 @@ class Body:
     is_function: bool = False
     as_expression: bool = False
     """Every value that is read once is written in the place where it is read."""
+    named: set[Wire] = field(default_factory=set)
+    """These get a variable all the same."""
     lines: list[str] = field(default_factory=list)
     received: dict[Take | Feed, str] = field(default_factory=dict)
     """What each parameter or target binds."""
@@ -140,7 +142,7 @@ class Body:
         return is_safe and (self.as_expression or not wire.name or only_calls or is_last)
 
     def _can_fold(self, outputs: list[Wire], start: int) -> bool:
-        return len(outputs) == 1 and self._reads_of(outputs[0], start) == 1
+        return len(outputs) == 1 and outputs[0] not in self.named and self._reads_of(outputs[0], start) == 1
 
     def _reads_of(self, wire: Wire, start: int = 0) -> int:
         """How often the later steps read it. A read that may be repeated or skipped counts twice."""

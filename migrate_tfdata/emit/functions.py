@@ -19,7 +19,9 @@ _PARSED_AT_ONCE = 128
 def write_outlined(printer: Printer, function: Function) -> None:
     body = Body(printer, function.use, lambda _: None, is_function=True)
     parameters = [body.name(wire) for wire in function.parameters]
-    lines = [*body.write().lines, f"return {', '.join(body.results())}"]
+    body.named = set(function.entries)
+    results = (_with_entries(printer, function, *pair) for pair in zip(function.use.results, body.write().results(), strict=True))
+    lines = [*body.lines, f"return {', '.join(results)}"]
     specs = [_spec_of(printer, function.node, node, wire) for wire, node in function.arguments.items()] if function.use.is_traced else None
     is_entry = isinstance(printer.facts.parent(function.node), ast.Dict)
     spelled = define(printer, function, printer.function_name(function), parameters, lines, specs, after=not is_entry)
@@ -30,6 +32,12 @@ def write_outlined(printer: Printer, function: Function) -> None:
         printer.insert(function.node, f"{targets} = {spelled}.output_spec", after=True)
     for op in function.use.steps:
         printer.explain(op.node, Code.EAGER_LOOP, "these ops are now a function, which each run calls")
+
+
+def _with_entries(printer: Printer, function: Function, result: ast.expr | Wire, code: str) -> str:
+    keys = map(printer.draft(function.node).literal, function.entries.get(result, ()) if isinstance(result, Wire) else ())
+    entries = ", ".join(f"{key}: {code}[{key}]" for key in keys)
+    return f"{{{entries}}}" if entries else code
 
 
 def define(printer: Printer, function: Function, name: str, parameters: list[str], lines: list[str], specs: list[str] | None, after: bool = False, is_eager: bool = False) -> str:

@@ -266,6 +266,8 @@ class Function:
     is_stored: bool = False
     arguments: dict[Wire, ast.AST] = field(default_factory=dict)
     """For each parameter, a place where the function's own code reads it."""
+    entries: dict[Wire, list[str]] = field(default_factory=dict)
+    """The dicts of which it returns only these entries."""
     sent_by: Crossing | None = None
     """Set if it stands for a function that arrives from elsewhere."""
 

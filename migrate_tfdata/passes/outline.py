@@ -16,9 +16,9 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.scopes import position
-from migrate_tfdata.analysis.values import join, risks_of
+from migrate_tfdata.analysis.values import Container, join, risks_of
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.facts import quoted
+from migrate_tfdata.flow.facts import quoted, word_of
 from migrate_tfdata.flow.graph import Call, Feed, Form, Function, Op, Step, Take, Use, Wire
 from migrate_tfdata.flow.slices import needless_op
 from migrate_tfdata.passes.operands import Operands
@@ -167,9 +167,8 @@ class _Outliner:
         body = Use(group[-1].node, scope, list(outputs), list(group))
         function = Function(self.builder.routes.home(scope), group[-1].node, list(arguments), body, arguments=arguments)
         function.use.is_traced = bool(self._needless(group)) or not all(map(self._lasts, group))
-        returned = join(*(self.facts.defined_value(node) or self.facts.value(op.node) for op in group for node, wire in op.targets.items() if wire in outputs))
-        for node in (node for use in uses if use not in self.graph.looks for node in use.needless(risks_of(returned))):
-            raise needless_op(self.facts, node)
+        if self._needless(group):
+            self._leave_out_needless_ops(function, group)
         self.graph.functions.append(function)
         call = Call(group[-1].node, function, list(arguments), outputs)
         for use in uses:
@@ -179,6 +178,20 @@ class _Outliner:
                 raise self.facts.refusal(use.node, reason, "pass those tensors to the function that runs them")
             function.is_stored |= route.is_stored
             use.steps = [call if step is group[-1] else step for step in use.steps if step not in group[:-1]]
+
+    def _leave_out_needless_ops(self, function: Function, group: list[Op]) -> None:
+        """Tracing drops the ops that no result needs, so a dict is returned without its unread entries."""
+        uses = self.users[group[0]]
+        for wire in (one for one in function.use.results if isinstance(one, Wire)):
+            value = join(*(self.facts.defined_value(node) or self.facts.value(op.node) for op in group for node in op.targets if op.targets[node] is wire))
+            users = (user for use in uses for user in (*use.steps, use) if user not in group)
+            reads = [self.facts.parent(node) if isinstance(node, ast.AST) else None for user in users for node, read in user.inputs.items() if read is wire]
+            entries = [one for one in reads if isinstance(one, ast.Subscript) and word_of(one)]
+            if len(entries) == len(reads) and all(isinstance(one, Container) and one.kind == "dict" for one in value):
+                function.entries[wire] = list(dict.fromkeys(map(word_of, entries)))
+                value = join(*map(self.facts.value, entries))
+            for node in (node for use in uses if use not in self.graph.looks for node in use.needless(risks_of(value))):
+                raise needless_op(self.facts, node)
 
 
 def _wires(op: Op) -> list[Wire]:
