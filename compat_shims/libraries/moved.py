@@ -65,9 +65,10 @@ MOVED = {
     **_moved(
         "collections",
         "collections.abc",
-        """Callable Collection Container Generator Hashable Iterable Iterator Mapping MutableMapping
-        MutableSequence MutableSet Sequence Set Sized""",
+        """Callable Collection Container Generator Hashable ItemsView Iterable Iterator KeysView Mapping
+        MutableMapping MutableSequence MutableSet Reversible Sequence Set Sized ValuesView""",
     ),
+    **_moved("base64", "base64", "decodestring=decodebytes encodestring=encodebytes"),
     "time.clock": "time.perf_counter",
 }
 
