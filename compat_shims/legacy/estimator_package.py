@@ -5,16 +5,14 @@ for other code.
 """
 
 import builtins
-import sys
 from collections.abc import Callable, Mapping, Sequence
-from importlib.abc import MetaPathFinder
-from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
 import tensorflow as tf
 
 from compat_shims.legacy import keras_classes
+from compat_shims.namespace.loaders import OwnImportLoader, load_with
 from compat_shims.namespace.missing import Missing, MissingNameError
 from compat_shims.namespace.modules import tf1
 from compat_shims.scopes.decorators import Scope
@@ -31,23 +29,12 @@ _ENTRY_POINTS = {
 
 
 def install() -> None:
-    sys.meta_path.insert(0, _Finder())
+    load_with(_PACKAGE, _import, _Loader)
 
 
-class _Finder(MetaPathFinder):
-    def find_spec(
-        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
-    ) -> ModuleSpec | None:
-        spec = PathFinder.find_spec(fullname, path) if fullname.partition(".")[0] == _PACKAGE else None
-        if spec is not None and spec.origin is not None:
-            spec.loader = _Loader(fullname, spec.origin)
-        return spec
-
-
-class _Loader(SourceFileLoader):
+class _Loader(OwnImportLoader):
     def exec_module(self, module: ModuleType) -> None:
         names = vars(module)
-        names["__builtins__"] = vars(builtins) | {"__import__": _import}
         with Scope(graph_scope=False):
             keras_classes.install()
             super().exec_module(module)

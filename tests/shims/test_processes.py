@@ -42,6 +42,25 @@ def test_a_script_gets_its_arguments_its_folder_and_its_exit_status(tmp_path, sc
     assert run.exit_code == 3
 
 
+def test_gin_gets_the_tf1_names_and_other_libraries_do_not(tmp_path, script_runner):
+    write(tmp_path / "gin/__init__.py", "")
+    write(tmp_path / "gin/tf/__init__.py", "from gin.tf.utils import Hook")
+    write(
+        tmp_path / "gin/tf/utils.py", "import tensorflow as tf\nclass Hook(tf.estimator.SessionRunHook): ..."
+    )
+    script = """
+        import compat_shims.v1 as tf
+        import gin.tf
+        print(issubclass(gin.tf.Hook, tf.train.SessionRunHook))
+        import tensorflow
+        print(hasattr(tensorflow, "estimator"))
+    """
+
+    run = script_runner.run(write(tmp_path / "main.py", script), tmp_path)
+
+    assert run.stdout.split() == ["True", "False"], run.stderr
+
+
 def test_a_module_runs_with_flags_and_relative_imports(tmp_path, script_runner):
     write(tmp_path / "project/__init__.py", "import tensorflow as tf\nbase = tf.constant(2)")
     module = """
