@@ -34,6 +34,10 @@ class OutputCheck:
         self._outlines = {text: known[path] for path, text in old_texts.items() if path in known}
         self._old, self._jobs = Version(old_texts, locate, self._outlines), jobs
 
+    def add_outlines(self, outlines: Mapping[str, Outline]) -> None:
+        """For new texts that someone has had time to parse already."""
+        self._outlines.update(outlines)
+
     def flaws(self, changes: Mapping[Path, str], judged: Collection[Path]) -> list[Flaw]:
         """`judged` are the modules that must link. The others only tell what their names are."""
         old = self._old

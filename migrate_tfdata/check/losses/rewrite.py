@@ -86,12 +86,14 @@ class Side:
     @cached_property
     def sessions(self) -> set[str]:
         """The names of the variables that are given a new session or `Model`."""
-        makers = {node for node in self.outside_names if self._makes_session(node)}
-        steps = (step for step in self.steps if any(call.func in makers for call in step.calls))
-        return {target.id for step in steps for target in step.targets if isinstance(target, ast.Name)}
+        makers = (step for step in self.steps if any(self._makes_session(step, call) for call in step.calls))
+        return {target.id for step in makers for target in step.targets if isinstance(target, ast.Name)}
 
-    def _makes_session(self, function: ast.AST) -> bool:
-        return self.outside_names[function] == MODEL or self.real_name(function).endswith("Session")
+    def _makes_session(self, step: Step, call: ast.Call) -> bool:
+        """Following names takes time, so it is left out where the spelling decides."""
+        if last_name(call.func) == "Model":
+            return self.version.outside_names(step.path).get(call.func) == MODEL
+        return last_name(call.func).endswith("Session")
 
     @cached_property
     def model_steps(self) -> dict[_Mention, list[ast.Call]]:
