@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterator, Mapping
 from functools import cached_property
 from keyword import iskeyword
 
-from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.edits.draft import Draft, unused_name
 from migrate_tfdata.flow.build import Builder
@@ -34,10 +34,22 @@ class Names:
                 related = (*scope.walk(), *_enclosing(scope))
                 inner = (self._private[one] for one in scope.walk())
                 taken = self.taken(scope).union(self._names_inside(scope), *inner, *(self._wires.get(one, ()) for one in related))
+                taken = taken.union(*map(self.taken, self._importers(scope)), *map(self._names_inside, self._importers(scope)))
             name = self._names[scope, key] = unused_name(candidates, taken)
+            self.reserve_for_importers(scope, [] if is_private else [name])
             (self._private if is_private else self._given)[scope].add(name)
             self.drafts[self.facts.module_of_scope(scope)].new_names.add(name)
         return self._names[scope, key]
+
+    def reserve_for_importers(self, scope: Scope, names: list[str]) -> None:
+        for importer in self._importers(scope):
+            self._given[importer].update(names)
+
+    def _importers(self, scope: Scope) -> list[Scope]:
+        """The modules that may come to import a new global by its name."""
+        module = self.facts.module_of_scope(scope)
+        users = reachable([module], lambda one: one.modules.importers[one])[1:] if scope.parent is None else []
+        return [one.syntax.scopes.module for one in users if one.syntax.scopes.module in self.selection.active]
 
     def attribute(self, key: Hashable, candidates: list[str]) -> str:
         if key not in self._names:

@@ -43,6 +43,8 @@ class Printer:
         self.added_imports: dict[ast.ImportFrom, dict[str, None]] = {}
         self.added_entries: dict[ast.Dict, dict[str, str]] = {}
         self._declared: set[tuple[Scope, str]] = set()
+        for stream in (one for one in self.graph.streams if one.variable and one.is_read_elsewhere):
+            self.names.reserve_for_importers(stream.home.scope, [word_of(stream.variable)])
         self._siblings = Counter(stream.home.scope for stream in self.graph.streams)
 
     # Code.

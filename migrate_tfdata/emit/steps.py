@@ -76,13 +76,13 @@ class Steps:
         printer = self.printer
         printer.explain(run.node, Code.MODEL_STEP, "this run is now a step, which the loop gives its batch")
         step = self._step(run) if run.step_at else ""
-        # Outside a `for` loop, a step takes its batch from a feeder by itself.
-        streams: list[Reading | str] = [f"{step}.batches()"] if run.loop and not run.readings else [*run.readings]
+        # Otherwise a step takes its batch from a feeder by itself.
+        streams: list[Reading | str] = [f"{step}.batches()"] if (run.loop or run.calls_next) and not run.readings else [*run.readings]
         if run.loop:
             batches = [printer.names.variable(run.scope, ("batch", index), ["batch", "element"]) for index in range(len(streams))]
         else:
             cursors = (printer.cursor(one, run.scope) if isinstance(one, Reading) else one for one in streams)
-            batches = [self.datasets.take(run.node, cursor, run.end_is_caught) for cursor in cursors]
+            batches = [f"next({cursor})" if run.calls_next else self.datasets.take(run.node, cursor, run.end_is_caught) for cursor in cursors]
         if step:
             self._write_call(run, step, batches)
         else:
@@ -124,7 +124,7 @@ class Steps:
         arguments += [f"feeds=[{', '.join(keys)}]"] if keys else []
         code = f"{self._session(run)}.step({', '.join(arguments)})"
         if (run.step_at, code) not in self._made:
-            name = self._made[run.step_at, code] = printer.names.variable(run.scope, run, self._names(updates or fetched, fetched))
+            name = self._made[run.step_at, code] = printer.names.variable(run.scope, code, self._names(updates, fetched), is_private=True)
             statement = self._call(run.step_at, f"{name} = {self._session(run)}.step", arguments)
             printer.draft(run.node).restructuring.insert(run.step_at, statement, run.node)
             printer.explain(run.step_at, Code.MODEL_STEP, "each step is made once, in front of its loop")
@@ -146,9 +146,8 @@ class Steps:
     @staticmethod
     def _names(leading: list[ast.expr], fetched: list[ast.expr]) -> list[str]:
         """After the author's ops: the one that trains if there is one, and else the first."""
-        nodes = [item for node in (*leading, *fetched) for item in (node.elts if isinstance(node, (ast.List, ast.Tuple)) else [node])]
-        stems = [[word for word in word_of(node).lower().split("_") if word and word not in _SUFFIXES] for node in nodes]
-        stems.sort(key=lambda words: (TRAINING_WORDS.isdisjoint(words), _MEASURES.isdisjoint(words)))
+        stems = [*sorted(map(_stem, _items(leading)), key=TRAINING_WORDS.isdisjoint), *sorted(map(_stem, _items(fetched)), key=_MEASURES.isdisjoint)]
+        stems.sort(key=TRAINING_WORDS.isdisjoint)
         names = ["_".join(words) for words in stems if words]
         names = ["train" if name in TRAINING_WORDS - {"update"} else name for name in names]
         longer = [f"{names[0]}_and_{other}_step" for other in reversed(names[1:]) if other != names[0]]
@@ -158,12 +157,21 @@ class Steps:
 
     def _write_call(self, run: ModelRun, step: str, batches: list[str]) -> None:
         printer, split, parent = self.printer, self._split(run), self.facts.parent(run.node)
-        values = [printer.code(value) for _, value in self._entries(run)]
+        values = [self._fed_value(run, key, value, bool(batches)) for key, value in self._entries(run)]
         printer.replace(run.node, self._call(run.node, step, [*batches, *values]))
         if split and isinstance(parent, ast.Assign):
             text = printer.draft(parent).text
             front = Span(text.span(parent).start, text.with_parentheses(run.node).start)
             printer.replace(parent, f"{', '.join(map(printer.code, split[1]))} = " if split[1] else "", place=front)
+
+    def _fed_value(self, run: ModelRun, key: ast.expr, value: ast.expr, takes: bool) -> str:
+        """A value with effects is still computed before the take, which may find no element."""
+        printer, code = self.printer, self.printer.code(value)
+        if not (takes and (run.calls_next or run.end_is_caught)) or self.facts.effects.isdisjoint(ast.walk(value)):
+            return code
+        name = printer.names.variable(run.scope, ("fed", ast.unparse(key)), [f"{word_of(key) or 'fed'}_value"], is_private=True)
+        printer.insert(run.node, f"{name} = {code}")
+        return name
 
     def _write_run(self, run: ModelRun, batch: str) -> None:
         """For fetches or feeds that vary."""
@@ -173,3 +181,11 @@ class Steps:
         feed = (f"{{{entries}}}" if entries else "") if run.handle else printer.code(run.feed) if run.feed else ""
         arguments = [printer.code(run.fetches), *filter(None, [feed]), *others, f"batch={batch}"]
         printer.replace(run.node, f"{self._session(run)}.run({', '.join(arguments)})")
+
+
+def _items(nodes: list[ast.expr]) -> list[ast.expr]:
+    return [item for node in nodes for item in (node.elts if isinstance(node, (ast.List, ast.Tuple)) else [node])]
+
+
+def _stem(node: ast.expr) -> list[str]:
+    return [word for word in word_of(node).lower().split("_") if word and word not in _SUFFIXES]

@@ -411,6 +411,8 @@ class ModelRun:
     """The step is made in front of this statement. None if the fetches or the feeds vary."""
     is_worth_a_step: bool = False
     """It is seen to take an element, to be fed or to train."""
+    calls_next: bool = False
+    """Its handler catches `StopIteration` now."""
     has_other_end: bool = False
     """Something that stays in the graph may run out of data too."""
     is_endless: bool = False

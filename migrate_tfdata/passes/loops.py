@@ -90,7 +90,8 @@ class _Loops:
             return None
         shape.loop.starts = list(filter(None, (self._only_start(run, node, one) for one in readings)))
         is_raised = self._raise_while(shape, run) if isinstance(node, ast.While) else self._raise_counted(shape, run)
-        return shape.loop if is_raised else None
+        # A step that takes its own batches still ends with the error that nothing here catches.
+        return shape.loop if is_raised and (readings or shape.loop.ending is not Ending.ERROR) else None
 
     def fold_single_takes(self, run: Run) -> None:
         """A pass of which one run takes one element needs no variable for its iterator."""

@@ -49,8 +49,8 @@ def rewritten(selection: Selection, readers: Readers, model: Model | None = None
     remove_plumbing(builder)
     endings = Endings(selection.facts, readers)
     raise_loops(builder, endings)
-    drop_needless_steps(builder.graph)
     catch_stop_iteration(builder, endings)
+    drop_needless_steps(builder.graph)
     return builder
 
 

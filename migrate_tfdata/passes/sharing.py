@@ -100,7 +100,8 @@ def _only_looks(frame: Frame, read: ast.AST) -> bool:
     parent = frame.module.syntax.parents[read]
     is_compared = isinstance(parent, ast.Compare) and only(frame.values[read], Dataset) is not None
     is_shown = any(outer in frame.looks for outer in (parent, frame.module.syntax.parents.get(parent)))
-    return isinstance(parent, ast.Delete) or is_compared or is_shown or isinstance(read, ast.alias) or asked_for_structure(parent) is read
+    is_never_asked_for = isinstance(parent, ast.Return) and not frame.caller and only(frame.values[read], Dataset) is not None
+    return isinstance(parent, ast.Delete) or is_never_asked_for or is_compared or is_shown or isinstance(read, ast.alias) or asked_for_structure(parent) is read
 
 
 def _refusal(frame: Frame, node: ast.AST, reason: str) -> RefusalError:

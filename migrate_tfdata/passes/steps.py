@@ -140,14 +140,27 @@ class _Steps:
         run.step_at = self._place_of_step(run)
         if self.is_proved and run.takes:
             self._add_readings(run, calls, takes)
+        is_in_loop, run.end_is_caught = self._is_in_loop(run), any(map(end_may_be_caught, calls))
         # A step that is made for one call would only add a line.
-        run.step_at = run.step_at if self._is_in_loop(run) or len(run.readings) > 1 else None
-        run.is_worth_a_step = any(takes) or self._updates_or_feeds(run) or (is_hidden and self._is_in_innermost_loop(run))
+        if run.readings and len(run.readings) == 1 and not is_in_loop:
+            run.step_at = None
+        is_main_work = any(takes) or self._updates_or_feeds(run) or (is_hidden and self._is_in_innermost_loop(run))
+        run.is_worth_a_step = is_in_loop and is_main_work
+        if run.takes and run.step_at and run.end_is_caught and self._feed_has_effects(run) and not self._is_leading(run):
+            if self.is_proved:
+                raise facts.refusal(node, _UNSURE, "")
+            run.has_other_end = True
         if run.readings or (run.step_at and (run.takes or run.is_worth_a_step)):
-            run.end_is_caught = any(map(end_may_be_caught, calls))
             origins = [(call, origin) for call in calls for origin in origins_read_by(call)]
             run.is_endless = bool(origins) and all(self.builder.readers.is_endless(*pair) for pair in origins)
             self.graph.model_runs.append(run)
+
+    def _feed_has_effects(self, run: ModelRun) -> bool:
+        """A feed was computed before the take, and so even at the end of the data."""
+        return run.feed is not None and not self.facts.effects.isdisjoint(ast.walk(run.feed))
+
+    def _is_leading(self, run: ModelRun) -> bool:
+        return self.facts.is_unconditional(run.node) and not self.facts.effects_before(run.node)
 
     def _has_other_end(self, run: trace.Run) -> bool:
         """A feeder's `batches` know nothing of a take inside a branch of the graph, or through a handle."""
@@ -184,7 +197,8 @@ class _Steps:
         keys = atoms(leaves(run.feed.value, with_keys=True), Tensor) if run.feed else []
         is_feed_known = not run.feed or all(isinstance(one, Container) and not one.keys or one in NONE for one in run.feed.value)
         is_overridden = not is_feed_known or any(any(map(is_take, key.sources)) for key in keys)
-        everything = {*self.pulls, *atoms(self.looped, Dequeue)}
+        inputs: list[Source] = [*self.pulls, *atoms(self.looped, Dequeue)]
+        everything = {one for one in inputs if one.site.frame.module in run.site.frame.module.in_one_process}
         is_known = all(isinstance(one, (Tensor, Initializer, Plumbing, Handle)) for one in leaves(run.fetches.value))
         is_open = (not is_known or self._reads_collections(run)) and not everything <= certain
         return is_open or not certain.issuperset(takes) or (bool(takes) and (is_overridden or bool(run.starts)))
@@ -279,17 +293,18 @@ def _is_called_back(site: trace.Site) -> bool:
 
 
 def drop_needless_steps(graph: Graph) -> None:
-    """A run that only might take an element stays a run, unless it has become a `for` loop."""
-    graph.model_runs = [run for run in graph.model_runs if run.loop or run.readings or run.is_worth_a_step]
+    """A run that only might take an element stays a run, unless a `for` loop or `next` takes that now."""
+    graph.model_runs = [run for run in graph.model_runs if run.loop or run.readings or run.calls_next or run.is_worth_a_step]
 
 
 def catch_stop_iteration(builder: Builder, endings: Endings) -> None:
     """Where every end of the data is in sight, `next` can take the elements that no `for` loop takes."""
     facts, graph = builder.facts, builder.graph
-    taking: dict[ast.AST, ModelRun] = {run.node: run for run in graph.model_runs if run.readings}
+    taking: dict[ast.AST, ModelRun] = {run.node: run for run in graph.model_runs if run.readings or (run.takes and not run.has_other_end)}
     if any(run.scope.owner("next") for run in taking.values()):
         return
     handlers: dict[ast.ExceptHandler, ast.Try] = {}
+    caught: set[ast.AST] = set()
     for call in (call for node, run in taking.items() if not run.loop and run.end_is_caught for call in facts.runs[node]):
         for frame, node, around in way_up(call):
             blocks = (one for one in around if isinstance(one, ast.Try) and any(contains(part, node) for part in one.body))
@@ -298,6 +313,7 @@ def catch_stop_iteration(builder: Builder, endings: Endings) -> None:
                 return
             if block and (handler := end_handler(facts, block)):
                 handlers[handler] = block
+                caught.update([call.site.node] if caught_by(facts, handler.type) == {END} else [])
                 break
     others = {run.site.node for run in facts.trace.runs if may_take(run) and (run.site.node not in taking or taking[run.site.node].has_other_end)}
     for handler, block in handlers.items():
@@ -309,4 +325,4 @@ def catch_stop_iteration(builder: Builder, endings: Endings) -> None:
             return
     graph.stop_handlers = [one for one in handlers if caught_by(facts, one.type) == {END}]
     for run in taking.values():
-        run.end_is_caught = False
+        run.end_is_caught, run.calls_next = False, bool(run.readings) or run.node in caught

@@ -5,6 +5,7 @@
 
 import ast
 
+from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.values import Instance
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import word_of
@@ -38,7 +39,13 @@ def _can_serve(builder: Builder, stream: Stream, dataset: ast.expr) -> bool:
             return False
         inner = (one for child in scope.children for one in child.walk())
         is_hidden = any(word_of(dataset) in one.bindings for one in inner) and isinstance(dataset, ast.Name)
-        is_private = is_importable and word_of(dataset).startswith("_")
+        is_private = is_importable and (word_of(dataset).startswith("_") or _is_taken_by_importer(builder, frame.module, word_of(dataset)))
         if (is_hidden and stream.is_read_elsewhere) or is_private:
             return False
     return True
+
+
+def _is_taken_by_importer(builder: Builder, module: Module, name: str) -> bool:
+    users = reachable([module], lambda one: one.modules.importers[one])[1:]
+    scopes = (scope for user in users if user in builder.selection.modules for scope in user.syntax.scopes.module.walk())
+    return any(not isinstance(node, ast.alias) for scope in scopes for node in scope.bindings.get(name, ()))

@@ -1,7 +1,7 @@
 """The outcome of each flow in the modules that keep their graph."""
 
 import ast
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -86,14 +86,19 @@ class _Planner:
             conflicts = shared_with_graph(self.trace, [*(one.code for one in self.candidates), *meetings])
             if not self._drop((refusal, [one for one in self.candidates if one.code in users]) for refusal, users in list(conflicts)) and self._settle(meetings):
                 break
-        training = self._training_runs()
         for one in self.candidates:
-            is_fed_on = any(origin.site.frame.module in self.plan.model_modules for origin in one.flow.origins)
-            self._decide(one.flow, Outcome.LOOPED if training and is_fed_on else one.outcome, one.cause)
+            self._decide(one.flow, one.outcome, one.cause)
+        for site in self._training_runs():
+            flows = self._flows_in(site.frame.module.in_one_process)
+            for flow in flows:
+                self._decide(flow, Outcome.LOOPED, None)
+            if not flows:
+                self.plan.decisions[site.frame.module, position(site.node)] = Decision(Outcome.LOOPED, is_fed_by_hand=True)
         for module in self._bridged_before:
             self.plan.decisions.update({(module, site): Decision(Outcome.LOOPED) for site in bridged_sites(module)})
-        for site in [] if self.flows else training:
-            self.plan.decisions[site.frame.module, position(site.node)] = Decision(Outcome.LOOPED, is_fed_by_hand=True)
+
+    def _flows_in(self, modules: Collection[Module]) -> list[Flow]:
+        return [flow for flow in self.flows if any(origin.site.frame.module in modules for origin in flow.origins)]
 
     def _decide(self, flow: Flow, outcome: Outcome, cause: Cause | None) -> None:
         self.plan.decisions.update(dict.fromkeys(flow.sites(), Decision(outcome, cause)))
@@ -242,7 +247,7 @@ class _Planner:
         """The best form that has a proof. Keeping the coordinator and using feeders need none."""
         looped = self._of(Outcome.LOOPED)
         origins = [origin for flow in looped for origin in flow.origins if origin not in flow.inner]
-        homes = [origin.site.frame.module for origin in origins] or [site.frame.module for site in self._training_runs()]
+        homes = [origin.site.frame.module for origin in origins] + [site.frame.module for site in self._training_runs()]
         members = {one: None for home in (*homes, *self._bridged_before) for one in home.in_one_process if one in self.plan.on_shim}
         self.plan.model_modules = set(members)
         self.plan.lifted = list({one: None for home in self._bridged_before for one in home.in_one_process if one in members or bridged_sites(one)})
@@ -282,10 +287,10 @@ class _Planner:
     def _training_runs(self) -> list[Site]:
         """Where no pipeline is left in the graph, the first run in each module that a loop feeds by hand."""
         found: dict[Module, Site] = {}
-        for run in filter(is_training_run, self.trace.runs if len(self._of(Outcome.NATIVE)) == len(self.flows) else []):
+        for run in filter(is_training_run, self.trace.runs):
             module = run.site.frame.module
             members = module.in_one_process
-            if module in self.modules and module not in self.barred and trains(members) and not any(map(bridged_sites, members)) and is_on(Code.MODEL_STEP, run.site):
+            if all(flow in self._of(Outcome.NATIVE) for flow in self._flows_in(members)) and module in self.modules and module not in self.barred and trains(members) and not any(map(bridged_sites, members)) and is_on(Code.MODEL_STEP, run.site):
                 if not session_owner(members, self.plan.on_shim, self.trace) and atoms(run.sessions, Session):
                     found.setdefault(module, run.site)
         return list(found.values())
