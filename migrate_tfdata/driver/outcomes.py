@@ -18,7 +18,10 @@ def add_rewritten(
 ) -> None:
     if is_changed:
         result.edits += proposal.edits
-    outcomes = {site: Outcome.LOOPED if site in proposal.decisions else Outcome.BRIDGED for site in bridged_sites(module)}
+    outcomes = {
+        site: Outcome.LOOPED if site in proposal.decisions else Outcome.BRIDGED
+        for site in bridged_sites(module)
+    }
     outcomes |= dict.fromkeys(looped_sites(module), Outcome.LOOPED)
     fed_by_hand = (site for site, decision in proposal.decisions.items() if decision.is_fed_by_hand)
     for site in (*flow_sites(module), *estimator_inputs(module), *fed_by_hand):
@@ -33,12 +36,16 @@ def add_rewritten(
         decision = proposal.decisions.get(site)
         cause = decision.cause if decision else None
         if outcome is Outcome.SHIMMED:
-            result.findings.append(_note(module, site, "this flow runs on compat_shims", cause or proposal.cause))
+            result.findings.append(
+                _note(module, site, "this flow runs on compat_shims", cause or proposal.cause)
+            )
         elif outcome is Outcome.BRIDGED and cause:
             result.findings.append(_note(module, site, "this flow is bridged", cause))
     is_model_only = is_changed and not outcomes and not problems.findings[module] and proposal.is_all_graph
     if is_model_only and (cause := proposal.cause).module is module:
-        result.findings.append(_note(module, (cause.line, cause.column - 1), "this file runs on compat_shims", cause))
+        result.findings.append(
+            _note(module, (cause.line, cause.column - 1), "this file runs on compat_shims", cause)
+        )
     result.findings += _saver_notes(module) if Outcome.BRIDGED in outcomes.values() and is_changed else ()
 
 

@@ -44,7 +44,13 @@ class Restructuring:
     """Whether new eager code beside a statement needs such a block too."""
 
     def insert(
-        self, statement: ast.stmt, code: str, at: ast.AST | None = None, *, after: bool = False, is_eager: bool = False
+        self,
+        statement: ast.stmt,
+        code: str,
+        at: ast.AST | None = None,
+        *,
+        after: bool = False,
+        is_eager: bool = False,
     ) -> None:
         """Code that stands for an expression `at` in the statement keeps that one's order of evaluation."""
         insertions = (self.after if after else self.before).setdefault(statement, [])
@@ -105,7 +111,9 @@ class Draft:
         """The text of a place, with the edits that are inside it."""
         start, end = self.text.span(place)
         edits = (*self.edits, *overrides, *self.wrappers)
-        return self.text.render([one for one in edits if start <= one.span.start and one.span.end <= end], place)
+        return self.text.render(
+            [one for one in edits if start <= one.span.start and one.span.end <= end], place
+        )
 
     def is_in_region(self, node: ast.AST) -> bool:
         return any(contains(region, node) for region in self.regions)
@@ -184,8 +192,14 @@ class Draft:
 
     def bridge(self, name: str) -> str:
         """Such names as `Model` and `inputs` are often the author's own too."""
-        is_taken = name in self.all_names | self.new_names and self.outside_name(name) != f"compat_shims.{name}"
-        return f"{self.library('compat_shims', 'compat_shims')}.{name}" if is_taken else self.member("compat_shims", name)
+        is_taken = (
+            name in self.all_names | self.new_names and self.outside_name(name) != f"compat_shims.{name}"
+        )
+        return (
+            f"{self.library('compat_shims', 'compat_shims')}.{name}"
+            if is_taken
+            else self.member("compat_shims", name)
+        )
 
     def library(self, dotted: str, usual_name: str) -> str:
         for name in sorted(self.all_names):

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 LONGEST_LINE = 100
-_PLUMBING = re.compile(r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?|graph|end of (the )?data\w*)\b")
+_PLUMBING = re.compile(
+    r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?|graph|end of (the )?data\w*)\b"
+)
 _LASTING = re.compile(r"TODO|FIXME|XXX|NOTE|https?:|pylint|noqa|type:|migrate-tfdata|[=(]")
 
 
@@ -64,7 +66,11 @@ def evenly_indented(code: str) -> str:
     lines, margins, starts_line = code.split("\n"), [""], True
     for token in tokenize.generate_tokens(io.StringIO(code).readline):
         if token.type == tokenize.INDENT:
-            margins.append(token.string if token.string.startswith(margins[-1]) and token.string != margins[-1] else f"{margins[-1]}\t")
+            margins.append(
+                token.string
+                if token.string.startswith(margins[-1]) and token.string != margins[-1]
+                else f"{margins[-1]}\t"
+            )
         elif token.type == tokenize.DEDENT:
             margins.pop()
         elif token.type not in (tokenize.NL, tokenize.COMMENT, tokenize.ENDMARKER):

@@ -21,9 +21,15 @@ def write_source(datasets: Datasets, stream: Stream, call: ast.Call) -> None:
     printer, pipeline = datasets.printer, stream.datasets[call]
     draft, inputs = printer.draft(call), printer.graph.model_inputs
     datasets.write_stream(stream, call)
-    is_proved = isinstance(inputs.get(call), Reading) or any(one.site.node is call for one in printer.selection.dropped_iterators)
+    is_proved = isinstance(inputs.get(call), Reading) or any(
+        one.site.node is call for one in printer.selection.dropped_iterators
+    )
     is_feeder = call in printer.graph.feeders
-    printer.explain(call, Code.MODEL_STEP if is_proved or is_feeder else Code.BRIDGE, _FED if is_proved or is_feeder else _BRIDGED)
+    printer.explain(
+        call,
+        Code.MODEL_STEP if is_proved or is_feeder else Code.BRIDGE,
+        _FED if is_proved or is_feeder else _BRIDGED,
+    )
     dataset = printer.dataset(Reading(stream, Route()))
     if is_proved:
         code = f"{draft.bridge('inputs')}({dataset}.element_spec)" if pipeline.queue else ""
@@ -43,7 +49,9 @@ def _tensors(datasets: Datasets, pipeline: Pipeline) -> list[str]:
 def _replace_dequeue(datasets: Datasets, dequeue: Dequeue, code: str) -> None:
     facts, printer = datasets.facts, datasets.printer
     statement = facts.statement(dequeue.site.node)
-    printer.replace(taking_node(facts, dequeue), f"list({code})" if is_wanted_as_list(facts, dequeue) else code)
+    printer.replace(
+        taking_node(facts, dequeue), f"list({code})" if is_wanted_as_list(facts, dequeue) else code
+    )
     if (target := without_key(facts, statement)[1]) and isinstance(statement, ast.Assign):
         printer.replace(statement.targets[0], target)
 
@@ -66,7 +74,10 @@ def write_structure(datasets: Datasets, iterator: DataIterator) -> None:
 def write_initializer(datasets: Datasets, call: ast.AST, pipeline: Pipeline) -> None:
     """`make_initializer` stays, and gets a function and its tensors in place of a dataset that needs those."""
     if pipeline.builder and pipeline.dataset:
-        datasets.printer.replace(pipeline.dataset, ", ".join([datasets.write_replacement(call, pipeline), *_tensors(datasets, pipeline)]))
+        datasets.printer.replace(
+            pipeline.dataset,
+            ", ".join([datasets.write_replacement(call, pipeline), *_tensors(datasets, pipeline)]),
+        )
 
 
 def write_inputs(datasets: Datasets, call: ast.AST, structure: Reading | ast.expr | None) -> None:
@@ -75,11 +86,24 @@ def write_inputs(datasets: Datasets, call: ast.AST, structure: Reading | ast.exp
     assert isinstance(call, ast.Call) and isinstance(call.func, ast.Attribute)
     printer.explain(call, Code.MODEL_STEP, _FED)
     if structure is None:
-        printer.replace(call, "inputs", place=Span(printer.draft(call).text.span(call.func).end - len("get_next"), printer.draft(call).text.span(call.func).end))
+        printer.replace(
+            call,
+            "inputs",
+            place=Span(
+                printer.draft(call).text.span(call.func).end - len("get_next"),
+                printer.draft(call).text.span(call.func).end,
+            ),
+        )
     elif isinstance(structure, ast.expr):
-        printer.replace(call, f"{printer.draft(call).bridge('inputs')}({printer.code(structure)}.element_spec)")
+        printer.replace(
+            call, f"{printer.draft(call).bridge('inputs')}({printer.code(structure)}.element_spec)"
+        )
     else:
-        source = printer.cursor(structure, datasets.facts.scope(call)) if structure.stream.is_running else printer.dataset(structure)
+        source = (
+            printer.cursor(structure, datasets.facts.scope(call))
+            if structure.stream.is_running
+            else printer.dataset(structure)
+        )
         printer.replace(call, f"{printer.draft(call).bridge('inputs')}({source}.element_spec)")
 
 
@@ -87,7 +111,11 @@ def write_branch_inputs(datasets: Datasets, first: ast.stmt, pack: Pack) -> None
     printer, draft = datasets.printer, datasets.printer.draft(first)
     name = printer.names.variable(pack.use.scope, pack, ["examples", "single_examples"])
     targets = ", ".join(ast.unparse(one) for one in pack.use.results if isinstance(one, ast.expr))
-    take = f"{draft.bridge('Feeder')}({name}).inputs()" if printer.graph.feeders else f"{draft.bridge('graph_iterator')}({name}).get_next()"
+    take = (
+        f"{draft.bridge('Feeder')}({name}).inputs()"
+        if printer.graph.feeders
+        else f"{draft.bridge('graph_iterator')}({name}).get_next()"
+    )
     printer.insert(first, f"{name} = {datasets.packed(pack)}", is_eager=True)
     printer.insert(first, f"{targets} = {take}")
     printer.explain(first, Code.QUEUE_TO_DATASET, "this branch reads the elements one by one")

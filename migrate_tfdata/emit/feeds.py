@@ -19,7 +19,13 @@ def given(printer: Printer, feed: Feed, fed: Fed, mapping: str = "") -> str:
         return printer.code(fed.node)
     mapping, key = mapping or printer.code(fed.node), printer.draft(fed.node).literal(fed.key)
     has_default = feed.placeholder and "input" in feed.placeholder.arguments
-    return f"({mapping} or {{}}).get({key}, {_argument(printer, feed, 'input')})".replace(f"({mapping} or {{}})", mapping, NONE[0] not in printer.facts.value(fed.node)) if has_default else f"{mapping}[{key}]"
+    return (
+        f"({mapping} or {{}}).get({key}, {_argument(printer, feed, 'input')})".replace(
+            f"({mapping} or {{}})", mapping, NONE[0] not in printer.facts.value(fed.node)
+        )
+        if has_default
+        else f"{mapping}[{key}]"
+    )
 
 
 def converted(printer: Printer, at: ast.AST, feed: Feed, code: str, node: ast.AST | None = None) -> str:
@@ -31,13 +37,17 @@ def converted(printer: Printer, at: ast.AST, feed: Feed, code: str, node: ast.AS
     shape = _argument(printer, feed, "shape") if feed.checks_shape else "None"
     if (name in _TAKE_ANY_NUMBER or fits) and shape == "None":
         return f"{draft.tf}.constant({code}, {draft.tf}.{name})"
-    return f"{draft.helper('fed')}({code}, {_dtype(printer, at, feed)}{'' if shape == 'None' else f', {shape}'})"
+    return (
+        f"{draft.helper('fed')}({code}, {_dtype(printer, at, feed)}{'' if shape == 'None' else f', {shape}'})"
+    )
 
 
 def spec(printer: Printer, at: ast.AST, feed: Feed) -> str:
     if feed.placeholder is None:
         return f"{printer.draft(at).tf}.TensorSpec.from_tensor({ast.unparse(feed.node)})"
-    return f"{printer.draft(at).tf}.TensorSpec({_argument(printer, feed, 'shape')}, {_dtype(printer, at, feed)})"
+    return (
+        f"{printer.draft(at).tf}.TensorSpec({_argument(printer, feed, 'shape')}, {_dtype(printer, at, feed)})"
+    )
 
 
 def _dtype(printer: Printer, at: ast.AST, feed: Feed) -> str:
@@ -45,7 +55,11 @@ def _dtype(printer: Printer, at: ast.AST, feed: Feed) -> str:
     if name := _dtype_name(feed):
         return f"{tf}.{name}"
     has_dtype = feed.placeholder and "dtype" in feed.placeholder.arguments
-    return _argument(printer, feed, "dtype") if has_dtype else f"{tf}.convert_to_tensor({_argument(printer, feed, 'input')}).dtype"
+    return (
+        _argument(printer, feed, "dtype")
+        if has_dtype
+        else f"{tf}.convert_to_tensor({_argument(printer, feed, 'input')}).dtype"
+    )
 
 
 def _dtype_name(feed: Feed) -> str | None:

@@ -20,7 +20,11 @@ def rebuild_loop(edit: LoopEdit, statements: dict[ast.AST, Statement]) -> None:
     assert home
     before = Counter(home.all_comments())
     ending = [one for one in handler.body if one.keyword != "Pass"] if handler else []
-    if is_inside and ending and ending[-1].keyword == ("Continue" if plan.ending is Ending.NEXT_EPOCH else "Break"):
+    if (
+        is_inside
+        and ending
+        and ending[-1].keyword == ("Continue" if plan.ending is Ending.NEXT_EPOCH else "Break")
+    ):
         ending.pop()
     ending = [*(one for code in edit.last_turn for one in parse_statements(code)), *ending]
     new = new_clause(edit.header, _body(loop, guard if is_inside else None), loop)
@@ -33,11 +37,20 @@ def rebuild_loop(edit: LoopEdit, statements: dict[ast.AST, Statement]) -> None:
         if plan.can_break and ending:
             new.set_clauses([new_clause("else:", ending, loop)])
             ending = []
-        _put_in_place(edit, loop, new_clause(f"if {edit.test}:", [new], loop) if edit.test else new, guard, handler, ending)
+        _put_in_place(
+            edit,
+            loop,
+            new_clause(f"if {edit.test}:", [new], loop) if edit.test else new,
+            guard,
+            handler,
+            ending,
+        )
     if edit.replaced and (remark := statements[edit.replaced].trailing).comment and not new.trailing.comment:
         new.trailing, text = remark, remark.comment.value
         for statement in new.body[:1]:
-            statement.leading = [line for line in statement.leading if not line.comment or line.comment.value != text]
+            statement.leading = [
+                line for line in statement.leading if not line.comment or line.comment.value != text
+            ]
     lost = (before - Counter(home.all_comments())).elements()
     new.leading += comment_lines([text for text in lost if not is_about_plumbing(text)])
     if new.parent and [one.code for one in new.following] == [_IDLE_LAST.get(new.parent.keyword)]:
@@ -55,7 +68,12 @@ def _body(loop: Statement, guard: Statement | None) -> list[Statement]:
 
 
 def _put_in_place(
-    edit: LoopEdit, loop: Statement, new: Statement, guard: Statement | None, handler: Statement | None, ending: list[Statement]
+    edit: LoopEdit,
+    loop: Statement,
+    new: Statement,
+    guard: Statement | None,
+    handler: Statement | None,
+    ending: list[Statement],
 ) -> None:
     is_inside = guard is not None and guard.parent is loop
     if guard and handler and edit.loop.catches_more:

@@ -20,7 +20,9 @@ def new_text(draft: Draft, loops: Sequence[LoopEdit] = ()) -> str:
         code = tidy_imports(draft, without_needless_second_version(draft, code))
         code = break_long_chains(draft, code) if draft.restructuring else code
     if HELPERS_MODULE in code and HELPERS_MODULE not in original:
-        message = f"the new code uses {HELPERS_MODULE} to yield the same data, so it needs migrate-tfdata installed"
+        message = (
+            f"the new code uses {HELPERS_MODULE} to yield the same data, so it needs migrate-tfdata installed"
+        )
         draft.report(draft.syntax.tree, Code.USES_DATA_HELPERS, message)
     return code
 
@@ -36,7 +38,9 @@ def _only_swaps_imports(draft: Draft) -> bool:
     if not draft.needs_shim or adds_more or draft.wrappers:
         return False
     spans = [draft.text.span(statement) for statement in set(draft.syntax.scopes.imports.values())]
-    is_inside = (any(one.start <= start and end <= one.end for one in spans) for (start, end), _ in draft.edits)
+    is_inside = (
+        any(one.start <= start and end <= one.end for one in spans) for (start, end), _ in draft.edits
+    )
     return all(is_inside) and not any(Leftovers(draft, draft.text.text).edits())
 
 

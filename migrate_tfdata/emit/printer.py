@@ -35,7 +35,12 @@ _PLUMBING_WORDS = frozenset(["batch", "element", "get", "it", "iter", "iterator"
 
 class Printer:
     def __init__(self, rewrite: Builder, drafts: Mapping[Module, Draft]) -> None:
-        self.facts, self.selection, self.graph, self.drafts = rewrite.facts, rewrite.selection, rewrite.graph, drafts
+        self.facts, self.selection, self.graph, self.drafts = (
+            rewrite.facts,
+            rewrite.selection,
+            rewrite.graph,
+            drafts,
+        )
         self.names = Names(rewrite, drafts)
         self.inlined: dict[Stream, str] = {}
         """The datasets that are written where they are used, and get no variable."""
@@ -58,13 +63,18 @@ class Printer:
 
     def joined(self, at: ast.AST, parts: Iterable[Part], overrides: Iterable[Edit] = ()) -> str:
         draft, edits = self.draft(at), list(overrides)
-        pieces = (part if isinstance(part, str) else shifted(draft.render(part, edits), remove=draft.indent_of(at)) for part in parts)
+        pieces = (
+            part if isinstance(part, str) else shifted(draft.render(part, edits), remove=draft.indent_of(at))
+            for part in parts
+        )
         code = "".join(pieces)
         return f"({code})" if isinstance(at, ast.expr) and "\n" in code and not parses(code) else code
 
     def replace(self, node: ast.AST, *parts: Part, place: Span | None = None) -> None:
         draft = self.draft(node)
-        placed = (shifted(part, add=draft.indent_of(node)) if isinstance(part, str) else part for part in parts)
+        placed = (
+            shifted(part, add=draft.indent_of(node)) if isinstance(part, str) else part for part in parts
+        )
         draft.edits.append(draft.text.edit(place or node, *placed))
 
     def insert(self, node: ast.AST, *lines: str, after: bool = False, is_eager: bool = False) -> None:
@@ -87,10 +97,17 @@ class Printer:
 
     # New variables.
 
-    def _name(self, home: Home, key: object, candidates: list[str], is_stored: bool, is_private: bool = False) -> str:
+    def _name(
+        self, home: Home, key: object, candidates: list[str], is_stored: bool, is_private: bool = False
+    ) -> str:
         if is_stored and home.holder:
             return self.names.attribute(key, candidates)
-        return self.names.variable(home.outer if is_stored and home.outer else home.scope, key, candidates, is_private and not is_stored)
+        return self.names.variable(
+            home.outer if is_stored and home.outer else home.scope,
+            key,
+            candidates,
+            is_private and not is_stored,
+        )
 
     def _spelled(self, home: Home, name: str, is_stored: bool, route: Route) -> str:
         if is_stored and home.holder and not route.is_stored:
@@ -99,14 +116,20 @@ class Printer:
             return f"{route.record}[{self.entry(home.record, name)}]"
         for statement in route.imports:
             self.added_imports.setdefault(statement, {})[name] = None
-            self.draft(statement).exports.update([name] if route.prefix or statement is not route.imports[0] else [])
+            self.draft(statement).exports.update(
+                [name] if route.prefix or statement is not route.imports[0] else []
+            )
         if route.prefix or route.imports:
             self.drafts[self.facts.module_of_scope(home.scope)].exports.add(name)
         return route.prefix + name
 
     def entry(self, record: ast.Dict, name: str, is_set_later: bool = False) -> str:
         """The key under which a variable travels in a dict."""
-        kept = {key.value: value for key, value in zip(record.keys, record.values, strict=True) if isinstance(key, ast.Constant) and value not in self.graph.removal.parts}
+        kept = {
+            key.value: value
+            for key, value in zip(record.keys, record.values, strict=True)
+            if isinstance(key, ast.Constant) and value not in self.graph.removal.parts
+        }
         if name in kept and word_of(kept[name]) == name:
             return self.draft(record).literal(name)
         key = self.draft(record).literal(unused_name([name], list(map(str, kept))))
@@ -140,31 +163,56 @@ class Printer:
             return word_of(stream.variable)
         stem = self._stem(stream)
         names = ["dataset", "batches" if stream.is_batched else "examples", "pipeline"]
-        names.insert(0 if stem and self._siblings[stream.home.scope] > 1 else 2, f"{stem}_dataset" if stem else "dataset")
+        names.insert(
+            0 if stem and self._siblings[stream.home.scope] > 1 else 2,
+            f"{stem}_dataset" if stem else "dataset",
+        )
         if any(one.queue for one in stream.datasets.values()):
             is_read = any(one.queue and one.queue.name.startswith("read") for one in stream.datasets.values())
             names.insert(0, "records" if is_read else "batches" if stream.is_batched else "examples")
         if self.draft(stream.node).keeps_graph:
             names = [name for name in names if name != "batches"]
-        return self._name(stream.home, self._key(stream), [f"make_{one}" for one in names] if stream.is_built else names, stream.is_stored, not (stream.is_built or stream.is_read_elsewhere))
+        return self._name(
+            stream.home,
+            self._key(stream),
+            [f"make_{one}" for one in names] if stream.is_built else names,
+            stream.is_stored,
+            not (stream.is_built or stream.is_read_elsewhere),
+        )
 
     def _key(self, stream: Stream) -> Stream:
         """The branches of an `if` put their datasets into the variable that is read after it."""
         merged = (one for one in self.graph.streams if one.arrival is Arrival.MERGED and stream in one.before)
-        return next((one for one in merged if not one.mapped_by and one.is_stored == stream.is_stored), stream)
+        return next(
+            (one for one in merged if not one.mapped_by and one.is_stored == stream.is_stored), stream
+        )
 
     def _stem(self, stream: Stream) -> str:
         statement = self.facts.statement(stream.node)
-        target = stream.node if isinstance(stream.node, ast.arg) else statement.targets[0] if isinstance(statement, ast.Assign) else None
+        target = (
+            stream.node
+            if isinstance(stream.node, ast.arg)
+            else statement.targets[0]
+            if isinstance(statement, ast.Assign)
+            else None
+        )
         targets = target.elts if isinstance(target, ast.Tuple) else [target]
-        words = [word_of(one).strip("_").split("_") for one in targets if one is target or self.selection.is_gone_definition(one)]
+        words = [
+            word_of(one).strip("_").split("_")
+            for one in targets
+            if one is target or self.selection.is_gone_definition(one)
+        ]
         shared = takewhile(lambda same: len(set(same)) == 1, zip(*words, strict=False))
         return "_".join(same[0] for same in shared if same[0] and same[0] not in _PLUMBING_WORDS)
 
     def cursor(self, reading: Reading, scope: Scope) -> str:
         """The iterator through which code in a scope reads a stream."""
         stream = reading.stream
-        named = re.fullmatch(r"(?:make_)?(\w+?)_?(?:data|dataset|ds|set)", self.dataset_name(stream)) if stream.has_dataset else None
+        named = (
+            re.fullmatch(r"(?:make_)?(\w+?)_?(?:data|dataset|ds|set)", self.dataset_name(stream))
+            if stream.has_dataset
+            else None
+        )
         stem = (named[1] if named else self._stem(stream)) if self._siblings[stream.home.scope] > 1 else ""
         candidates = [*self._own_name(stream), f"{stem}_iterator" if stem and stem != "data" else "iterator"]
         if stream.cursor_scope:
@@ -207,9 +255,25 @@ class Printer:
     def function_names(self, use: Use) -> list[str]:
         """After what a function makes, or else after the function that it stands in."""
         words = [word for word in map(_word_for, use.results) if word]
-        called = (word_of(node.func) for op in use.steps if isinstance(op, Op) for node in ast.walk(op.node) if isinstance(node, ast.Call))
-        names = ["parse"] if len(words) > 1 and any(name.startswith(("parse_", "decode_")) for name in called) else []
-        stem = "_and_".join(words) if len(words) == 2 and len("".join(words)) <= _LONGEST_PAIR else words[0] if words else name_of(use.scope).strip("_").removesuffix("_op")
+        called = (
+            word_of(node.func)
+            for op in use.steps
+            if isinstance(op, Op)
+            for node in ast.walk(op.node)
+            if isinstance(node, ast.Call)
+        )
+        names = (
+            ["parse"]
+            if len(words) > 1 and any(name.startswith(("parse_", "decode_")) for name in called)
+            else []
+        )
+        stem = (
+            "_and_".join(words)
+            if len(words) == 2 and len("".join(words)) <= _LONGEST_PAIR
+            else words[0]
+            if words
+            else name_of(use.scope).strip("_").removesuffix("_op")
+        )
         return [*names, f"compute_{stem}" if stem else "compute"]
 
     def function_name(self, function: Function) -> str:
@@ -218,7 +282,9 @@ class Printer:
         return self._name(function.home, function, candidates, function.is_stored)
 
     def function(self, function: Function, route: Route | None) -> str:
-        return self._spelled(function.home, self.function_name(function), function.is_stored, route or Route())
+        return self._spelled(
+            function.home, self.function_name(function), function.is_stored, route or Route()
+        )
 
 
 def first_statement(scope: Scope) -> ast.stmt:

@@ -40,7 +40,11 @@ def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:
             _remove(statements[node], moved, has_successor=node in plan.before)
     for edit in sorted(loops, key=lambda edit: position(edit.loop.node), reverse=True):
         rebuild_loop(edit, statements)
-    suppressing = {edit.loop.guard for edit in loops if isinstance(edit.loop.guard, ast.With) and len(edit.loop.guard.items) == 1}
+    suppressing = {
+        edit.loop.guard
+        for edit in loops
+        if isinstance(edit.loop.guard, ast.With) and len(edit.loop.guard.items) == 1
+    }
     for node in sorted((plan.unwrapped | suppressing) - plan.removed, key=position):
         _drop_plumbing_comments(statements[node])
         statements[node].unwrap()
@@ -51,7 +55,9 @@ def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:
     return tree.code()
 
 
-def _parsed(draft: Draft, node: ast.stmt, insertions: list[Insertion], eager: list[Statement]) -> list[Statement]:
+def _parsed(
+    draft: Draft, node: ast.stmt, insertions: list[Insertion], eager: list[Statement]
+) -> list[Statement]:
     new: list[Statement] = []
     plan = draft.restructuring
     for insertion in sorted(insertions, key=lambda one: one.order):
@@ -90,7 +96,9 @@ def _add_eager_blocks(draft: Draft, parent: Statement, eager: set[Statement]) ->
     body: list[Statement] = []
     for is_eager, group in groupby(parent.body, key=eager.__contains__):
         statements = list(group)
-        if is_eager and not all(one.keyword == "FunctionDef" and not one.node.decorators for one in statements):
+        if is_eager and not all(
+            one.keyword == "FunctionDef" and not one.node.decorators for one in statements
+        ):
             block = new_clause(f"with {draft.bridge('eager')}():", statements, parent)
             block.leading, statements[0].leading = statements[0].leading, []
             statements = [block]

@@ -22,7 +22,9 @@ class EagerScopes:
     def __init__(self, regions: Regions, printer: Printer) -> None:
         self.regions, self.printer, self.facts = regions, printer, regions.facts
         self.drafts = {module: printer.drafts[module] for module in regions.modules}
-        self.places = {node: frame for code in regions.code for frame, node in code.eager if frame.module in self.drafts}
+        self.places = {
+            node: frame for code in regions.code for frame, node in code.eager if frame.module in self.drafts
+        }
         self.decorated: set[Scope] = set()
         self._decorate()
         for draft in self.drafts.values():
@@ -38,12 +40,25 @@ class EagerScopes:
     def _is_eager_chain(self, frames: list[Frame]) -> bool:
         entry = frames[-1]
         is_script = not entry.function and not entry.module.modules.importers[entry.module]
-        return is_script and all(one.module in self.drafts and not self.drafts[one.module].needs_shim for one in frames)
+        return is_script and all(
+            one.module in self.drafts and not self.drafts[one.module].needs_shim for one in frames
+        )
 
     def _decorate(self) -> None:
         """The shim puts an imported module's functions in graph scope, unless they say otherwise."""
-        expressions = ((frame, node) for code in self.regions.code for frame, node in code.eager if isinstance(node, ast.expr))
-        called = {callee.scope for frame, node in expressions if all(ops := list(self._ops(frame, node))) for callees in ops for callee in callees}
+        expressions = (
+            (frame, node)
+            for code in self.regions.code
+            for frame, node in code.eager
+            if isinstance(node, ast.expr)
+        )
+        called = {
+            callee.scope
+            for frame, node in expressions
+            if all(ops := list(self._ops(frame, node)))
+            for callees in ops
+            for callee in callees
+        }
         for scope in self.regions.functions:
             frames, draft = self.facts.frames[scope], self.printer.draft(scope.node)
             is_outermost = not any(frame.function for frame in list(frames[0].closures())[1:])
@@ -66,17 +81,31 @@ class EagerScopes:
 
     def _is_covered(self, frame: Frame, node: ast.AST) -> bool:
         is_inside = not self._is_in_graph_scope(self.facts.statement(node))
-        return is_inside or all(some and all(one.scope in self.decorated for one in some) for some in self._ops(frame, node))
+        return is_inside or all(
+            some and all(one.scope in self.decorated for one in some) for some in self._ops(frame, node)
+        )
 
     def hoisted(self) -> list[ast.AST]:
         """The expressions in graph statements that need a statement of their own."""
-        return [node for node, frame in self.places.items() if isinstance(node, ast.expr) and not self._is_covered(frame, node)]
+        return [
+            node
+            for node, frame in self.places.items()
+            if isinstance(node, ast.expr) and not self._is_covered(frame, node)
+        ]
 
     def hoist(self, node: ast.AST) -> None:
         printer, statement = self.printer, self.facts.statement(node)
-        words = word_of(statement.targets[0] if isinstance(statement, ast.Assign) else None).strip("_").split("_")
-        stem = "_".join(word for word in words if word not in ("init", "initializer", "it", "iter", "iterator", "next", "op"))
-        name = printer.names.variable(self.facts.scope(node), node, ["dataset", f"{stem}_dataset" if stem else "batches", "pipeline"])
+        words = (
+            word_of(statement.targets[0] if isinstance(statement, ast.Assign) else None).strip("_").split("_")
+        )
+        stem = "_".join(
+            word
+            for word in words
+            if word not in ("init", "initializer", "it", "iter", "iterator", "next", "op")
+        )
+        name = printer.names.variable(
+            self.facts.scope(node), node, ["dataset", f"{stem}_dataset" if stem else "batches", "pipeline"]
+        )
         printer.insert(node, f"{name} = {printer.code(node)}", is_eager=True)
         printer.replace(node, name)
         printer.explain(statement, Code.BRIDGE, _WHY)
@@ -84,7 +113,9 @@ class EagerScopes:
     def add_blocks(self) -> None:
         runs = {self.facts.statement(run.node) for run in self.printer.graph.runs if run.use}
         for node, frame in self.places.items():
-            if isinstance(node, ast.stmt) and (not self._is_covered(frame, node) or (node in runs and self._is_in_graph_scope(node))):
+            if isinstance(node, ast.stmt) and (
+                not self._is_covered(frame, node) or (node in runs and self._is_in_graph_scope(node))
+            ):
                 self.drafts[frame.module].restructuring.eager.add(node)
         for scope in {frame.scope: None for frame in self.places.values()}:
             self._join_blocks(self.facts.frames[scope], body_of(scope))
@@ -104,8 +135,15 @@ class EagerScopes:
                 if inner and not self.facts.is_elif(node):
                     plan.eager -= inner
                     plan.eager.add(node)
-        fitting = [node in whole or node in plan.eager or node in plan.removed or self._is_quiet(frames, node) for node in block]
-        inserted = {node for node in block if any(one.is_eager for one in plan.before.get(node, ())) and plan.in_graph_scope(node)}
+        fitting = [
+            node in whole or node in plan.eager or node in plan.removed or self._is_quiet(frames, node)
+            for node in block
+        ]
+        inserted = {
+            node
+            for node in block
+            if any(one.is_eager for one in plan.before.get(node, ())) and plan.in_graph_scope(node)
+        }
         anchors = [index for index, node in enumerate(block) if node in plan.eager or node in inserted]
         for first, last in pairwise(anchors):
             if all(fitting[first:last]):
@@ -115,7 +153,9 @@ class EagerScopes:
     def _is_quiet(self, frames: list[Frame], node: ast.AST) -> bool:
         if isinstance(node, FUNCTIONS):
             return any(node is scope.node for scope in self.regions.functions)
-        is_graph_code = any(code.is_graph_code(frame, node) for code in self.regions.code[:1] for frame in frames)
+        is_graph_code = any(
+            code.is_graph_code(frame, node) for code in self.regions.code[:1] for frame in frames
+        )
         return (
             isinstance(node, (*_QUIET, ast.expr))
             and self.facts.effects.isdisjoint(ast.walk(node))

@@ -16,7 +16,17 @@ from typing import TYPE_CHECKING
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, parameters
 from migrate_tfdata.analysis.summary import is_input_fn
 from migrate_tfdata.analysis.trace import Definition, Frame
-from migrate_tfdata.analysis.values import NONE, DataIterator, Placeholder, Risk, Value, join, leaves, risks_of, sources_of
+from migrate_tfdata.analysis.values import (
+    NONE,
+    DataIterator,
+    Placeholder,
+    Risk,
+    Value,
+    join,
+    leaves,
+    risks_of,
+    sources_of,
+)
 from migrate_tfdata.flow import forms
 from migrate_tfdata.flow.facts import name_of, own_nodes, quoted, returns_of
 from migrate_tfdata.flow.graph import (
@@ -59,7 +69,11 @@ class Passage:
         result = self.results[slot]
         if result is None:
             return ()
-        return self.near.values.get(result, ()) if isinstance(result, ast.expr) else join(*(one.value for one in result))
+        return (
+            self.near.values.get(result, ())
+            if isinstance(result, ast.expr)
+            else join(*(one.value for one in result))
+        )
 
 
 class Boundaries:
@@ -89,7 +103,11 @@ class Boundaries:
             given = [frame.arguments[slot.arg] for slot in slots]
             gone = [index for index, one in enumerate(given) if self.selection.is_gone(one.value)]
             boundary.dropped.update(gone)
-            is_known = frame.is_direct and isinstance(frame.call, ast.Call) and not (frame.function and frame.function.escapes)
+            is_known = (
+                frame.is_direct
+                and isinstance(frame.call, ast.Call)
+                and not (frame.function and frame.function.escapes)
+            )
             if gone and not (is_known and all(given[index].node for index in gone)):
                 reason = f"`{function.name}` gets graph values from a call that cannot be rewritten"
                 raise self.facts.refusal(function, reason, _KNOWN_CALLERS)
@@ -98,7 +116,9 @@ class Boundaries:
                 boundary.senders[frame.call] = list(nodes)
                 passages.append(Passage(frame.caller, frame.call, frame, function, frame, nodes))
         if boundary.dropped and len(passages) < len(self.facts.frames[scope]):
-            reason = f"`{function.name}` takes graph values, and is also called by code that cannot be rewritten"
+            reason = (
+                f"`{function.name}` takes graph values, and is also called by code that cannot be rewritten"
+            )
             raise self.facts.refusal(function, reason, _KNOWN_CALLERS)
         return boundary, passages
 
@@ -114,9 +134,13 @@ class Boundaries:
                 raise self.facts.refusal(scope.node, reason, "return the dataset from it")
         targets = {frame.call: self._unpacking(frame.call) for frame in frames if frame.call}
         lengths = {len(found or ()) for found in targets.values()}
-        lengths |= {len(one.value.elts) if isinstance(one.value, (ast.Tuple, ast.List)) else -1 for one in returns}
+        lengths |= {
+            len(one.value.elts) if isinstance(one.value, (ast.Tuple, ast.List)) else -1 for one in returns
+        }
         is_unpacked = len(lengths) == 1 and bool(targets) and all(targets.values())
-        boundary.receivers = {call: list(found) if is_unpacked and found else [call] for call, found in targets.items()}
+        boundary.receivers = {
+            call: list(found) if is_unpacked and found else [call] for call, found in targets.items()
+        }
         for statement in returns:
             assert statement.value
             slots = list(ast.iter_child_nodes(statement.value))[:-1] if is_unpacked else [statement.value]
@@ -127,7 +151,9 @@ class Boundaries:
                 gone = (index for index, slot in enumerate(results) if self.selection.is_gone_node(slot))
                 boundary.dropped.update(gone)
         for call in boundary.receivers:
-            if any(self._carries_data(passage) for passage in passages) and not self.facts.is_unconditional(call):
+            if any(self._carries_data(passage) for passage in passages) and not self.facts.is_unconditional(
+                call
+            ):
                 reason = f"{quoted(call)} makes tensors inside an expression that may run any number of times"
                 raise self.facts.refusal(call, reason, "give that call a statement of its own")
         return boundary, passages
@@ -152,10 +178,14 @@ class Boundaries:
         ]
         leaving.sort(key=lambda node: facts.definitions[node][0].site.time)
         firsts = {self.builder.wire(facts.definitions[node][0]): node for node in leaving}
-        boundary = Boundary(Arrival.MERGED, scope, {}, {branching: list(firsts.values())}, set(range(len(firsts))))
+        boundary = Boundary(
+            Arrival.MERGED, scope, {}, {branching: list(firsts.values())}, set(range(len(firsts)))
+        )
         branches: dict[int, list[ast.AST]] = {}
         for node in leaving:
-            branches.setdefault(id(facts.block(facts.statement(self.builder.ops.unit(node)[0]))), []).append(node)
+            branches.setdefault(id(facts.block(facts.statement(self.builder.ops.unit(node)[0]))), []).append(
+                node
+            )
         passages = []
         for nodes in branches.values():
             sender = facts.block(facts.statement(self.builder.ops.unit(nodes[-1])[0]))[-1]
@@ -163,9 +193,17 @@ class Boundaries:
             for frame in facts.frames[scope]:
                 own = [frame.definitions[node] for node in nodes if node in frame.definitions]
                 results = [[one for one in own if self.builder.wire(one) is wire] for wire in firsts]
-                if not all(results) or not all(isinstance(one, (ast.If, ast.With)) for one in facts.ancestors(sender) if facts.is_inside(one, branching)):
-                    reason = "the branches of this `if` do not each make the same tensors from data of their own"
-                    raise facts.refusal(branching, reason, "choose a dataset in the branches, and read it after them")
+                if not all(results) or not all(
+                    isinstance(one, (ast.If, ast.With))
+                    for one in facts.ancestors(sender)
+                    if facts.is_inside(one, branching)
+                ):
+                    reason = (
+                        "the branches of this `if` do not each make the same tensors from data of their own"
+                    )
+                    raise facts.refusal(
+                        branching, reason, "choose a dataset in the branches, and read it after them"
+                    )
                 passages.append(Passage(frame, sender, frame, branching, frame, results))
         return boundary, passages
 
@@ -205,7 +243,9 @@ class Boundaries:
         groups: dict[object, list[int]] = {}
         for slot in sorted(boundary.dropped):
             values = [passage.value(slot) for passage in passages]
-            tensors = [(atom,) for value in values for atom in leaves(value) if self.selection.is_lazy_atom(atom)]
+            tensors = [
+                (atom,) for value in values for atom in leaves(value) if self.selection.is_lazy_atom(atom)
+            ]
             if not all(map(placeholder_in, tensors)) and self._is_wanted(boundary, slot):
                 roots = (forms.roots_of(sources_of(value)) for value in values)
                 groups.setdefault((*roots, self._optional_risks(join(*values))), []).append(slot)
@@ -213,7 +253,11 @@ class Boundaries:
             crossing = Crossing(slots, Form.FUNCTION, {})
             boundary.crossings.append(crossing)
             for passage in passages:
-                results = [result for slot in slots if (result := passage.results[slot]) and passage.value(slot) != NONE]
+                results = [
+                    result
+                    for slot in slots
+                    if (result := passage.results[slot]) and passage.value(slot) != NONE
+                ]
                 if len(results) < len(slots):
                     reason = "this passes tensors on some calls only"
                     raise self.facts.refusal(passage.sender, reason, PASS_DATASETS)
@@ -224,8 +268,14 @@ class Boundaries:
 
     def _optional_risks(self, value: Value) -> frozenset[Risk]:
         """What some run of the same elements does without. That has to cross by itself."""
-        runs = (run for origin in origins_of(sources_of(value)) for run in self.builder.readers.runs.get(origin, ()))
-        risks = frozenset(risk for risk in risks_of(value) if not (risk.needs_whole_batches and has_whole_batches(value)))
+        runs = (
+            run
+            for origin in origins_of(sources_of(value))
+            for run in self.builder.readers.runs.get(origin, ())
+        )
+        risks = frozenset(
+            risk for risk in risks_of(value) if not (risk.needs_whole_batches and has_whole_batches(value))
+        )
         return frozenset[Risk]().union(*(risks - risks_of(run.fetches.value) for run in runs))
 
     def _is_wanted(self, boundary: Boundary, slot: int) -> bool:
@@ -237,7 +287,9 @@ class Boundaries:
         slices = [passage.slices[crossing] for passage in passages]
         if any(feed.placeholder is None for one in slices for feed in one.use.feeds):
             reason = "this dataset gets values from the graph, and its iterator is made in another function"
-            raise self.facts.refusal(passages[0].sender, reason, "make the iterator where the dataset is built")
+            raise self.facts.refusal(
+                passages[0].sender, reason, "make the iterator where the dataset is built"
+            )
         if len({(len(one.use.takes), *one.use.feeds) for one in slices}) > 1:
             reason = "the tensors that cross here are made of other iterators or placeholders each time"
             raise self.facts.refusal(passages[0].sender, reason, PASS_DATASETS)
@@ -248,12 +300,18 @@ class Boundaries:
             is_held = len(holdings) == len(held)
             carriers.append(self._handover(boundary, crossing.slots[0], holdings) if is_held else None)
         self._carriers[crossing] = carriers
-        others = (one.slices[other] for one in passages for other in boundary.crossings if other is not crossing)
+        others = (
+            one.slices[other] for one in passages for other in boundary.crossings if other is not crossing
+        )
         shared = {holding for one in others for holding in one.holdings.values()}
-        is_alone = len(carriers) == 1 and not any(shared.intersection(one.holdings.values()) for one in slices)
+        is_alone = len(carriers) == 1 and not any(
+            shared.intersection(one.holdings.values()) for one in slices
+        )
         if all(map(forms.is_whole_element, slices)):
             crossing.form = Form.SAME
-        elif is_alone and carriers[0] and not carriers[0].is_running and all(map(forms.can_be_mapped, slices)):
+        elif (
+            is_alone and carriers[0] and not carriers[0].is_running and all(map(forms.can_be_mapped, slices))
+        ):
             crossing.form, carriers[0].crossing = Form.MAPPED, crossing
             for stream in carriers[0].received.values():
                 stream.mapped_by, stream.element = crossing, forms.element_of(slices[0])
@@ -261,12 +319,17 @@ class Boundaries:
             reason = "these tensors are not made from the elements of one dataset alone"
             raise self.facts.refusal(passages[0].sender, reason, "choose a dataset here, and read it later")
         for sender in boundary.senders:
-            crossing.senders[sender] = self.builder.use([one.slices[crossing] for one in passages if one.sender is sender], reads=False)
+            crossing.senders[sender] = self.builder.use(
+                [one.slices[crossing] for one in passages if one.sender is sender], reads=False
+            )
 
     def _handover(self, boundary: Boundary, slot: int, holdings: list[Holding]) -> Handover:
         """`holdings` has the near side of each passage."""
         passages, streams = self._passages[boundary], self.builder.streams
-        near = [streams.nearest(one.near, holding, one.sender) for one, holding in zip(passages, holdings, strict=True)]
+        near = [
+            streams.nearest(one.near, holding, one.sender)
+            for one, holding in zip(passages, holdings, strict=True)
+        ]
         senders = {}
         for passage, holding in zip(passages, near, strict=True):
             reading = streams.reading(passage.near, holding, passage.sender)
@@ -288,14 +351,24 @@ class Boundaries:
         for passage in (one for one in passages if one.far and one.receiver):
             assert passage.far and passage.receiver
             if passage.receiver not in handover.received:
-                node = boundary.receivers[passage.receiver][slot] if boundary.arrival is Arrival.GIVEN else passage.receiver
-                stream = Stream(self.builder.routes.home(passage.far.scope), boundary.arrival, node, before=before)
+                node = (
+                    boundary.receivers[passage.receiver][slot]
+                    if boundary.arrival is Arrival.GIVEN
+                    else passage.receiver
+                )
+                stream = Stream(
+                    self.builder.routes.home(passage.far.scope), boundary.arrival, node, before=before
+                )
                 stream.is_running, stream.is_built = is_running, before[0].is_built and not is_running
                 stream.mapped_by, stream.element = before[0].mapped_by, join(*(one.element for one in before))
                 stream.is_batched = all(one.is_batched for one in before)
                 handover.received[passage.receiver] = stream
                 self.builder.graph.streams.append(stream)
-            same_way = [holding for other, holding in zip(passages, near, strict=True) if other.inside is passage.inside]
+            same_way = [
+                holding
+                for other, holding in zip(passages, near, strict=True)
+                if other.inside is passage.inside
+            ]
             streams.hold(passage.far, handover.received[passage.receiver], list(dict.fromkeys(same_way)))
         for passage, holding in zip(passages, near, strict=True):
             if is_running:
@@ -310,7 +383,11 @@ class Boundaries:
         if any(origin in self.selection.leaving(argument.value) for argument in frame.arguments.values()):
             ways.append((self.of_parameters, frame))
         called = (callee for callees in frame.callees.values() for callee in callees if callee.is_direct)
-        ways += [(self.of_result, one) for one in called if one.scope in self.selection.active and origin in self.selection.leaving(one.returned)]
+        ways += [
+            (self.of_result, one)
+            for one in called
+            if one.scope in self.selection.active and origin in self.selection.leaving(one.returned)
+        ]
         for find, inside in ways[:1]:
             boundary = find(inside.scope)
             passages = self._passages[boundary]
@@ -320,10 +397,18 @@ class Boundaries:
                 holding = self.builder.streams.holdings[frame, handover.received[own.receiver]]
                 if origin in holding.origins:
                     return holding
-            slot = next(slot for one in passages if one.inside is inside for slot in sorted(boundary.dropped) if origin in self.selection.leaving(one.value(slot)))
+            slot = next(
+                slot
+                for one in passages
+                if one.inside is inside
+                for slot in sorted(boundary.dropped)
+                if origin in self.selection.leaving(one.value(slot))
+            )
             with self._working_on((boundary, slot), own.sender):
                 near = [self._sent(one, slot, own, origin) for one in passages]
-            return self.builder.streams.holdings[frame, self._handover(boundary, slot, near).received[own.receiver]]
+            return self.builder.streams.holdings[
+                frame, self._handover(boundary, slot, near).received[own.receiver]
+            ]
         return None
 
     def _sent(self, passage: Passage, slot: int, model: Passage, origin: Origin) -> Holding:
@@ -340,9 +425,13 @@ class Boundaries:
     def receive_parameter(self, piece: Slice, frame: Frame, parameter: ast.arg) -> None:
         boundary = self.of_parameters(frame.scope)
         slots = boundary.receivers[frame.scope.node]
-        for crossing in (one for one in boundary.crossings if parameter in (slots[slot] for slot in one.slots)):
+        for crossing in (
+            one for one in boundary.crossings if parameter in (slots[slot] for slot in one.slots)
+        ):
             wires = [self.builder.wire(frame.definitions[slots[slot]]) for slot in crossing.slots]
-            self._receive(piece, boundary, crossing, frame, frame, wires, frame.definitions[parameter].site.time)
+            self._receive(
+                piece, boundary, crossing, frame, frame, wires, frame.definitions[parameter].site.time
+            )
             return
         reason = f"`{parameter.arg}` holds placeholders that cannot be told apart"
         raise self.facts.refusal(parameter, reason, "pass each placeholder by itself")
@@ -359,7 +448,9 @@ class Boundaries:
             reason = f"{quoted(call)} returns one of several tensors"
             raise self.facts.refusal(call, reason, "give each run one fixed set of tensors")
         wires = [self._wire_at(frame, boundary.receivers[call][index]) for index in crossing.slots]
-        last = max((site.time for inner in callees[0].below() for site in inner.statements.values()), default=0)
+        last = max(
+            (site.time for inner in callees[0].below() for site in inner.statements.values()), default=0
+        )
         self._receive(piece, boundary, crossing, frame, callees[0], wires, last)
         target = boundary.receivers[call][slot]
         assert isinstance(target, ast.expr)
@@ -376,10 +467,19 @@ class Boundaries:
         nodes = boundary.receivers[branching]
         for crossing in boundary.crossings:
             wires = [self.builder.wire(frame.definitions[nodes[slot]]) for slot in crossing.slots]
-            self._receive(piece, boundary, crossing, frame, frame, wires, self.builder.end_time(frame, branching, None))
+            self._receive(
+                piece, boundary, crossing, frame, frame, wires, self.builder.end_time(frame, branching, None)
+            )
 
     def _receive(
-        self, piece: Slice, boundary: Boundary, crossing: Crossing, frame: Frame, inside: Frame, wires: list[Wire], time: int
+        self,
+        piece: Slice,
+        boundary: Boundary,
+        crossing: Crossing,
+        frame: Frame,
+        inside: Frame,
+        wires: list[Wire],
+        time: int,
     ) -> None:
         passage = next(one for one in self._passages[boundary] if one.inside is inside)
         sent, receiver = passage.slices[crossing], passage.receiver
@@ -390,7 +490,13 @@ class Boundaries:
             near = sent.use.takes[index]
             is_direct = crossing.form is not Form.FUNCTION
             element = forms.element_of(sent) if crossing.form is Form.MAPPED else near.element
-            new = Take(receiver, frame.scope, wires if is_direct else [Wire("")], element, forms.is_list(sent) and is_direct)
+            new = Take(
+                receiver,
+                frame.scope,
+                wires if is_direct else [Wire("")],
+                element,
+                forms.is_list(sent) and is_direct,
+            )
             new.spelled = spelled
             take = self._steps.setdefault((crossing, receiver, index), new)
             assert isinstance(take, Take)
@@ -400,13 +506,27 @@ class Boundaries:
             piece.elements[take] = whole if is_direct else sent.elements[near]
             held, piece.taken[take] = sent.holdings[near], sent.taken[near]
             assert handover or isinstance(held, DataIterator)
-            piece.holdings[take] = self.builder.streams.holdings[frame, handover.received[receiver]] if handover else held
+            piece.holdings[take] = (
+                self.builder.streams.holdings[frame, handover.received[receiver]] if handover else held
+            )
         if crossing.form is Form.FUNCTION:
             placeholders: list[Placeholder] = [sent.placeholders[feed] for feed in sent.use.feeds]
             arguments = [step.outputs[0] for step in (*takes, *map(piece.feed, placeholders))]
-            function = Function(self.builder.routes.home(frame.scope), receiver, arguments, Use(receiver, frame.scope, list(wires)), sent_by=crossing)
+            function = Function(
+                self.builder.routes.home(frame.scope),
+                receiver,
+                arguments,
+                Use(receiver, frame.scope, list(wires)),
+                sent_by=crossing,
+            )
             function = crossing.received.setdefault(receiver, function)
-            piece.add(self._steps.setdefault((crossing, receiver), Call(receiver, function, arguments, wires, spelled)), frame, time)
+            piece.add(
+                self._steps.setdefault(
+                    (crossing, receiver), Call(receiver, function, arguments, wires, spelled)
+                ),
+                frame,
+                time,
+            )
 
     def unpacked_slot(self, frame: Frame, target: ast.AST) -> tuple[ast.AST, int] | None:
         """The call and the slot, if this target is one of those in `a, b = function()`."""

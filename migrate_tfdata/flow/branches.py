@@ -51,11 +51,17 @@ def add_branch_inputs(builder: Builder) -> None:
     facts, selection = builder.facts, builder.selection
     for first, block in selection.graph_branches.items():
         reads: dict[str, ast.expr] = {}
-        for node in sorted((one for one in own_nodes(block) if isinstance(one, (ast.Name, ast.Attribute))), key=position):
-            is_earlier = any(not selection.is_in_graph_branch(found.site.node) for found in facts.reaching(node))
+        for node in sorted(
+            (one for one in own_nodes(block) if isinstance(one, (ast.Name, ast.Attribute))), key=position
+        ):
+            is_earlier = any(
+                not selection.is_in_graph_branch(found.site.node) for found in facts.reaching(node)
+            )
             if is_earlier and selection.is_lazy(facts.value(node)):
                 reads.setdefault(ast.unparse(node), node)
-        results = sorted(reads.values(), key=lambda node: min(found.site.time for found in facts.reaching(node)))
+        results = sorted(
+            reads.values(), key=lambda node: min(found.site.time for found in facts.reaching(node))
+        )
         builder.graph.branch_inputs[first] = builder.pack(facts.frames[facts.scope(first)], first, results)
 
 
@@ -66,7 +72,10 @@ def check_apart(selection: Selection) -> None:
     for node, value in facts.values.items() if is_partial else ():
         tensors = atoms(leaves(value) if selection.graph_branches else value, Tensor)
         if selection.graph_branches:
-            is_mixed = any(map(selection.stays, tensors)) and any(selection.is_gone_definition(one.site.node) and selection.is_lazy(one.value) for one in facts.reaching(node))
+            is_mixed = any(map(selection.stays, tensors)) and any(
+                selection.is_gone_definition(one.site.node) and selection.is_lazy(one.value)
+                for one in facts.reaching(node)
+            )
         else:
             is_mixed = any(selection.stays(one) and any(map(selection.has, one.sources)) for one in tensors)
         if is_mixed:

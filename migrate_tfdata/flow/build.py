@@ -124,12 +124,22 @@ class Builder:
             op.is_wiring, op.risks = self.ops.is_wiring(node), self._risks_in(node)
             moving = [part for part in own_nodes([value_target or node]) if not self._stays(op, part)]
             for found in (frame.definitions[part] for part in reversed(moving) if part in frame.definitions):
-                is_inline = found.variable and found.variable.scope and found.variable.scope.block is not found.variable.scope
-                is_plain = not self.selection.is_lazy(found.value) and not self.ops.is_op(self.facts.statement(found.site.node))
+                is_inline = (
+                    found.variable
+                    and found.variable.scope
+                    and found.variable.scope.block is not found.variable.scope
+                )
+                is_plain = not self.selection.is_lazy(found.value) and not self.ops.is_op(
+                    self.facts.statement(found.site.node)
+                )
                 if found.variable and not is_inline and not is_plain:
                     op.targets[found.site.node] = self.wire(found)
             if isinstance(node, ast.If):
-                op.optional = [wire for wire in op.outputs if not always_binds([node], {one for one in op.targets if op.targets[one] is wire})]
+                op.optional = [
+                    wire
+                    for wire in op.outputs
+                    if not always_binds([node], {one for one in op.targets if op.targets[one] is wire})
+                ]
             changes = (part for part in moving if self._changes_its_owner(frame, part))
             reads = (read for change in changes for read in ast.walk(change) if self._is_changed(frame, read))
             bindings = (next(one for one in frame.reaching[read] if one.variable) for read in reads)
@@ -138,17 +148,35 @@ class Builder:
 
     def entry(self, frame: Frame, record: ast.Dict, key: object) -> Op:
         """An entry of a dict is like an assignment to its key."""
-        name, value = next(pair for pair in zip(record.keys, record.values, strict=True) if isinstance(pair[0], ast.Constant) and pair[0].value == key)
+        name, value = next(
+            pair
+            for pair in zip(record.keys, record.values, strict=True)
+            if isinstance(pair[0], ast.Constant) and pair[0].value == key
+        )
         assert name
-        op = Op(value, frame.scope, name, targets={name: Wire(str(key) if str(key).isidentifier() else "")}, is_wiring=self.ops.is_wiring(value), risks=self._risks_in(value))
+        op = Op(
+            value,
+            frame.scope,
+            name,
+            targets={name: Wire(str(key) if str(key).isidentifier() else "")},
+            is_wiring=self.ops.is_wiring(value),
+            risks=self._risks_in(value),
+        )
         return self._ops.setdefault((value, name), op)
 
     def _risks_in(self, code: ast.AST) -> frozenset[Risk]:
         """What an active function computes crosses as a map or as a function, and is no part of this."""
         nodes = set(ast.walk(code))
-        callees = [one for node in nodes for one in self.facts.callees(node) if one.scope not in self.selection.active]
+        callees = [
+            one
+            for node in nodes
+            for one in self.facts.callees(node)
+            if one.scope not in self.selection.active
+        ]
         nodes.update(node for callee in callees for inner in callee.below() for node in inner.ops)
-        return frozenset(risk for node in nodes for risk in risks_of(self.facts.value(node)) if risk.node is node)
+        return frozenset(
+            risk for node in nodes for risk in risks_of(self.facts.value(node)) if risk.node is node
+        )
 
     def _stays(self, op: Op, node: ast.AST) -> bool:
         return any(self.facts.is_inside(node, one) for one in op.omitted if hasattr(node, "lineno"))
@@ -160,7 +188,9 @@ class Builder:
 
     def _is_changed(self, frame: Frame, read: ast.AST) -> bool:
         """Whether this reads a container or a tensor that the statement round it may change in place."""
-        found = [one for one in frame.reaching.get(read, ()) if one.variable and self.selection.is_lazy(one.value)]
+        found = [
+            one for one in frame.reaching.get(read, ()) if one.variable and self.selection.is_lazy(one.value)
+        ]
         is_owner = isinstance(self.facts.parent(read), (ast.Attribute, ast.Subscript)) if found else False
         return bool(found) and (is_owner or bool(atoms(frame.values.get(read, ()), Container)))
 
@@ -186,7 +216,8 @@ class Builder:
     def starts_selected_iterator(self, node: ast.AST) -> bool:
         selection, value = self.selection, self.facts.value(node)
         return bool(value) and all(
-            isinstance(atom, (Initializer, Handle)) and selection.is_plumbing_atom(atom.iterator) for atom in value
+            isinstance(atom, (Initializer, Handle)) and selection.is_plumbing_atom(atom.iterator)
+            for atom in value
         )
 
     def iterators_in(self, value: Value) -> list[DataIterator]:
@@ -207,14 +238,21 @@ class Builder:
             if (other.steps, other.inputs, other.readings) != (first.steps, first.inputs, first.readings):
                 reason = "this needs other tensors for each caller of its function"
                 raise self.facts.refusal(first.node, reason, "pass the function its dataset")
-            first.routes = {scope: route if other.routes[scope] == route else None for scope, route in first.routes.items()}
+            first.routes = {
+                scope: route if other.routes[scope] == route else None
+                for scope, route in first.routes.items()
+            }
         return first
 
-    def pack(self, frames: Sequence[Frame], node: ast.AST, results: list[ast.expr], unwraps: bool = False) -> Pack:
+    def pack(
+        self, frames: Sequence[Frame], node: ast.AST, results: list[ast.expr], unwraps: bool = False
+    ) -> Pack:
         slices = [Slice(self, frame, node, results) for frame in frames]
         for piece in slices:
             holdings = list(piece.holdings.values())
-            is_one = len(holdings) == 1 and isinstance(holdings[0], Holding) and holdings[0].stream.has_dataset
+            is_one = (
+                len(holdings) == 1 and isinstance(holdings[0], Holding) and holdings[0].stream.has_dataset
+            )
             if not is_one or piece.use.feeds or not self.facts.is_unconditional(node):
                 reason = "these tensors are not made from the elements of one queue or dataset alone"
                 raise self.facts.refusal(node, reason, "read the data with tf.data, and combine it there")
@@ -231,7 +269,9 @@ class Builder:
             frame, node = origin.site[:2]
             is_new = node not in self._made
             stream = self._made.setdefault(node, Stream(self.routes.home(frame.scope), Arrival.MADE, node))
-            self.streams.made[origin] = self.streams.holdings[frame, stream] = Holding(frame, stream, [origin])
+            self.streams.made[origin] = self.streams.holdings[frame, stream] = Holding(
+                frame, stream, [origin]
+            )
             if isinstance(origin, Dequeue):
                 stream.element = join(stream.element, queues.element_of(self.facts, origin))
                 stream.is_batched = queues.is_batched(origin)
@@ -263,12 +303,18 @@ class Builder:
         stream.is_built = any(builders)
         if len({tuple(one.use.feeds) if one else None for one in builders}) > 1:
             reason = "the datasets that this iterator may get need different placeholders"
-            raise self.facts.refusal(stream.node, reason, "choose the dataset first, and then make one iterator")
+            raise self.facts.refusal(
+                stream.node, reason, "choose the dataset first, and then make one iterator"
+            )
 
     def add_structure(self, stream: Stream) -> None:
         """Where the dataset that gave `from_structure` its shapes is fed, a function builds that."""
         owner = stream.structure.dataset if stream.structure else None
-        if owner and self.selection.is_lazy(self.facts.value(owner)) and stream.node not in self.graph.structures:
+        if (
+            owner
+            and self.selection.is_lazy(self.facts.value(owner))
+            and stream.node not in self.graph.structures
+        ):
             assert isinstance(stream.node, ast.Call)
             stream.structure = self.graph.structures[stream.node] = self._pipeline(stream.node, owner)
 
@@ -278,7 +324,9 @@ class Builder:
         if not self.facts.is_unconditional(call):
             reason = "this dataset is fed, and is used inside an expression that may run any number of times"
             raise self.facts.refusal(call, reason, "give that call a statement of its own")
-        slices = [Slice(self, one, call, [dataset]) for one in self.facts.frames_of(call) if call in one.values]
+        slices = [
+            Slice(self, one, call, [dataset]) for one in self.facts.frames_of(call) if call in one.values
+        ]
         if any(piece.holdings for piece in slices):
             reason = "this dataset is made from another iterator's element"
             raise self.facts.refusal(call, reason, "combine the two with `flat_map`")
@@ -289,7 +337,11 @@ class Builder:
     def add_streams(self) -> None:
         selection = self.selection
         for origin in sorted((*selection.origins, *selection.fed_to_graph), key=lambda one: one.site.time):
-            if isinstance(origin, Dequeue) or origin.kind is not IteratorKind.FROM_HANDLE or origin not in selection.origins:
+            if (
+                isinstance(origin, Dequeue)
+                or origin.kind is not IteratorKind.FROM_HANDLE
+                or origin not in selection.origins
+            ):
                 stream = self.made(origin).stream
                 if origin in selection.fed_to_graph and stream not in self.graph.fed_to_graph:
                     self.graph.fed_to_graph.append(stream)
@@ -306,5 +358,7 @@ class Builder:
             if isinstance(scope.node, FUNCTIONS):
                 self.boundaries.of_parameters(scope)
                 self.boundaries.of_result(scope)
-            elif isinstance(scope.node, ast.ClassDef) and any(map(self.selection.is_gone_definition, own_nodes(scope.node.body))):
+            elif isinstance(scope.node, ast.ClassDef) and any(
+                map(self.selection.is_gone_definition, own_nodes(scope.node.body))
+            ):
                 raise self.facts.refusal(scope.node, "this class body builds part of a graph", PASS_DATASETS)

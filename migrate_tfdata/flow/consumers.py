@@ -47,7 +47,9 @@ class _Call:
             self._add_wired_tensors(found)
         elif self._is_data(data[0]):
             if call.args[len(data) :]:
-                raise self.facts.refusal(call, "the arguments after its data are given by position", "name them")
+                raise self.facts.refusal(
+                    call, "the arguments after its data are given by position", "name them"
+                )
             found.arguments[data[0]], found.dropped = self._pack(call, data), list(data[1:])
         is_new = all(other.node is not call for other in self.builder.graph.keras_calls)
         if is_new and (found.arguments or found.wired):
@@ -79,7 +81,10 @@ class _Call:
 
     def _add_wired_tensors(self, found: KerasCall) -> None:
         """`Input(tensor=x)` and `compile(target_tensors=[y])`, with a `fit` that is given no data."""
-        inputs, targets = list(self._keywords("Input", "tensor")), list(self._keywords("compile", "target_tensors"))
+        inputs, targets = (
+            list(self._keywords("Input", "tensor")),
+            list(self._keywords("compile", "target_tensors")),
+        )
         if not inputs:
             return
         calls = (one.node for one in self.facts.trace.model_calls if one.frame is self.site.frame)
@@ -89,7 +94,10 @@ class _Call:
             raise self.facts.refusal(found.node, reason, _PASS_THE_DATASET)
         found.wired = [*inputs, *targets]
         values = [keyword.value for keyword in found.wired]
-        found.data = self._pack(found.node, [one.elts[0] if isinstance(one, ast.List) and len(one.elts) == 1 else one for one in values])
+        found.data = self._pack(
+            found.node,
+            [one.elts[0] if isinstance(one, ast.List) and len(one.elts) == 1 else one for one in values],
+        )
         look = Slice(self.builder, self.site.frame, values[0], values[:1])
         self.builder.graph.looks.append(self.builder.use([look], reads=False))
 
@@ -100,5 +108,11 @@ class _Call:
 
 
 def _arguments(call: ast.Call, positional: tuple[str, ...]) -> dict[str, ast.expr]:
-    given = dict(zip(positional, call.args, strict=False)) | {one.arg or "": one.value for one in call.keywords}
-    return {name: node for name, node in given.items() if not (isinstance(node, ast.Constant) and node.value is None)}
+    given = dict(zip(positional, call.args, strict=False)) | {
+        one.arg or "": one.value for one in call.keywords
+    }
+    return {
+        name: node
+        for name, node in given.items()
+        if not (isinstance(node, ast.Constant) and node.value is None)
+    }

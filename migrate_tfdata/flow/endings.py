@@ -39,7 +39,9 @@ def may_run_later(frame: Frame, around: list[ast.AST]) -> bool:
     """Whether the code may run when no call of it is in sight."""
     is_called_back = frame.caller is not None and not frame.is_direct
     is_in_expression = any(isinstance(node, (ast.Lambda, ast.GeneratorExp)) for node in around)
-    return frame.scope.is_generator or is_called_back or is_in_expression or name_of(frame.scope) == "__next__"
+    return (
+        frame.scope.is_generator or is_called_back or is_in_expression or name_of(frame.scope) == "__next__"
+    )
 
 
 def end_may_be_caught(run: Run) -> bool:
@@ -54,7 +56,9 @@ def may_end_out_of_sight(frame: Frame, around: list[ast.AST]) -> bool:
     """Whether something other than a handler in this function may catch the end."""
     is_library = frame.function and not frame.caller and name_of(frame.scope) != "main"
     managers = (item.context_expr for outer in around if isinstance(outer, ast.With) for item in outer.items)
-    return bool(is_library) or may_run_later(frame, around) or any(_may_swallow(frame, one) for one in managers)
+    return (
+        bool(is_library) or may_run_later(frame, around) or any(_may_swallow(frame, one) for one in managers)
+    )
 
 
 def _may_swallow(frame: Frame, manager: ast.expr) -> bool:
@@ -87,7 +91,9 @@ def stops_the_end(facts: Facts, block: ast.AST, node: ast.AST) -> bool:
     if not handler or not isinstance(block, ast.Try) or not any(contains(one, node) for one in block.body):
         return False
     raises = (inner for inner in ast.walk(handler) if isinstance(inner, ast.Raise))
-    return "" not in caught_by(facts, handler.type) and all("StopIteration" in ast.unparse(one) for one in raises)
+    return "" not in caught_by(facts, handler.type) and all(
+        "StopIteration" in ast.unparse(one) for one in raises
+    )
 
 
 def swallows_the_end(session: Session) -> bool:
@@ -120,7 +126,11 @@ class Endings:
     def _is_endless(self, run: Run) -> bool:
         takes = [source for source in sources_of(run.fetches.value) if is_take(source)]
         origins = origins_read_by(run)
-        return bool(origins) and all(map(origin_of, takes)) and all(self.readers.is_endless(run, one) for one in origins)
+        return (
+            bool(origins)
+            and all(map(origin_of, takes))
+            and all(self.readers.is_endless(run, one) for one in origins)
+        )
 
     def may_meet_the_end(self, statements: Iterable[ast.AST], other_than: ast.AST | None = None) -> bool:
         for statement in statements:
@@ -138,5 +148,7 @@ class Endings:
 
 
 def may_take(run: Run) -> bool:
-    is_followed = all(isinstance(one, (Tensor, Initializer, Plumbing, Handle)) for one in leaves(run.fetches.value))
+    is_followed = all(
+        isinstance(one, (Tensor, Initializer, Plumbing, Handle)) for one in leaves(run.fetches.value)
+    )
     return not is_followed or any(map(is_take, sources_of(run.fetches.value)))

@@ -147,7 +147,9 @@ class Facts:
                 holder = self.parent(definitions[0].site.node)
                 node = holder.value if isinstance(holder, ast.Assign) else None
             match node:
-                case ast.ListComp(generators=[ast.comprehension(iter=ast.Call(args=[_]) as count, ifs=[]) as loop]):
+                case ast.ListComp(
+                    generators=[ast.comprehension(iter=ast.Call(args=[_]) as count, ifs=[]) as loop]
+                ):
                     is_used = any(self.readers.get(part) for part in self.definitions_in(loop.target))
                     if word_of(count.func) in ("range", "xrange") and not is_used:
                         found[node] = batch.site.node

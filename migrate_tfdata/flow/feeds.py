@@ -28,19 +28,32 @@ ONLY_PLACEHOLDERS = "feed placeholders only, in a dict that has them as its keys
 def plain_dicts(facts: Facts, placeholders: Collection[Source]) -> set[Container]:
     """The feeds that stay dicts."""
     feeds = [run.feed for run in facts.trace.runs if run.feed]
-    written = {one for feed in feeds if isinstance(feed.node, ast.Dict) for one in atoms(feed.value, Container)}
+    written = {
+        one for feed in feeds if isinstance(feed.node, ast.Dict) for one in atoms(feed.value, Container)
+    }
     if all(isinstance(feed.node, ast.Dict) and all(feed.node.keys) for feed in feeds):
         return set()
     made = (found for frame in facts.trace.frames for found in frame.allocations.values())
     mappings = (found for found in made if isinstance(found, Container) and found.kind == "dict")
-    spread = {one for feed in feeds if isinstance(feed.node, ast.Dict) and not all(feed.node.keys) for one in atoms(feed.value, Container)}
-    return {one for one in mappings if (one not in written or one in spread) and _is_plain_feed(one, placeholders)}
+    spread = {
+        one
+        for feed in feeds
+        if isinstance(feed.node, ast.Dict) and not all(feed.node.keys)
+        for one in atoms(feed.value, Container)
+    }
+    return {
+        one for one in mappings if (one not in written or one in spread) and _is_plain_feed(one, placeholders)
+    }
 
 
 def _is_plain_feed(mapping: Container, placeholders: Collection[Source]) -> bool:
     members = mapping.members()
     is_plain = not (mapping.rest or sources_of(members) or atoms(leaves(members), Handle))
-    return is_plain and bool(mapping.items) and all(placeholder_in((key,)) in placeholders for key in mapping.items)
+    return (
+        is_plain
+        and bool(mapping.items)
+        and all(placeholder_in((key,)) in placeholders for key in mapping.items)
+    )
 
 
 def key_names(placeholders: Collection[Source]) -> dict[ast.AST, str]:
@@ -97,7 +110,11 @@ def display_of(facts: Facts, frame: Frame, node: ast.AST | None) -> ast.Dict | N
     names = (value for value in values if not isinstance(value, ast.Constant))
     variables = [found.variable for name in names for found in frame.reaching.get(name, ())]
     is_fixed = all(isinstance(value, (ast.Name, ast.Constant)) for value in values)
-    return statement.value if is_fixed and all(one and len(facts.assignments[one]) == 1 for one in variables) else None
+    return (
+        statement.value
+        if is_fixed and all(one and len(facts.assignments[one]) == 1 for one in variables)
+        else None
+    )
 
 
 def numbered(names: list[str]) -> list[str]:
@@ -114,5 +131,11 @@ def placeholder_name(placeholder: Placeholder) -> str:
     label = placeholder.arguments["name"].node if "name" in placeholder.arguments else None
     if isinstance(parent, ast.Dict) and node in parent.values:
         label = parent.keys[parent.values.index(node)]
-    name = label.value if isinstance(label, ast.Constant) else parent.arg if isinstance(parent, ast.keyword) else None
+    name = (
+        label.value
+        if isinstance(label, ast.Constant)
+        else parent.arg
+        if isinstance(parent, ast.keyword)
+        else None
+    )
     return name if isinstance(name, str) and name.isidentifier() else "fed"

@@ -40,7 +40,9 @@ def element_of(piece: Slice) -> Value:
     if len(values) > 1:
         return (Container("tuple", {Const(index): value for index, value in enumerate(values)}),)
     return tuple(
-        Container("tuple", atom.items, atom.rest) if isinstance(atom, Container) and atom.kind == "list" else atom
+        Container("tuple", atom.items, atom.rest)
+        if isinstance(atom, Container) and atom.kind == "list"
+        else atom
         for atom in values[0]
     )
 
@@ -61,11 +63,15 @@ def is_whole_element(piece: Slice) -> bool:
         return True
     values, element = piece.values, piece.elements[use.takes[0]]
     whole = only(element, Container)
-    parts = list(whole.items.values()) if whole and whole.kind in ("tuple", "list") and not whole.rest else None
+    parts = (
+        list(whole.items.values()) if whole and whole.kind in ("tuple", "list") and not whole.rest else None
+    )
     if any(container.changed_at for value in values for container in _containers(value)):
         return False
     rebuilt = only(values[0], Container) if len(values) == 1 else None
-    is_rebuilt = rebuilt is not None and rebuilt.kind in ("tuple", "list") and not rebuilt.cls and not rebuilt.rest
+    is_rebuilt = (
+        rebuilt is not None and rebuilt.kind in ("tuple", "list") and not rebuilt.cls and not rebuilt.rest
+    )
     given = list(rebuilt.items.values()) if rebuilt and is_rebuilt else values
     is_spread = given == parts and (len(given) > 1 or is_rebuilt) and len(set(given)) == len(given)
     return values == [element] or (is_spread and not (whole and whole.cls and is_rebuilt))
@@ -74,12 +80,20 @@ def is_whole_element(piece: Slice) -> bool:
 def _is_unpacked_in_order(use: Use) -> bool:
     """For `x, y = iterator.get_next()` and then `x, y`, which holds even where the element is not known."""
     match use.steps:
-        case [Take(outputs=[element]), Op(node=ast.Assign(targets=[ast.Tuple(elts=targets)], value=value)) as op]:
+        case [
+            Take(outputs=[element]),
+            Op(node=ast.Assign(targets=[ast.Tuple(elts=targets)], value=value)) as op,
+        ]:
             first = use.results[0]
             results = first.elts if len(use.results) == 1 and isinstance(first, ast.Tuple) else use.results
             given = [use.inputs.get(one) if isinstance(one, ast.expr) else one for one in results]
             is_plain = not any(one.cls for one in atoms(use.takes[0].element, Container))
-            return is_plain and op.inputs.get(value) is element and len(set(given)) > 1 and given == list(map(op.targets.get, targets))
+            return (
+                is_plain
+                and op.inputs.get(value) is element
+                and len(set(given)) > 1
+                and given == list(map(op.targets.get, targets))
+            )
     return False
 
 
@@ -107,7 +121,10 @@ def can_be_mapped(piece: Slice) -> bool:
     return (
         all(one.kind in ("tuple", "dict") for value in inner for one in _containers(value))
         and all(one.kind in ("tuple", "dict", "list") for one in atoms(piece.value, Container))
-        and all(isinstance(one, Tensor) or one in NONE or selection.is_plumbing_atom(one) for one in leaves(piece.value))
+        and all(
+            isinstance(one, Tensor) or one in NONE or selection.is_plumbing_atom(one)
+            for one in leaves(piece.value)
+        )
     )
 
 

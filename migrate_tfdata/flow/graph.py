@@ -246,7 +246,9 @@ class Use:
 
     def needless(self, risks: frozenset[Risk]) -> list[ast.AST]:
         """The ops among these that it must not execute."""
-        shown = (one for one in risks - self.risks if not (one.needs_whole_batches and self.has_whole_batches))
+        shown = (
+            one for one in risks - self.risks if not (one.needs_whole_batches and self.has_whole_batches)
+        )
         return sorted((one.node for one in shown), key=position)
 
     @property

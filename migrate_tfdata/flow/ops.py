@@ -50,7 +50,9 @@ class OpFinder:
                 not one.variable and is_lazy(one.value) for one in changes
             )
         targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target]
-        return any(is_lazy(facts.defined_value(part)) for target in targets for part in facts.definitions_in(target))
+        return any(
+            is_lazy(facts.defined_value(part)) for target in targets for part in facts.definitions_in(target)
+        )
 
     def _only_serves_ops(self, statement: ast.stmt) -> bool:
         """For `width = x.shape[1]`, and for `weight = 1` where another branch makes `weight` a tensor."""
@@ -64,7 +66,9 @@ class OpFinder:
         if not readers or facts.value(statement.value) == NONE:
             return False
         plain = [read for read in readers if not self.selection.is_lazy(facts.value(read))]
-        if len(plain) < len(readers) and all(facts.scope(read) is scope and self.is_op(facts.statement(read)) for read in plain):
+        if len(plain) < len(readers) and all(
+            facts.scope(read) is scope and self.is_op(facts.statement(read)) for read in plain
+        ):
             return True
         return any(self._reads_op(part) for part in ast.walk(statement.value)) and all(
             facts.scope(read) is scope and self.is_op(facts.statement(read)) for read in readers
@@ -73,7 +77,9 @@ class OpFinder:
     def _reads_op(self, node: ast.AST) -> bool:
         if placeholder_in(self.facts.value(node)):
             return False
-        statements = (one.site.frame.module.syntax.statement_of(one.site.node) for one in self.facts.reaching(node))
+        statements = (
+            one.site.frame.module.syntax.statement_of(one.site.node) for one in self.facts.reaching(node)
+        )
         is_sized = any(isinstance(one, ast.Assign) and self._is_op.get(one) for one in statements)
         return is_sized or self.selection.is_lazy(self.facts.value(node))
 
@@ -104,7 +110,9 @@ class OpFinder:
         if self.is_op(statement) or isinstance(statement, (ast.Pass, ast.Raise, ast.Assert)):
             return True
         if isinstance(statement, (ast.Break, ast.Continue)):
-            loop = next(one for one in self.facts.ancestors(statement) if isinstance(one, (ast.For, ast.While)))
+            loop = next(
+                one for one in self.facts.ancestors(statement) if isinstance(one, (ast.For, ast.While))
+            )
             return contains(compound, loop)
         if isinstance(statement, FUNCTIONS):
             return self._is_private(statement, compound)
@@ -143,11 +151,17 @@ class OpFinder:
             matters = any(self.selection.is_lazy(facts.value(item.context_expr)) for item in compound.items)
         else:
             matters = isinstance(compound, ast.If) and not facts.is_elif(compound) and self._chooses(compound)
-        return matters and isinstance(compound, ast.stmt) and (self.moves_whole(compound) or self._moves_in_part(compound))
+        return (
+            matters
+            and isinstance(compound, ast.stmt)
+            and (self.moves_whole(compound) or self._moves_in_part(compound))
+        )
 
     def _moves_in_part(self, compound: ast.stmt) -> bool:
         facts, nodes = self.facts, list(own_nodes([compound]))
-        loops = (one for one in nodes if isinstance(one, ast.For) and any(map(self.is_op, simple_statements(one))))
+        loops = (
+            one for one in nodes if isinstance(one, ast.For) and any(map(self.is_op, simple_statements(one)))
+        )
         tests = (one.test for one in nodes if isinstance(one, ast.If))
         staying = (part for one in self.staying(compound) for part in facts.definitions_in(one))
         rebound = {found.variable: position(part) for part in staying for found in facts.definitions[part]}
@@ -156,12 +170,19 @@ class OpFinder:
             not any(map(self._has_to_stay, nodes))
             and all(map(self.moves_whole, loops))
             and all(facts.effects.isdisjoint(ast.walk(test)) for test in tests)
-            and not any(variable and position(read) < rebound.get(variable, (0, 0)) for read, variable in reads)
+            and not any(
+                variable and position(read) < rebound.get(variable, (0, 0)) for read, variable in reads
+            )
         )
 
     def _chooses(self, branching: ast.If) -> bool:
         ops = filter(self.is_op, simple_statements(branching))
-        readers = (read for op in ops for part in self.facts.definitions_in(op) for read in self.facts.readers.get(part, ()))
+        readers = (
+            read
+            for op in ops
+            for part in self.facts.definitions_in(op)
+            for read in self.facts.readers.get(part, ())
+        )
         return any(
             len({one.site.node for one in self.facts.reaching(read) if one.value != NONE}) > 1
             for read in readers

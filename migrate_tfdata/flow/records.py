@@ -15,7 +15,12 @@ def records_in(selection: Selection) -> dict[Atom, tuple[Frame, ast.Dict]]:
     found: dict[Atom, tuple[Frame, ast.Dict]] = {}
     for frame in selection.facts.trace.frames:
         record = only(frame.returned, Container)
-        if record and record.site and record.site.frame is frame and isinstance(display := record.site.node, ast.Dict):
+        if (
+            record
+            and record.site
+            and record.site.frame is frame
+            and isinstance(display := record.site.node, ast.Dict)
+        ):
             if _is_mixed(selection, record) and _is_written_out(selection, frame, display, record):
                 found[record] = (frame, display)
     for frame in selection.facts.trace.frames if found else ():
@@ -38,9 +43,17 @@ def _is_mixed(selection: Selection, record: Container) -> bool:
 
 def _is_written_out(selection: Selection, frame: Frame, display: ast.Dict, record: Container) -> bool:
     """Whether each graph value in it is one that the display put there."""
-    written = {Const(key.value): frame.values[value] for key, value in zip(display.keys, display.values, strict=True) if isinstance(key, ast.Constant)}
+    written = {
+        Const(key.value): frame.values[value]
+        for key, value in zip(display.keys, display.values, strict=True)
+        if isinstance(key, ast.Constant)
+    }
     gone = (key for key, value in record.items.items() if selection.is_gone(value))
-    return len(written) == len(display.keys) and not selection.is_gone(record.rest) and all(written.get(key) == record.items[key] for key in gone)
+    return (
+        len(written) == len(display.keys)
+        and not selection.is_gone(record.rest)
+        and all(written.get(key) == record.items[key] for key in gone)
+    )
 
 
 def _is_only_passed_on(frame: Frame, node: ast.AST) -> bool:
@@ -49,4 +62,6 @@ def _is_only_passed_on(frame: Frame, node: ast.AST) -> bool:
     if isinstance(parent, ast.Subscript):
         return isinstance(parent.slice, ast.Constant)
     callees = frame.callees.get(parent, ())
-    return isinstance(parent, (ast.Assign, ast.Return)) or (bool(callees) and all(one.is_direct for one in callees))
+    return isinstance(parent, (ast.Assign, ast.Return)) or (
+        bool(callees) and all(one.is_direct for one in callees)
+    )

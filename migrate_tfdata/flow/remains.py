@@ -86,8 +86,15 @@ class Remains:
             return ops.moves_whole(statement)
         if isinstance(statement, ast.Expr):
             call = statement.value
-            is_idle = call not in facts.runs and not selection.calls_active(call) and selection.is_gone_node(call)
-            return is_idle or ops.is_op(statement) or selection.is_gone(facts.defined_value(call)) or self._is_stop_request(call)
+            is_idle = (
+                call not in facts.runs and not selection.calls_active(call) and selection.is_gone_node(call)
+            )
+            return (
+                is_idle
+                or ops.is_op(statement)
+                or selection.is_gone(facts.defined_value(call))
+                or self._is_stop_request(call)
+            )
         if not isinstance(statement, (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Delete)):
             return False
         if isinstance(statement, ast.Assign) and statement.value in self._unpacked:
@@ -95,7 +102,9 @@ class Remains:
         targets = statement.targets if isinstance(statement, (ast.Assign, ast.Delete)) else [statement.target]
         bound = [part for target in targets for part in _bound_parts(target)]
         if isinstance(statement, ast.Delete):
-            gone = [one for one in targets if selection.is_gone_node(one) or selection.is_gone_definition(one)]
+            gone = [
+                one for one in targets if selection.is_gone_node(one) or selection.is_gone_definition(one)
+            ]
             self.removal.parts.update(gone)
             self._rewritten.update(gone)
             return gone == targets
@@ -111,7 +120,11 @@ class Remains:
         for part in ast.iter_child_nodes(statement):
             if isinstance(part, ast.withitem) and self._is_plumbing(part.context_expr):
                 self.removal.parts.add(part)
-            elif isinstance(part, ast.withitem) and self.builder.ops.moves(statement) and self.selection.is_gone_node(part.context_expr):
+            elif (
+                isinstance(part, ast.withitem)
+                and self.builder.ops.moves(statement)
+                and self.selection.is_gone_node(part.context_expr)
+            ):
                 self.removal.parts.add(part)
             elif not isinstance(part, (ast.stmt, ast.ExceptHandler, ast.match_case)):
                 self._expression(part)
@@ -128,7 +141,9 @@ class Remains:
         elif node in self.facts.runs or node in self._unpacked or not self.selection.is_gone_node(node):
             is_bound = isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store)
             if is_bound and self.selection.is_gone(self.facts.defined_value(node)):
-                raise self.facts.refusal(node, f"{quoted(node)} gets a graph value beside other values", _ONLY_RUN_IT)
+                raise self.facts.refusal(
+                    node, f"{quoted(node)} gets a graph value beside other values", _ONLY_RUN_IT
+                )
             for child in ast.iter_child_nodes(node):
                 self._expression(child)
         elif isinstance(node, ast.expr):
@@ -137,21 +152,28 @@ class Remains:
     def _look(self, node: ast.expr) -> None:
         facts, builder, value = self.facts, self.builder, self.facts.value(node)
         frames = [frame for frame in facts.frames_of(node) if node in frame.values]
-        is_named = all(isinstance(part, (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.expr_context)) for part in ast.walk(node))
+        is_named = all(
+            isinstance(part, (ast.Name, ast.Attribute, ast.Subscript, ast.Constant, ast.expr_context))
+            for part in ast.walk(node)
+        )
         if isinstance(node, ast.Attribute) and atoms(value, Method):
             self._look(node.value)
         elif isinstance(node, (ast.Tuple, ast.List)):
             for item in node.elts:
                 self._expression(item)
         elif is_named and len(atoms(value, DataIterator)) == len(value):
-            readings = {builder.streams.reading(one, builder.streams.denoted_by(one, node), node) for one in frames}
+            readings = {
+                builder.streams.reading(one, builder.streams.denoted_by(one, node), node) for one in frames
+            }
             stream = next(iter(readings)).stream
             if len(readings) > 1 or stream.is_built or not (stream.has_dataset or stream.is_running):
                 reason = f"{quoted(node)} is asked about its elements before there is a dataset to ask"
                 raise facts.refusal(node, reason, "ask the dataset itself")
             self.graph.questions[node] = readings.pop()
         elif is_named and self.selection.is_lazy(value) and node not in facts.ops and not self._is_used(node):
-            self.graph.looks.append(builder.use([Slice(builder, one, node, [node]) for one in frames], reads=False))
+            self.graph.looks.append(
+                builder.use([Slice(builder, one, node, [node]) for one in frames], reads=False)
+            )
             for reading in filter(None, (take.reading for take in self.graph.looks[-1].takes)):
                 builder.add_structure(reading.stream)
         else:
@@ -163,12 +185,27 @@ class Remains:
         parent = self.facts.parent(node)
         parent = self.facts.parent(parent) if isinstance(parent, (ast.keyword, ast.Starred)) else parent
         callees = (inner for callee in self.facts.callees(parent) for inner in callee.below())
-        is_called = isinstance(parent, ast.Attribute) and parent.attr not in ("dtype", "get_shape", "keys", "shape")
+        is_called = isinstance(parent, ast.Attribute) and parent.attr not in (
+            "dtype",
+            "get_shape",
+            "keys",
+            "shape",
+        )
         is_stored = isinstance(parent, (ast.Return, ast.Yield, ast.Assign, ast.For, ast.comprehension))
-        is_keys = isinstance(parent, (ast.For, ast.comprehension)) and not self.selection.is_gone(self.facts.defined_value(parent.target))
+        is_keys = isinstance(parent, (ast.For, ast.comprehension)) and not self.selection.is_gone(
+            self.facts.defined_value(parent.target)
+        )
         is_op = parent in self.facts.ops and not self.facts.callees(parent)
-        is_tested = word_of(parent.func) in ("is_tensor", "isinstance") if isinstance(parent, ast.Call) else False
-        return is_called or is_tested or (is_stored and not is_keys) or is_op or any(inner.ops for inner in callees)
+        is_tested = (
+            word_of(parent.func) in ("is_tensor", "isinstance") if isinstance(parent, ast.Call) else False
+        )
+        return (
+            is_called
+            or is_tested
+            or (is_stored and not is_keys)
+            or is_op
+            or any(inner.ops for inner in callees)
+        )
 
     def _method_of_plumbing(self, call: ast.AST) -> str:
         methods = atoms(self.facts.value(call.func), Method) if isinstance(call, ast.Call) else []
@@ -195,5 +232,3 @@ def _bound_parts(target: ast.expr) -> Iterator[ast.expr]:
             yield from _bound_parts(part)
     else:
         yield target.value if isinstance(target, ast.Starred) else target
-
-

@@ -20,7 +20,12 @@ class Routes:
             frame = self.facts.frames[scope][0]
             keeper = self.keeper(frame)
             holder = spell_object(frame, keeper, None) if isinstance(keeper, Instance) else None
-            self._homes[scope] = Home(scope, holder, keeper.scope if isinstance(keeper, Frame) else None, self.selection.records[keeper][1] if isinstance(keeper, Container) else None)
+            self._homes[scope] = Home(
+                scope,
+                holder,
+                keeper.scope if isinstance(keeper, Frame) else None,
+                self.selection.records[keeper][1] if isinstance(keeper, Container) else None,
+            )
         return self._homes[scope]
 
     def keeper(self, frame: Frame) -> Instance | Frame | Container | None:
@@ -28,7 +33,14 @@ class Routes:
         for found in frame.definitions.values():
             if found.variable and found.variable.owner is not frame and self.selection.is_gone(found.value):
                 return found.variable.owner
-        return next((one for one, (home, _) in self.selection.records.items() if home is frame and isinstance(one, Container)), None)
+        return next(
+            (
+                one
+                for one, (home, _) in self.selection.records.items()
+                if home is frame and isinstance(one, Container)
+            ),
+            None,
+        )
 
     def between(self, user: Frame, maker: Frame, at: ast.AST) -> Route | None:
         if maker in user.closures() and not isinstance(maker.scope.node, ast.ClassDef):
@@ -56,7 +68,9 @@ class Routes:
         imports = self._imports(user.module, maker.module, [])
         return Route(imports=imports) if imports else None
 
-    def _imports(self, module: Module | None, home: Module, seen: list[Module]) -> tuple[ast.ImportFrom, ...] | None:
+    def _imports(
+        self, module: Module | None, home: Module, seen: list[Module]
+    ) -> tuple[ast.ImportFrom, ...] | None:
         """The statements through which a module gets names from another, perhaps by way of further ones."""
         if module is home:
             return ()
@@ -77,7 +91,9 @@ def spell_object(frame: Frame, wanted: Atom, at: ast.AST | None) -> str | None:
         if outer.function and outer.receiver is wanted and isinstance(wanted, Instance):
             return next(iter(outer.arguments))
     statement = frame.module.syntax.statement_of(at) if at and at is not frame.scope.node else None
-    chains = [(node, root) for node, value in frame.values.items() if value == (wanted,) and (root := _root(node))]
+    chains = [
+        (node, root) for node, value in frame.values.items() if value == (wanted,) and (root := _root(node))
+    ]
     chains.sort(key=lambda chain: (not (statement and contains(statement, chain[0])), position(chain[0])))
     for node, root in chains:
         owner = frame.scope.owner(root.id)

@@ -69,7 +69,9 @@ class Runs:
         fetches = calls[0].fetches.node
         if len(fetching) < len(calls) or fetches is None:
             raise self.facts.refusal(run.node, "this run fetches tensors on some calls only", ONE_TENSOR)
-        is_display = isinstance(fetches, (ast.List, ast.Tuple)) and not any(isinstance(one, ast.Starred) for one in fetches.elts)
+        is_display = isinstance(fetches, (ast.List, ast.Tuple)) and not any(
+            isinstance(one, ast.Starred) for one in fetches.elts
+        )
         results = fetches.elts if is_display and isinstance(fetches, (ast.List, ast.Tuple)) else [fetches]
         slices = [Slice(self.builder, one.site.frame, run.node, results) for one in calls]
         for piece, call in zip(slices, calls, strict=True):
@@ -80,7 +82,9 @@ class Runs:
                 self._give(run, call, feed, fed.get(placeholder))
         run.use = self.builder.use(slices)
         run.may_write = any(call.may_write for call in calls)
-        run.is_endless = all(self.builder.readers.is_endless(one, origin) for one in calls for origin in origins_read_by(one))
+        run.is_endless = all(
+            self.builder.readers.is_endless(one, origin) for one in calls for origin in origins_read_by(one)
+        )
         run.end_is_caught = not run.is_endless and any(map(end_may_be_caught, calls))
         for piece, call in zip(slices, calls, strict=True):
             for holding in piece.holdings.values():
@@ -102,7 +106,11 @@ class Runs:
         if not all(isinstance(atom, (Tensor, Initializer, Plumbing, Handle)) for atom in found):
             what = quoted(run.fetches.node) if run.fetches.node else "what is fetched"
             raise self.facts.refusal(node, f"{what} cannot be followed back to where it is built", ONE_TENSOR)
-        kinds = [bool(atoms(found, Tensor)), bool(atoms(found, Handle)), bool(initializers_in(run.fetches.value))]
+        kinds = [
+            bool(atoms(found, Tensor)),
+            bool(atoms(found, Handle)),
+            bool(initializers_in(run.fetches.value)),
+        ]
         if sum(kinds) > 1:
             reason = "this run both starts an iterator and fetches something"
             raise self.facts.refusal(node, reason, "run the initializer by itself")
@@ -122,7 +130,9 @@ class Runs:
             reason = "a placeholder that the statements behind this run need is not fed here"
             raise self.facts.refusal(run.node, reason, "keep what it computes in variables of its own")
         if run.fed.setdefault(feed, value or Fed(None)) != (value or Fed(None)):
-            raise self.facts.refusal(run.node, "this feeds other placeholders on each call", feeds.ONLY_PLACEHOLDERS)
+            raise self.facts.refusal(
+                run.node, "this feeds other placeholders on each call", feeds.ONLY_PLACEHOLDERS
+            )
         feed.checks_shape |= catches_refused_feed(call)
 
     # Passes.
@@ -155,7 +165,9 @@ class Runs:
             self._check_lending(one, root)
             start.readers = self._readers.setdefault((start.node, start.reading), set())
             start.readers.update(run.site.node for run in self.builder.readers.of(one))
-            start.is_after &= root.stream.arrival is not Arrival.MADE and not self._is_needed_at_once(start, root)
+            start.is_after &= root.stream.arrival is not Arrival.MADE and not self._is_needed_at_once(
+                start, root
+            )
             if start not in found.setdefault((frame, start.node), []):
                 found[frame, start.node].append(start)
         for node in dict.fromkeys(node for _, node in found):
@@ -167,8 +179,14 @@ class Runs:
         """Whether the statement that brings a dataset also reads it, or hands on its iterator."""
         if isinstance(start.node, (ast.arg, ast.If)):
             return False
-        calls = (call.call for _, call, lent in self.builder.lent if lent is root and call.call and call.call is not start.node)
-        return any(self.facts.is_inside(node, self.facts.statement(start.node)) for node in (*start.readers, *calls))
+        calls = (
+            call.call
+            for _, call, lent in self.builder.lent
+            if lent is root and call.call and call.call is not start.node
+        )
+        return any(
+            self.facts.is_inside(node, self.facts.statement(start.node)) for node in (*start.readers, *calls)
+        )
 
     def _place_cursor(self, stream: Stream, passes: list[tuple[Frame, list[Frame], Start]]) -> None:
         """`passes` has the call that starts each, and those that read it."""
@@ -177,14 +195,23 @@ class Runs:
         is_seen = all(frame in user.closures() for frame, users, _ in passes for user in users)
         if stream.shares_cursor and len(scopes) == 1 and is_seen:
             stream.cursor_scope = scopes.pop()
-        elif stream.shares_cursor and (start := next((one for _, _, one in passes if one.reading.route.imports and not one.reading.route.prefix), None)):
+        elif stream.shares_cursor and (
+            start := next(
+                (one for _, _, one in passes if one.reading.route.imports and not one.reading.route.prefix),
+                None,
+            )
+        ):
             reason = "this starts an iterator that it imports by name, and that other code reads"
             raise self.facts.refusal(start.node, reason, PASS_DATASETS)
 
     def _check_instances(self, one: Pass, frame: Frame, node: ast.AST) -> None:
         if self.builder.is_made_in_finished_loop(one.origin.site, frame, node):
             reason = "a loop makes an iterator in each turn, and they are read after it"
-            raise self.facts.refusal(one.origin.site.node, reason, "keep the datasets in a list, and make each iterator where it is read")
+            raise self.facts.refusal(
+                one.origin.site.node,
+                reason,
+                "keep the datasets in a list, and make each iterator where it is read",
+            )
 
     def _keep(self, node: ast.AST, by_frame: list[list[Start]]) -> None:
         if any(set(map(_identity, starts)) != set(map(_identity, by_frame[0])) for starts in by_frame):
@@ -204,14 +231,19 @@ class Runs:
         assert isinstance(one.origin, DataIterator)
         start.dataset = self._initializer_in(call, one.origin, root)
         if not (start.dataset or root.stream.has_dataset):
-            raise self.facts.refusal(node, "the dataset that this starts cannot be followed", "build it in this project's own code")
+            raise self.facts.refusal(
+                node, "the dataset that this starts cannot be followed", "build it in this project's own code"
+            )
         pipelines = list(self._pipelines_started(call, start, root))
         if len({tuple(one.builder.use.feeds) if one.builder else None for one in pipelines}) > 1:
             reason = "this starts one of several datasets, which need different placeholders"
             raise self.facts.refusal(node, reason, "run each initializer by its own name")
         if pipelines and (builder := pipelines[0].builder):
             start.builder = tuple(builder.use.feeds)
-            given = {key.site.node: value for key, value in feeds.fed_values(self.selection, call, self._key_names).items()}
+            given = {
+                key.site.node: value
+                for key, value in feeds.fed_values(self.selection, call, self._key_names).items()
+            }
             for feed in start.builder:
                 self._give(self._runs[node], call, feed, given.get(feed.node))
         return frame, start
@@ -227,10 +259,16 @@ class Runs:
             if not any(one.iterator is iterator for one in initializers):
                 continue
             is_dataset = all(isinstance(atom, Initializer) and atom.datasets for atom in value)
-            is_fixed = len(value) == 1 or all(isinstance(one, Initializer) and one.iterator in root.origins for one in value)
+            is_fixed = len(value) == 1 or all(
+                isinstance(one, Initializer) and one.iterator in root.origins for one in value
+            )
             if is_dataset and is_fixed and not root.stream.mapped_by:
                 return part
-            if is_fixed and not any(one.datasets for one in initializers) and all(_is_fixed(one) for one in value):
+            if (
+                is_fixed
+                and not any(one.datasets for one in initializers)
+                and all(_is_fixed(one) for one in value)
+            ):
                 return None
         reason = f"which iterator {quoted(fetches)} starts, or with which dataset, is known only at run time"
         raise self.facts.refusal(fetches, reason, "run each initializer by its own name")
@@ -247,13 +285,23 @@ class Runs:
         """The function that gets the dataset starts it, if nothing else can come between."""
         stream = root.stream
         entry = next(iter(root.frame.statements.values()))
-        is_once = stream.arrival is Arrival.GIVEN and not entry.repeats_within(one.site) and one.site.time < entry.time
+        is_once = (
+            stream.arrival is Arrival.GIVEN
+            and not entry.repeats_within(one.site)
+            and one.site.time < entry.time
+        )
         others = [other for other, roots in self._read.items() if root in roots and other is not one]
         is_plain = stream.has_dataset and not stream.is_built
-        if not is_once or not is_plain or any(other.site.time > entry.time and not other.site.loops for other in others):
+        if (
+            not is_once
+            or not is_plain
+            or any(other.site.time > entry.time and not other.site.loops for other in others)
+        ):
             reason = "one function starts the iterator, and another that is out of its reach reads it"
             raise self.facts.refusal(one.site.node, reason, PASS_DATASETS)
-        return root.frame, Start(stream.node, self.builder.streams.reading(root.frame, root, stream.node), is_after=True)
+        return root.frame, Start(
+            stream.node, self.builder.streams.reading(root.frame, root, stream.node), is_after=True
+        )
 
     def _opening(self, one: Pass, root: Holding) -> tuple[Frame, Start]:
         """A pass without an initializer begins as late as its stream and its session both exist."""
@@ -263,16 +311,36 @@ class Runs:
         if any(pipeline.builder and pipeline.builder.use.feeds for pipeline in stream.datasets.values()):
             reason = "this one-shot iterator depends on a placeholder"
             raise self.facts.refusal(stream.node, reason, "make it initializable")
-        arrived = self.facts.site(root.frame, stream.node) if stream.arrival is not Arrival.GIVEN else next(iter(root.frame.statements.values()))
+        arrived = (
+            self.facts.site(root.frame, stream.node)
+            if stream.arrival is not Arrival.GIVEN
+            else next(iter(root.frame.statements.values()))
+        )
         readers = [run.site.frame for run in self.builder.readers.of(one)]
         is_lent = any(lent is root for _, _, lent in self.builder.lent)
         for frame in session.frame.callers() if session.time > arrived.time else ():
             node = frame.call_towards(session)
             assert node
-            is_arrival = frame is root.frame and self.facts.statement(node) is self.facts.statement(stream.node)
-            is_too_late = is_lent and frame is not root.frame and root.frame not in frame.callers() and not root.stream.is_stored
-            outlasts = all(frame in reader.callers() for reader in readers) or stream.is_stored or frame.caller is None
-            if is_arrival or is_too_late or not outlasts or not self.builder.routes.between(frame, root.frame, node):
+            is_arrival = frame is root.frame and self.facts.statement(node) is self.facts.statement(
+                stream.node
+            )
+            is_too_late = (
+                is_lent
+                and frame is not root.frame
+                and root.frame not in frame.callers()
+                and not root.stream.is_stored
+            )
+            outlasts = (
+                all(frame in reader.callers() for reader in readers)
+                or stream.is_stored
+                or frame.caller is None
+            )
+            if (
+                is_arrival
+                or is_too_late
+                or not outlasts
+                or not self.builder.routes.between(frame, root.frame, node)
+            ):
                 continue
             inner_loops = [loop for loop in session.loops if loop not in self.facts.site(frame, node).loops]
             if inner_loops or not self.facts.is_unconditional(node):
@@ -280,16 +348,31 @@ class Runs:
                 raise self.facts.refusal(session.node, reason, _ONE_SESSION)
             return frame, Start(node, streams.reading(frame, root, node), builder=builder)
         is_alone = sum(root in roots for roots in self._read.values()) == len(root.origins)
-        is_repeated = session.repeats_within(arrived) if session.time > arrived.time else arrived.repeats_within(one.site)
-        if (not is_alone and not root.is_choice) or (is_repeated and stream.arrival is not Arrival.RETURNED and session.time > arrived.time):
+        is_repeated = (
+            session.repeats_within(arrived)
+            if session.time > arrived.time
+            else arrived.repeats_within(one.site)
+        )
+        if (not is_alone and not root.is_choice) or (
+            is_repeated and stream.arrival is not Arrival.RETURNED and session.time > arrived.time
+        ):
             reason = "sessions that are out of this iterator's reach each start it again"
             raise self.facts.refusal(session.node, reason, PASS_DATASETS)
         if is_repeated and session.time > arrived.time:
-            raise self.facts.refusal(session.node, "this session is opened in a loop, and used elsewhere", _ONE_SESSION)
-        if arrived.repeats_within(one.site) and stream.arrival is not Arrival.MADE and one.origin.site.time < arrived.time and session.time < arrived.time:
+            raise self.facts.refusal(
+                session.node, "this session is opened in a loop, and used elsewhere", _ONE_SESSION
+            )
+        if (
+            arrived.repeats_within(one.site)
+            and stream.arrival is not Arrival.MADE
+            and one.origin.site.time < arrived.time
+            and session.time < arrived.time
+        ):
             reason = "this gets an iterator again and again, in the middle of its pass"
             raise self.facts.refusal(stream.node, reason, PASS_DATASETS)
-        return root.frame, Start(stream.node, streams.reading(root.frame, root, stream.node), builder=builder, is_after=True)
+        return root.frame, Start(
+            stream.node, streams.reading(root.frame, root, stream.node), builder=builder, is_after=True
+        )
 
     def _check_lending(self, one: Pass, root: Holding) -> None:
         """A function that keeps a running iterator would not notice a new start."""
@@ -298,7 +381,16 @@ class Runs:
             is_kept = call is near or call.scope.is_generator or self.builder.routes.keeper(call)
             last = max(site.time for inner in call.below() for site in inner.statements.values())
             is_later = one.site.time > last or (call is not near and one.site.repeats_within(entry))
-            if root in holding.roots() and is_kept and is_later and not (one.session and len(self.builder.readers.passes[one.origin]) == 1 and not one.site.repeats_within(entry)):
+            if (
+                root in holding.roots()
+                and is_kept
+                and is_later
+                and not (
+                    one.session
+                    and len(self.builder.readers.passes[one.origin]) == 1
+                    and not one.site.repeats_within(entry)
+                )
+            ):
                 reason = "this keeps an iterator that is started again elsewhere"
                 raise self.facts.refusal(call.scope.node, reason, PASS_DATASETS)
 
@@ -307,8 +399,12 @@ class Runs:
         by_sessions = {run.sessions: run for run in readers}
         for run, other in ((run, other) for run in readers for other in by_sessions.values()):
             pairs = product(atoms(run.sessions, Session), atoms(other.sessions, Session))
-            if run.sessions != other.sessions and any(_overtakes(new.site, old.site, run.site) for old, new in pairs):
-                raise self.facts.refusal(run.site.node, "two open sessions read the same iterator", _ONE_SESSION)
+            if run.sessions != other.sessions and any(
+                _overtakes(new.site, old.site, run.site) for old, new in pairs
+            ):
+                raise self.facts.refusal(
+                    run.site.node, "two open sessions read the same iterator", _ONE_SESSION
+                )
 
 
 def _identity(start: Start) -> tuple[object, ...]:
@@ -319,7 +415,11 @@ def _is_fixed(atom: object) -> bool:
     """Whether a list or a group of initializers holds the same ones however the program went."""
     if not isinstance(atom, Container):
         return True
-    return not atom.rest and not atom.changed_at and all(len(item) == 1 and _is_fixed(item[0]) for item in atom.items.values())
+    return (
+        not atom.rest
+        and not atom.changed_at
+        and all(len(item) == 1 and _is_fixed(item[0]) for item in atom.items.values())
+    )
 
 
 def _overtakes(new: Site, old: Site, run: Site) -> bool:

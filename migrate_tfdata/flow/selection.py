@@ -139,10 +139,14 @@ class Selection:
         return tuple(atom for atom in value if atom not in self.records) if self.records else value
 
     def is_entry(self, frame: Frame, node: ast.AST) -> bool:
-        return isinstance(node, ast.Subscript) and any(atom in self.records for atom in frame.values.get(node.value, ()))
+        return isinstance(node, ast.Subscript) and any(
+            atom in self.records for atom in frame.values.get(node.value, ())
+        )
 
     def is_kept(self, value: Value) -> bool:
-        return bool(value) and all(isinstance(one, Tensor) and one.sources and one.sources <= self.kept for one in value)
+        return bool(value) and all(
+            isinstance(one, Tensor) and one.sources and one.sources <= self.kept for one in value
+        )
 
     def _is_lazy_or_fed(self, value: Value) -> bool:
         return self.is_lazy(value) or not self.kept.isdisjoint(sources_of(value))
@@ -224,7 +228,9 @@ class Selection:
         held = join(given, *frame.values.values()) if self._has_plumbing(given) else ()
         if any(map(self.is_plumbing_atom, held)) or not self.plain_dicts.isdisjoint(given):
             return True
-        if self.records and any(self.is_entry(frame, node) and self.is_gone(value) for node, value in frame.values.items()):
+        if self.records and any(
+            self.is_entry(frame, node) and self.is_gone(value) for node, value in frame.values.items()
+        ):
             return True
         for definition in frame.definitions.values():
             outlives = definition.variable and (definition.variable.owner is not frame or not frame.function)
@@ -236,7 +242,9 @@ class Selection:
         return not is_called_back and any(self.is_gone(frame.values.get(read, ())) for read in frame.captured)
 
     def _has_plumbing(self, value: Value) -> bool:
-        return any(map(self.is_plumbing_atom, leaves(self._followed(value)))) or not self.plain_dicts.isdisjoint(value)
+        return any(
+            map(self.is_plumbing_atom, leaves(self._followed(value)))
+        ) or not self.plain_dicts.isdisjoint(value)
 
     def leaving(self, value: Value) -> list[Origin]:
         """The iterators and queues that cross a boundary where this value did."""

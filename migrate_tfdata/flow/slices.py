@@ -77,7 +77,11 @@ class Slice:
             merged, *copies = self.builder.merged(takes, nearest)
             assert isinstance(merged, Take)
             self._times[merged] = (min(self._times[take] for take in takes)[0], -1)
-            self.holdings[merged], self.elements[merged], self.taken[merged] = self.holdings[nearest], self.elements[nearest], self.taken[nearest]
+            self.holdings[merged], self.elements[merged], self.taken[merged] = (
+                self.holdings[nearest],
+                self.elements[nearest],
+                self.taken[nearest],
+            )
             for take, copy in zip(takes, copies, strict=True):
                 self._times[copy] = self._times.pop(take)
                 del self.holdings[take]
@@ -133,11 +137,19 @@ class Slice:
     def _wire_for(self, frame: Frame, node: ast.AST, unit: ast.AST) -> Wire | None:
         selection, value = self.selection, frame.values.get(node, ())
         placeholder = placeholder_in(value)
-        if selection.is_kept(value) and frame.ops.isdisjoint(ast.walk(node)) and not self._is_local(frame, node, unit):
+        if (
+            selection.is_kept(value)
+            and frame.ops.isdisjoint(ast.walk(node))
+            and not self._is_local(frame, node, unit)
+        ):
             feed = self.builder.graph_feed(node)
             self._times.setdefault(feed, (0, len(self._times)))
             return feed.outputs[0]
-        if placeholder and selection.has(placeholder) and (node not in frame.effects or selection.calls_active(node)):
+        if (
+            placeholder
+            and selection.has(placeholder)
+            and (node not in frame.effects or selection.calls_active(node))
+        ):
             return self.feed(placeholder).outputs[0]
         if source := self.builder.source_taken_at(frame, node):
             return self._take(frame, node, source)
@@ -160,7 +172,9 @@ class Slice:
         return op.outputs[0]
 
     def _is_local(self, frame: Frame, node: ast.AST, unit: ast.AST) -> bool:
-        return any(self._is_inline(found, unit) for part in ast.walk(node) for found in frame.reaching.get(part, ()))
+        return any(
+            self._is_inline(found, unit) for part in ast.walk(node) for found in frame.reaching.get(part, ())
+        )
 
     def feed(self, placeholder: Placeholder) -> Feed:
         feed = self.builder.feed(placeholder)
@@ -188,8 +202,12 @@ class Slice:
             if outer is self.node or isinstance(outer, ast.stmt):
                 return
             is_repeated = isinstance(outer, (ast.Lambda, ast.ListComp, ast.DictComp, ast.GeneratorExp))
-            if (is_repeated and outer not in self.facts.thread_lists) or isinstance(outer, (ast.IfExp, ast.BoolOp)):
-                reason = f"{quoted(node)} takes an element inside an expression that may run any number of times"
+            if (is_repeated and outer not in self.facts.thread_lists) or isinstance(
+                outer, (ast.IfExp, ast.BoolOp)
+            ):
+                reason = (
+                    f"{quoted(node)} takes an element inside an expression that may run any number of times"
+                )
                 raise self.facts.refusal(node, reason, "take the element in a statement of its own")
 
     # Variables.
@@ -206,13 +224,22 @@ class Slice:
             wire = self._variable(bindings[0].site.frame, alias, unit)
             definitions = [found for found in definitions if not found.variable]
             self.use.imports.update({alias: wire} if wire else {})
-        elif all(self.facts.is_inside(found.site.node, unit) for found in bindings) and self._is_inline(bindings[0], unit):
+        elif all(self.facts.is_inside(found.site.node, unit) for found in bindings) and self._is_inline(
+            bindings[0], unit
+        ):
             return None
         else:
             wire = self.builder.wire(bindings[0])
         bound_at = min(found.site.time for found in bindings)
         needed = [found for found in definitions if found.site.time >= bound_at]
-        outside = [found for found in needed if not self.facts.is_inside(found.site.node, unit) or found.site.frame is not frame and found.site.frame not in frame.closures() and not self._is_inline(found, unit)]
+        outside = [
+            found
+            for found in needed
+            if not self.facts.is_inside(found.site.node, unit)
+            or found.site.frame is not frame
+            and found.site.frame not in frame.closures()
+            and not self._is_inline(found, unit)
+        ]
         self._check_order(frame, node, unit, needed, outside)
         if (branching := self._branching(frame, node, needed)) and outside:
             self.builder.boundaries.receive_merged(self, outside[0].site.frame, branching)
@@ -224,7 +251,11 @@ class Slice:
     def _is_inline(self, found: Definition, unit: ast.AST) -> bool:
         """It belongs to a comprehension, a lambda or a `def` inside the code that moves."""
         scope = found.variable.scope if found.variable else None
-        return scope is not None and not isinstance(scope.node, ast.Module) and self.facts.is_inside(scope.node, unit)
+        return (
+            scope is not None
+            and not isinstance(scope.node, ast.Module)
+            and self.facts.is_inside(scope.node, unit)
+        )
 
     def _is_made_by_op(self, found: Definition) -> bool:
         if self.selection.is_lazy(found.value):
@@ -248,17 +279,28 @@ class Slice:
         now = self.facts.site(frame, node).time
         for found in needed:
             is_own = found.site.frame is frame and self.facts.is_inside(found.site.node, unit)
-            is_cyclic = is_own and found.variable and not isinstance(unit, (ast.For, ast.If, ast.With, *FUNCTIONS))
+            is_cyclic = (
+                is_own and found.variable and not isinstance(unit, (ast.For, ast.If, ast.With, *FUNCTIONS))
+            )
             is_called_here = frame in found.site.frame.callers() and found.site.frame is not frame
-            is_later = found in outside and found.site.time > now and not is_called_here and not isinstance(node, ast.alias)
-            if (is_later or (is_cyclic and not self._is_inline(found, unit))) and not isinstance(found.site.node, ast.arg):
+            is_later = (
+                found in outside
+                and found.site.time > now
+                and not is_called_here
+                and not isinstance(node, ast.alias)
+            )
+            if (is_later or (is_cyclic and not self._is_inline(found, unit))) and not isinstance(
+                found.site.node, ast.arg
+            ):
                 reason = f"{quoted(node)} may come from an earlier turn of the loop"
                 raise self.facts.refusal(node, reason, "build the tensors once, in front of the loop")
         for found in outside:
             scope = found.variable.scope if found.variable else None
             is_loop_variable = isinstance(self.facts.statement(found.site.node), (ast.For, ast.With))
             is_moved = self.builder.ops.unit(found.site.node)[0] is not self.facts.statement(found.site.node)
-            is_whole = is_loop_variable and self.builder.ops.moves_whole(self.facts.statement(found.site.node))
+            is_whole = is_loop_variable and self.builder.ops.moves_whole(
+                self.facts.statement(found.site.node)
+            )
             if (scope and scope.block is not scope) or (is_loop_variable and not (is_moved or is_whole)):
                 reason = f"{quoted(node)} is one of several tensors, chosen at run time"
                 raise self.facts.refusal(node, reason, ONE_TENSOR)
@@ -273,9 +315,15 @@ class Slice:
             unit = found.site.node if is_parameter else self.builder.ops.unit(found.site.node)[0]
             home = found.site.frame
             here = home.call_towards(Site(self.frame, self.node, 0, ())) or (read if home is frame else None)
-            around = [one for one in self.facts.ancestors(unit) if isinstance(one, (ast.If, ast.For, ast.While, ast.Try))]
+            around = [
+                one
+                for one in self.facts.ancestors(unit)
+                if isinstance(one, (ast.If, ast.For, ast.While, ast.Try))
+            ]
             open_blocks = [one for one in around if not (here and self.facts.is_inside(here, one))]
-            open_blocks = [one for one in open_blocks if not (home is frame and self.facts.is_inside(read, one))]
+            open_blocks = [
+                one for one in open_blocks if not (home is frame and self.facts.is_inside(read, one))
+            ]
             deciding.update(dict.fromkeys(open_blocks[-1:]))
             if found.variable and home is not definitions[0].site.frame:
                 deciding[home.scope.node] = None
@@ -283,9 +331,15 @@ class Slice:
             return None
         branching, *others = deciding
         bindings = (found for found in definitions if found.variable)
-        if others or not isinstance(branching, ast.If) or not all(self.facts.is_inside(one.site.node, branching) for one in bindings):
+        if (
+            others
+            or not isinstance(branching, ast.If)
+            or not all(self.facts.is_inside(one.site.node, branching) for one in bindings)
+        ):
             reason = f"which tensor {quoted(read)} is depends on code that does more than build ops"
-            raise self.facts.refusal(read, reason, "keep the choice between the tensors apart from the other code")
+            raise self.facts.refusal(
+                read, reason, "keep the choice between the tensors apart from the other code"
+            )
         return branching
 
     def _define(self, found: Definition) -> None:
@@ -334,14 +388,18 @@ class Slice:
             is_choice = not isinstance(holding, DataIterator) and holding.is_choice
             if origins.isdisjoint(taken):
                 reason = "the statements that build this also take an element that it does not need"
-                raise self.facts.refusal(self.node, reason, "keep each iterator's tensors in variables of their own")
+                raise self.facts.refusal(
+                    self.node, reason, "keep each iterator's tensors in variables of their own"
+                )
             if origins.isdisjoint(certain) and not is_choice:
                 reason = "whether this takes an element is known only at run time"
                 raise self.facts.refusal(self.node, reason, ONE_TENSOR)
         pulls = [source for source in needed if isinstance(source, (Pull, Dequeue))]
         if len(self.holdings) > len(pulls):
             reason = "the statements that build this also take an element that it does not need"
-            raise self.facts.refusal(self.node, reason, "keep each element's tensors in variables of their own")
+            raise self.facts.refusal(
+                self.node, reason, "keep each element's tensors in variables of their own"
+            )
         for node in self.use.needless(self.received_risks):
             raise needless_op(self.facts, node)
 

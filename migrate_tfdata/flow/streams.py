@@ -60,7 +60,9 @@ class Streams:
     def denoted_by(self, frame: Frame, node: ast.AST) -> Holding:
         """For an expression that gives an iterator or a handle."""
         value = frame.values.get(node, ())
-        holdings = list(dict.fromkeys(self.find(frame, one, node) for one in self.builder.iterators_in(value)))
+        holdings = list(
+            dict.fromkeys(self.find(frame, one, node) for one in self.builder.iterators_in(value))
+        )
         if len(holdings) != 1:
             reason = f"{quoted(node)} is one of several iterators, chosen at run time"
             raise self.facts.refusal(node, reason, "choose between the datasets, and make one iterator")

@@ -23,7 +23,11 @@ def of(builder: Builder, loop: ast.While) -> list[ast.expr]:
     is_conjunction = isinstance(loop.test, ast.BoolOp) and isinstance(loop.test.op, ast.And)
     tests = loop.test.values if is_conjunction and isinstance(loop.test, ast.BoolOp) else [loop.test]
     stops = builder.graph.removal.stop_tests
-    kept = [one for one in tests if not (isinstance(one, ast.UnaryOp) and isinstance(one.op, ast.Not) and one.operand in stops)]
+    kept = [
+        one
+        for one in tests
+        if not (isinstance(one, ast.UnaryOp) and isinstance(one.op, ast.Not) and one.operand in stops)
+    ]
     if len(kept) == len(tests):
         kept = [loop.test]
     return [one for one in kept if not (isinstance(one, ast.Constant) and one.value)]
@@ -32,7 +36,9 @@ def of(builder: Builder, loop: ast.While) -> list[ast.expr]:
 def holds_at_first(facts: Facts, loop: ast.While, condition: list[ast.expr]) -> bool:
     """For a comparison of numbers that are written out, as in `step = 0` and `while step < 10`."""
     match condition:
-        case [ast.Compare(left=left, ops=[comparison], comparators=[right])] if type(comparison) in _COMPARISONS:
+        case [ast.Compare(left=left, ops=[comparison], comparators=[right])] if (
+            type(comparison) in _COMPARISONS
+        ):
             first, second = (_value_on_entry(facts, loop, side) for side in (left, right))
             are_numbers = isinstance(first, (int, float)) and isinstance(second, (int, float))
             return are_numbers and bool(_COMPARISONS[type(comparison)](first, second))
@@ -49,7 +55,9 @@ def _value_on_entry(facts: Facts, loop: ast.While, node: ast.expr) -> object:
     statement = facts.statement(sites.pop())
     outer_loops = (one for one in facts.ancestors(loop) if isinstance(one, (ast.For, ast.While)))
     is_changed_inside = len({found.site.node for found in facts.reaching(node)}) > 1
-    is_reset = facts.scope(statement) is facts.scope(loop) and all(contains(one, statement) for one in outer_loops)
+    is_reset = facts.scope(statement) is facts.scope(loop) and all(
+        contains(one, statement) for one in outer_loops
+    )
     is_literal = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
     return statement.value.value if is_literal and (is_reset or not is_changed_inside) else None  # type: ignore[attr-defined]
 
@@ -59,7 +67,9 @@ def is_shared(facts: Facts, name: ast.Name) -> bool:
     return any(name.id in scope.declared_outer for scope in facts.scope(name).module.walk())
 
 
-def ending_flag(facts: Facts, loop: ast.While, condition: list[ast.expr], ending: list[ast.stmt]) -> ast.stmt | None:
+def ending_flag(
+    facts: Facts, loop: ast.While, condition: list[ast.expr], ending: list[ast.stmt]
+) -> ast.stmt | None:
     """The `done = True` by which only the handler of the end stops `while not done`."""
     match condition:
         case [ast.Name() as flag]:
@@ -73,7 +83,11 @@ def ending_flag(facts: Facts, loop: ast.While, condition: list[ast.expr], ending
         return None
     setter = facts.statement(setters[0])
     is_private = all(list(facts.readers[found.site.node]) == [flag] for found in facts.reaching(flag))
-    return setter if is_private and setter in ending and facts.defined_value(setters[0]) == (Const(not goes_on),) else None
+    return (
+        setter
+        if is_private and setter in ending and facts.defined_value(setters[0]) == (Const(not goes_on),)
+        else None
+    )
 
 
 def may_change(facts: Facts, condition: list[ast.expr], body: list[ast.stmt]) -> bool:
@@ -83,8 +97,16 @@ def may_change(facts: Facts, condition: list[ast.expr], body: list[ast.stmt]) ->
     methods = (node.func for node in own_nodes(body) if isinstance(node, ast.Call))
     changed |= {word_of(method.value) for method in methods if isinstance(method, ast.Attribute)}
     stored = facts.trace.attribute_stores
-    is_open = any(isinstance(node, (ast.Call, ast.Subscript)) or (isinstance(node, ast.Attribute) and len(stored.get(node.attr, ())) > 1) for node in nodes)
-    return is_open or any(is_shared(facts, name) or name.id in changed for name in names) or any(word_of(node) in changed for node in nodes if isinstance(node, ast.Attribute))
+    is_open = any(
+        isinstance(node, (ast.Call, ast.Subscript))
+        or (isinstance(node, ast.Attribute) and len(stored.get(node.attr, ())) > 1)
+        for node in nodes
+    )
+    return (
+        is_open
+        or any(is_shared(facts, name) or name.id in changed for name in names)
+        or any(word_of(node) in changed for node in nodes if isinstance(node, ast.Attribute))
+    )
 
 
 def may_be_negative(facts: Facts, count: ast.expr) -> bool:

@@ -52,7 +52,9 @@ class EagerCode:
 
     def add_graph(self, graph: Graph) -> None:
         facts = self.selection.facts
-        self.signatures.update(one.scope for one in graph.boundaries if one.dropped and one.arrival is not Arrival.MERGED)
+        self.signatures.update(
+            one.scope for one in graph.boundaries if one.dropped and one.arrival is not Arrival.MERGED
+        )
         for node in _moved_code(graph):
             for frame in facts.frames[facts.scope(node)]:
                 self.moved[frame, node] = None
@@ -61,26 +63,46 @@ class EagerCode:
             self.definitions.update(filter(None, map(frame.definitions.get, ast.walk(node))))
             self.follow(frame, node)
         if not any(run.use for run in graph.runs) and not any(one.builder for one in graph.pipelines()):
-            calls = (part for _, node in self.moved for part in ast.walk(node) if self.selection.is_lazy(facts.value(part)))
-            self.traced.update(inner for call in calls for callee in facts.callees(call) for inner in callee.below())
+            calls = (
+                part
+                for _, node in self.moved
+                for part in ast.walk(node)
+                if self.selection.is_lazy(facts.value(part))
+            )
+            self.traced.update(
+                inner for call in calls for callee in facts.callees(call) for inner in callee.below()
+            )
         for node, pipeline in graph.replacements.items():
             for frame in facts.frames_of(node) if not pipeline.builder else ():
                 self.add(frame, pipeline.dataset or node)
         for run in (run for run in graph.runs if run.use and not _only_takes(run.use, self)):
             for frame in facts.frames_of(run.node):
                 statement = facts.statement(run.node)
-                others = (one for one in ast.walk(statement) if one in frame.ops and not facts.is_inside(one, run.node))
+                others = (
+                    one
+                    for one in ast.walk(statement)
+                    if one in frame.ops and not facts.is_inside(one, run.node)
+                )
                 if not isinstance(statement, _SIMPLE) or any(others):
-                    raise facts.refusal(run.node, "one statement both computes on the data and uses the graph", APART)
+                    raise facts.refusal(
+                        run.node, "one statement both computes on the data and uses the graph", APART
+                    )
                 self.eager[frame, statement] = None
 
     def add_unread_stages(self) -> None:
         """A stage that no iterator reads, such as one whose result is thrown away, goes where its input goes."""
         trace, selection = self.selection.facts.trace, self.selection
         read = {one: {stage for last in one.datasets for stage in last.upstream()} for one in trace.iterators}
-        own = {stage for one, stages in read.items() if one in selection.origins or one in selection.fed_to_graph for stage in stages}
+        own = {
+            stage
+            for one, stages in read.items()
+            if one in selection.origins or one in selection.fed_to_graph
+            for stage in stages
+        }
         for stage in trace.datasets if own else ():
-            is_unread = not (stage.is_nested or stage.sources or any(stage in stages for stages in read.values()))
+            is_unread = not (
+                stage.is_nested or stage.sources or any(stage in stages for stages in read.values())
+            )
             if is_unread and own.intersection(stage.upstream()) and stage.site.frame not in self.frames:
                 with suppress(RefusalError):
                     self.add(*stage.site[:2])
@@ -90,14 +112,20 @@ class EagerCode:
             sources = sources_of(frame.values.get(part, ()))
             is_own = (self.selection.has(one) or one in self.selection.kept for one in sources)
             if not all(is_own) and not isinstance(part, (ast.Name, ast.Attribute)):
-                raise self._refusal(frame, part, "this part of the pipeline reads something that the graph computes")
+                raise self._refusal(
+                    frame, part, "this part of the pipeline reads something that the graph computes"
+                )
 
     def add(self, frame: Frame, node: ast.AST) -> None:
         if any((frame, node) in places for places in (self.eager, self.inert, self.moved)):
             return
         statement = frame.module.syntax.statement_of(node)
         ops = [inner for inner in ast.walk(node) if inner in frame.ops]
-        mixed = [op for op in ops if any(one.is_direct and self.has_graph_code(one) for one in frame.callees.get(op, ()))]
+        mixed = [
+            op
+            for op in ops
+            if any(one.is_direct and self.has_graph_code(one) for one in frame.callees.get(op, ()))
+        ]
         if not frame.module.dialect.builds_graphs or ops == mixed:
             self.inert[frame, node] = None
         elif isinstance(statement, _SIMPLE) and not self.is_graph_code(frame, statement):
@@ -123,7 +151,11 @@ class EagerCode:
     def _follow_call(self, callee: Frame) -> None:
         if self.has_graph_code(callee):
             for node in ast.walk(callee.scope.node):
-                if isinstance(node, ast.Return) and node.value and self._is_part(callee.values.get(node.value, ())):
+                if (
+                    isinstance(node, ast.Return)
+                    and node.value
+                    and self._is_part(callee.values.get(node.value, ()))
+                ):
                     self.add(callee, node.value)
         elif callee not in self.frames:
             below = list(callee.below())
@@ -134,7 +166,11 @@ class EagerCode:
                     self._follow_read(inner, read)
 
     def _follow_read(self, frame: Frame, read: ast.AST) -> None:
-        if (frame, read) in self.reads or read not in frame.reaching or not self._is_part(value_at(frame, read)):
+        if (
+            (frame, read) in self.reads
+            or read not in frame.reaching
+            or not self._is_part(value_at(frame, read))
+        ):
             return
         self.reads.add((frame, read))
         for found in frame.reaching[read]:
@@ -151,7 +187,9 @@ class EagerCode:
             self._follow_read(frame, node)
         elif not isinstance(node, ast.arg):
             statement = frame.module.syntax.statement_of(node)
-            is_moved = any(home is frame and self.selection.facts.is_inside(node, one) for home, one in self.moved)
+            is_moved = any(
+                home is frame and self.selection.facts.is_inside(node, one) for home, one in self.moved
+            )
             if not is_moved:
                 self.add(frame, statement.iter if isinstance(statement, ast.For) else statement)
         elif frame.is_direct and frame.caller and (argument := frame.arguments[node.arg].node):
@@ -170,7 +208,8 @@ class EagerCode:
 
     def is_graph_code(self, frame: Frame, node: ast.AST) -> bool:
         return any(
-            self._stays_in_graph(frame.values.get(inner, ())) or any(map(self.has_graph_code, frame.callees.get(inner, ())))
+            self._stays_in_graph(frame.values.get(inner, ()))
+            or any(map(self.has_graph_code, frame.callees.get(inner, ())))
             for inner in ast.walk(node)
         )
 
@@ -178,7 +217,8 @@ class EagerCode:
         if frame not in self._has_graph_code:
             callees = (callee for found in frame.callees.values() for callee in found)
             self._has_graph_code[frame] = frame.handles_plumbing and (
-                any(map(self._stays_in_graph, frame.values.values())) or any(map(self.has_graph_code, callees))
+                any(map(self._stays_in_graph, frame.values.values()))
+                or any(map(self.has_graph_code, callees))
             )
         return self._has_graph_code[frame]
 
@@ -207,14 +247,19 @@ def _moved_code(graph: Graph) -> Iterator[ast.AST]:
                 yield pipeline.dataset
             elif pipeline.queue:
                 given = pipeline.queue.arguments.values()
-                yield from (one.node for one in given if one.node and not atoms(sources_of(one.value), Dequeue))
+                yield from (
+                    one.node for one in given if one.node and not atoms(sources_of(one.value), Dequeue)
+                )
                 yield from [call.func] if isinstance(call.func, ast.Attribute) else []
 
 
 def _only_takes(use: Use, code: EagerCode) -> bool:
     results = (result for result in use.results if isinstance(result, ast.expr))
     is_wired = all(step in use.takes or (isinstance(step, Op) and step.is_wiring) for step in use.steps)
-    return is_wired and all(code.selection.facts.ops.isdisjoint(part for part in ast.walk(one) if part not in use.inputs) for one in results)
+    return is_wired and all(
+        code.selection.facts.ops.isdisjoint(part for part in ast.walk(one) if part not in use.inputs)
+        for one in results
+    )
 
 
 def _can_be_decorated(callees: list[Frame]) -> bool:

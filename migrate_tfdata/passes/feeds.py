@@ -23,22 +23,38 @@ def check_feeds(builder: Builder) -> None:
                 _check_graph_tensor(builder, operands, feed, use)
                 continue
             wanted += [(feed, "dtype" if "dtype" in feed.placeholder.arguments else "input", use.scope)]
-            wanted += [(feed, "shape", use.scope)] if feed.checks_shape or use.is_traced or feed in graph.specs else []
+            wanted += (
+                [(feed, "shape", use.scope)]
+                if feed.checks_shape or use.is_traced or feed in graph.specs
+                else []
+            )
     for feed, parameter, scope in wanted:
         assert feed.placeholder
         argument = feed.placeholder.arguments.get(parameter)
-        if argument is None or argument.value == NONE or (parameter == "dtype" and dtype_named(argument.value)):
+        if (
+            argument is None
+            or argument.value == NONE
+            or (parameter == "dtype" and dtype_named(argument.value))
+        ):
             continue
         node = argument.node
         is_there = node and operands.is_visible(node, None, scope, None) and operands.is_stable(node, None)
-        if not (node and is_there) or operands.has_effects(node) or any(map(builder.selection.is_gone_node, ast.walk(node))):
+        if (
+            not (node and is_there)
+            or operands.has_effects(node)
+            or any(map(builder.selection.is_gone_node, ast.walk(node)))
+        ):
             what = quoted(node) if node else f"its `{parameter}`"
             reason = f"this placeholder is made with {what}, which is not at hand where it is fed"
             raise builder.facts.refusal(feed.node, reason, "write that value out, or keep it in a global")
 
 
 def _check_graph_tensor(builder: Builder, operands: Operands, feed: Feed, use: Use) -> None:
-    is_there = operands.is_visible(feed.node, None, use.scope, None) and operands.is_stable(feed.node, use.node)
+    is_there = operands.is_visible(feed.node, None, use.scope, None) and operands.is_stable(
+        feed.node, use.node
+    )
     if not is_there:
-        reason = f"{quoted(feed.node)} is part of this dataset, and is out of reach where the iterator is made"
+        reason = (
+            f"{quoted(feed.node)} is part of this dataset, and is out of reach where the iterator is made"
+        )
         raise builder.facts.refusal(use.node, reason, "make the iterator where the dataset is built")

@@ -1,13 +1,13 @@
 """A loop that takes an element at the start of each turn becomes a `for` loop.
 
-    sess.run(iterator.initializer)              for value in dataset:
-    while True:                                     print(value)
-        try:                                    print("done")
-            value = sess.run(next_value)
-        except tf.errors.OutOfRangeError:
-            print("done")
-            break
-        print(value)
+sess.run(iterator.initializer)              for value in dataset:
+while True:                                     print(value)
+    try:                                    print("done")
+        value = sess.run(next_value)
+    except tf.errors.OutOfRangeError:
+        print("done")
+        break
+    print(value)
 """
 
 import ast
@@ -68,35 +68,66 @@ class _Loops:
         for start in starts:
             self.starts.setdefault(start.reading.stream, []).append(start)
         self._runs: dict[ast.AST, Run] = {run.node: run for run in self.graph.runs}
-        self._busy = {self.facts.statement(start.node) for start in starts if not isinstance(start.node, ast.arg)}
-        self._busy |= {self.facts.statement(one.node) for one in self.graph.functions} | set(self.graph.removal.stop_requests)
+        self._busy = {
+            self.facts.statement(start.node) for start in starts if not isinstance(start.node, ast.arg)
+        }
+        self._busy |= {self.facts.statement(one.node) for one in self.graph.functions} | set(
+            self.graph.removal.stop_requests
+        )
         self._busy |= set(map(self.facts.statement, self.graph.removal.kept_calls))
-        self._busy |= {self.facts.statement(call) for stream in self.graph.streams for call in stream.datasets}
+        self._busy |= {
+            self.facts.statement(call) for stream in self.graph.streams for call in stream.datasets
+        }
 
     def kept(self, block: list[ast.stmt]) -> list[ast.stmt]:
         removed = self.graph.removal.statements
-        return [one for one in block if not isinstance(one, ast.Pass) and (one not in removed or one in self._busy)]
+        return [
+            one
+            for one in block
+            if not isinstance(one, ast.Pass) and (one not in removed or one in self._busy)
+        ]
 
     def round(self, run: Run | ModelRun) -> Loop | None:
-        readings = run.readings if isinstance(run, ModelRun) else list(run.use.readings.values()) if run.use else []
+        readings = (
+            run.readings if isinstance(run, ModelRun) else list(run.use.readings.values()) if run.use else []
+        )
         takes = run.takes and not run.has_other_end if isinstance(run, ModelRun) else bool(readings)
-        node = next((one for one in self.facts.ancestors(run.node) if isinstance(one, (ast.For, ast.While))), None)
-        if not takes or node is None or len({one.stream for one in readings}) < len(readings) or not self._is_first(run):
+        node = next(
+            (one for one in self.facts.ancestors(run.node) if isinstance(one, (ast.For, ast.While))), None
+        )
+        if (
+            not takes
+            or node is None
+            or len({one.stream for one in readings}) < len(readings)
+            or not self._is_first(run)
+        ):
             return None
-        if isinstance(run, ModelRun) and run.step_at and not readings and contains(node, run.step_at) and run.step_at is not node:
+        if (
+            isinstance(run, ModelRun)
+            and run.step_at
+            and not readings
+            and contains(node, run.step_at)
+            and run.step_at is not node
+        ):
             return None
         shape = self._take_apart(node, run)
         if shape is None or (readings and self._restarts(shape, run, readings)):
             return None
         shape.loop.starts = list(filter(None, (self._only_start(run, node, one) for one in readings)))
-        is_raised = self._raise_while(shape, run) if isinstance(node, ast.While) else self._raise_counted(shape, run)
+        is_raised = (
+            self._raise_while(shape, run) if isinstance(node, ast.While) else self._raise_counted(shape, run)
+        )
         # A step that takes its own batches still ends with the error that nothing here catches.
         return shape.loop if is_raised and (readings or shape.loop.ending is not Ending.ERROR) else None
 
     def fold_single_takes(self, run: Run) -> None:
         """A pass of which one run takes one element needs no variable for its iterator."""
-        readings = list(run.use.readings.values()) if run.use and self.facts.is_unconditional(run.node) else []
-        for reading in (one for one in readings if sum(other.stream is one.stream for other in readings) == 1):
+        readings = (
+            list(run.use.readings.values()) if run.use and self.facts.is_unconditional(run.node) else []
+        )
+        for reading in (
+            one for one in readings if sum(other.stream is one.stream for other in readings) == 1
+        ):
             if start := self._only_start(run, run.node, reading):
                 start.is_folded = True
                 run.peeks[reading] = start
@@ -117,21 +148,41 @@ class _Loops:
         if first is statement:
             shape = _Shape(loop, body[:index], statement, body[index + 1 :])
             self._find_outer_guard(shape)
-        elif isinstance(first, ast.Try) and statement in first.body and len(first.handlers) == 1 and not self.kept(first.finalbody):
+        elif (
+            isinstance(first, ast.Try)
+            and statement in first.body
+            and len(first.handlers) == 1
+            and not self.kept(first.finalbody)
+        ):
             inner = self.kept(first.body)
             at = inner.index(statement)
-            shape = _Shape(loop, body[:index] + inner[:at], statement, inner[at + 1 :], self.kept(first.orelse) + body[index + 1 :])
+            shape = _Shape(
+                loop,
+                body[:index] + inner[:at],
+                statement,
+                inner[at + 1 :],
+                self.kept(first.orelse) + body[index + 1 :],
+            )
             loop.guard, loop.handler = first, end_handler(self.facts, first)
             if loop.handler is None:
                 return None
         else:
             return None
-        return shape if all(self._can_wait(one, statement) for one in shape.before) and self._settle_handler(shape, run) else None
+        return (
+            shape
+            if all(self._can_wait(one, statement) for one in shape.before)
+            and self._settle_handler(shape, run)
+            else None
+        )
 
     def _find_outer_guard(self, shape: _Shape) -> None:
         """A `try` or a monitored session that ends with the loop, or with `with` blocks that do."""
         facts, loop = self.facts, shape.loop
-        can_finish = isinstance(loop.node, ast.For) or bool(conditions.of(self.builder, loop.node)) or self._jumps(loop.node.body, ast.Break)
+        can_finish = (
+            isinstance(loop.node, ast.For)
+            or bool(conditions.of(self.builder, loop.node))
+            or self._jumps(loop.node.body, ast.Break)
+        )
         inner: ast.stmt = loop.node
         while isinstance(outer := facts.parent(inner), (ast.With, ast.Try)) and inner in outer.body:
             block = self.kept(outer.body)
@@ -140,14 +191,18 @@ class _Loops:
             if self.endings.may_meet_the_end(preceding) or following:
                 return
             if handler or self._suppresses_the_end(outer):
-                if not (isinstance(outer, ast.Try) and self.kept(outer.orelse)) and (inner is loop.node or not can_finish or not (handler and self.kept(handler.body))):
+                if not (isinstance(outer, ast.Try) and self.kept(outer.orelse)) and (
+                    inner is loop.node or not can_finish or not (handler and self.kept(handler.body))
+                ):
                     loop.guard, loop.handler = outer, handler
                 return
             inner = outer
 
     def _suppresses_the_end(self, block: ast.With | ast.Try) -> bool:
         match block:
-            case ast.With(items=[ast.withitem(context_expr=ast.Call(func=function, args=[kind]))]) if word_of(function) == "suppress":
+            case ast.With(items=[ast.withitem(context_expr=ast.Call(func=function, args=[kind]))]) if (
+                word_of(function) == "suppress"
+            ):
                 return caught_by(self.facts, kind) == {END}
         return block in self.graph.removal.quiet_ends
 
@@ -155,22 +210,51 @@ class _Loops:
         loop, handler = shape.loop, shape.loop.handler
         if handler:
             caught = caught_by(self.facts, handler.type)
-            passes_on = [one for one in handler.body if one in self.graph.removal.stop_requests and isinstance(one, ast.Expr) and isinstance(one.value, ast.Call) and one.value.args]
+            passes_on = [
+                one
+                for one in handler.body
+                if one in self.graph.removal.stop_requests
+                and isinstance(one, ast.Expr)
+                and isinstance(one.value, ast.Call)
+                and one.value.args
+            ]
             loop.catches_more = caught != {END} and not (passes_on and len(handler.body) == 1)
-            shape.ending = [one for one in self.kept(handler.body) if one not in passes_on or self.graph.removal.stop_requests[one]]
-            reads = (read for read in self.facts.readers.get(handler, ()) if self.facts.statement(read) not in self.graph.removal.statements)
-            uses_error = any(reads) or any(isinstance(one, ast.Raise) and not one.exc for one in ast.walk(handler))
+            shape.ending = [
+                one
+                for one in self.kept(handler.body)
+                if one not in passes_on or self.graph.removal.stop_requests[one]
+            ]
+            reads = (
+                read
+                for read in self.facts.readers.get(handler, ())
+                if self.facts.statement(read) not in self.graph.removal.statements
+            )
+            uses_error = any(reads) or any(
+                isinstance(one, ast.Raise) and not one.exc for one in ast.walk(handler)
+            )
             if "" in caught or uses_error or (loop.catches_more and (shape.after or passes_on)):
                 return False
         later = [shape.statement, *shape.rest]
-        return not (loop.guard and not loop.catches_more and self.endings.may_meet_the_end(later, other_than=run.node))
+        return not (
+            loop.guard and not loop.catches_more and self.endings.may_meet_the_end(later, other_than=run.node)
+        )
 
     def _can_wait(self, statement: ast.stmt, taking: ast.stmt) -> bool:
         """Whether a statement does the same after the take as before it."""
         calls = [node for node in ast.walk(statement) if isinstance(node, ast.Call)]
         names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
-        stored = {node.id for node in header_nodes(taking) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
-        targets = statement.targets if isinstance(statement, ast.Assign) else [statement.target] if isinstance(statement, ast.AugAssign) else []
+        stored = {
+            node.id
+            for node in header_nodes(taking)
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
+        }
+        targets = (
+            statement.targets
+            if isinstance(statement, ast.Assign)
+            else [statement.target]
+            if isinstance(statement, ast.AugAssign)
+            else []
+        )
         return (
             bool(targets)
             and statement not in self.graph.removal.statements
@@ -195,22 +279,43 @@ class _Loops:
         """The start of a pass that this loop alone reads, if starting it at the loop comes to the same."""
         facts = self.facts
         starts = [one for one in self.starts.get(reading.stream, ()) if run.node in one.readers]
-        if len(starts) != 1 or starts[0].readers != {run.node} or reading.stream.is_running or facts.scope(starts[0].node) is not run.scope:
+        if (
+            len(starts) != 1
+            or starts[0].readers != {run.node}
+            or reading.stream.is_running
+            or facts.scope(starts[0].node) is not run.scope
+        ):
             return None
         start = starts[0]
         own = [] if isinstance(start.node, ast.arg) else facts.ancestors(start.node)
         holders = [one for one in facts.ancestors(loop) if one not in own]
-        branches = [one for one in own if isinstance(one, (ast.If, ast.For, ast.While, ast.Try)) and not contains(one, loop)]
+        branches = [
+            one
+            for one in own
+            if isinstance(one, (ast.If, ast.For, ast.While, ast.Try)) and not contains(one, loop)
+        ]
         is_merged = start.node is reading.stream.node
-        if (branches and not is_merged) or any(isinstance(one, (ast.For, ast.While)) for one in holders) or (loop is not run.node and contains(loop, start.node)):
+        if (
+            (branches and not is_merged)
+            or any(isinstance(one, (ast.For, ast.While)) for one in holders)
+            or (loop is not run.node and contains(loop, start.node))
+        ):
             return None
-        if any(isinstance(one, ast.If) and contains(one, loop) and _in_other_branch(one, start.node, loop) for one in own):
+        if any(
+            isinstance(one, ast.If) and contains(one, loop) and _in_other_branch(one, start.node, loop)
+            for one in own
+        ):
             return None
         starter = self._runs.get(start.node)
         given = [start.dataset, *(starter.fed[feed].node for feed in start.builder or () if starter)]
         operands = Operands(self.builder.selection)
         is_checked = any(feed.checks_shape for feed in start.builder or ())
-        return start if not is_checked and all(operands.is_stable(one, loop) and not operands.has_effects(one) for one in given if one) else None
+        return (
+            start
+            if not is_checked
+            and all(operands.is_stable(one, loop) and not operands.has_effects(one) for one in given if one)
+            else None
+        )
 
     def _jumps(self, block: list[ast.stmt], kind: type[ast.stmt]) -> bool:
         """Whether the block has such a statement that belongs to the loop round it."""
@@ -246,11 +351,15 @@ class _Loops:
         loop.ending = Ending.HANDLED if loop.guard else Ending.NEVER if run.is_endless else Ending.ERROR
         stored = (part for one in shape.before for part in self.facts.definitions_in(one))
         readers = [read for part in stored for read in self.facts.readers.get(part, ())]
-        if loop.ending is not Ending.NEVER and any(not any(self.facts.is_inside(read, one) for one in shape.body) for read in readers):
+        if loop.ending is not Ending.NEVER and any(
+            not any(self.facts.is_inside(read, one) for one in shape.body) for read in readers
+        ):
             loop.repeated = shape.before
         loop.can_break = bool(loop.condition) or self._jumps(shape.body, ast.Break)
         loop.holds_at_first = conditions.holds_at_first(self.facts, loop.node, loop.condition)
-        has_other_clauses = isinstance(loop.guard, ast.Try) and (len(loop.guard.handlers) > 1 or bool(self.kept(loop.guard.finalbody)))
+        has_other_clauses = isinstance(loop.guard, ast.Try) and (
+            len(loop.guard.handlers) > 1 or bool(self.kept(loop.guard.finalbody))
+        )
         return not (loop.catches_more and (ending or loop.repeated) and (loop.can_break or has_other_clauses))
 
     def _raise_epochs(self, shape: _Shape) -> bool:
@@ -271,19 +380,33 @@ class _Loops:
         loop, facts = shape.loop, self.facts
         assert isinstance(loop.node, ast.For)
         counting, counter = loop.node.iter, loop.node.target
-        if not (isinstance(counting, ast.Call) and word_of(counting.func) in ("count", "range", "xrange") and isinstance(counter, ast.Name)):
+        if not (
+            isinstance(counting, ast.Call)
+            and word_of(counting.func) in ("count", "range", "xrange")
+            and isinstance(counter, ast.Name)
+        ):
             return False
         readers = facts.readers.get(counter, {})
-        only_leaves = loop.guard and [type(one) for one in shape.ending] == ([ast.Break] if shape.is_guard_inside else [])
+        only_leaves = loop.guard and [type(one) for one in shape.ending] == (
+            [ast.Break] if shape.is_guard_inside else []
+        )
         is_read_later = any(not facts.is_inside(read, loop.node) for read in readers)
-        is_rebound = any(word_of(node) == counter.id for node in header_nodes(shape.statement) if node in facts.definitions)
+        is_rebound = any(
+            word_of(node) == counter.id for node in header_nodes(shape.statement) if node in facts.definitions
+        )
         if loop.catches_more or is_rebound or (shape.before and not (run.is_endless and not loop.guard)):
             return False
         loop.ending = Ending.HANDLED if loop.guard else Ending.NEVER
         loop.has_counter = bool(readers)
-        loop.can_take = word_of(counting.func) != "count" and len(counting.args) == 1 and not conditions.may_be_negative(facts, counting.args[0])
+        loop.can_take = (
+            word_of(counting.func) != "count"
+            and len(counting.args) == 1
+            and not conditions.may_be_negative(facts, counting.args[0])
+        )
         return bool(only_leaves and not is_read_later) or (run.is_endless and not loop.guard)
 
 
 def _in_other_branch(branching: ast.If, one: ast.AST, other: ast.AST) -> bool:
-    return any(contains(part, one) for part in branching.orelse) != any(contains(part, other) for part in branching.orelse)
+    return any(contains(part, one) for part in branching.orelse) != any(
+        contains(part, other) for part in branching.orelse
+    )

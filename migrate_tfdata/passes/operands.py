@@ -48,7 +48,9 @@ class Operands:
         return lent_to_libraries(self.facts.trace)
 
     def plain_parts(self, code: ast.AST, user: Op | Use | None = None) -> Iterator[ast.AST]:
-        if user and (code in user.inputs or code in user.omitted or (isinstance(user, Op) and code in user.targets)):
+        if user and (
+            code in user.inputs or code in user.omitted or (isinstance(user, Op) and code in user.targets)
+        ):
             return
         yield code
         for child in ast.iter_child_nodes(code):
@@ -93,14 +95,21 @@ class Operands:
         if self.selection.is_gone(value):
             return False
         objects = (atom for atom in leaves(value) if isinstance(atom, Opaque))
-        if any(one.changed_at > wait.origin.time or one in self._lent for one in (*objects, *atoms(value, Container))):
+        if any(
+            one.changed_at > wait.origin.time or one in self._lent
+            for one in (*objects, *atoms(value, Container))
+        ):
             return True
         variables = {found.variable for found in frame.reaching.get(read, ()) if found.variable}
         if any(self._is_rebound(wait, variable) for variable in variables):
             return True
         stores = self.facts.trace.attribute_stores
         owners = set(frame.values.get(read.value, ())) if isinstance(read, ast.Attribute) else set()
-        changes = [*stores.get(read.attr, ()), *stores.get(ANY_ATTRIBUTE, ())] if isinstance(read, ast.Attribute) else []
+        changes = (
+            [*stores.get(read.attr, ()), *stores.get(ANY_ATTRIBUTE, ())]
+            if isinstance(read, ast.Attribute)
+            else []
+        )
         return any(owners.intersection(changed) and wait.covers(time) for changed, time in changes)
 
     def _is_rebound(self, wait: _Wait, variable: Variable) -> bool:
@@ -121,8 +130,12 @@ class Operands:
                 return False
             is_own = is_stored or any(one.scope is not owner for one in variables)
             is_receiver = own.receiver is not None and name.id == next(iter(own.arguments), None) == receiver
-            is_same = scope.owner(name.id) is owner and (owner is not None or _is_builtin(name.id) or scope.module is home.module)
-            is_private = bool(variables) and all(self.facts.is_inside(one.site.node, code) for one in self.facts.reaching(name))
+            is_same = scope.owner(name.id) is owner and (
+                owner is not None or _is_builtin(name.id) or scope.module is home.module
+            )
+            is_private = bool(variables) and all(
+                self.facts.is_inside(one.site.node, code) for one in self.facts.reaching(name)
+            )
             if not (is_same or is_receiver or is_own or is_private):
                 return False
         return True
@@ -142,7 +155,11 @@ def _reads_through(frame: Frame, node: ast.AST, seen: set[Function]) -> Iterator
         if function not in seen:
             seen.add(function)
             own = {name for scope in function.scope.walk() for name in scope.bindings}
-            parts = (part for part in ast.walk(function.node) if not (isinstance(part, ast.Name) and part.id in own))
+            parts = (
+                part
+                for part in ast.walk(function.node)
+                if not (isinstance(part, ast.Name) and part.id in own)
+            )
             reads += [(function.closure, part) for part in parts]
     for inner, read in reads:
         yield from _reads_through(inner, read, seen)

@@ -1,6 +1,5 @@
 """Build the graph of a selection, and put it through the passes."""
 
-
 from migrate_tfdata.analysis.trace import Run
 from migrate_tfdata.analysis.values import Handle, Initializer, leaves
 from migrate_tfdata.flow.branches import add_branch_inputs, check_apart, graph_branches
@@ -60,4 +59,6 @@ def _leaves_the_graph(selection: Selection, run: Run) -> bool:
     if selection.drops_all_plumbing or selection.is_lazy(run.fetches.value):
         return True
     starts = (one for one in leaves(run.fetches.value) if isinstance(one, (Handle, Initializer)))
-    return any(selection.is_plumbing_atom(one.iterator) for one in starts) or any(map(selection.is_plumbing_atom, run.starts))
+    return any(selection.is_plumbing_atom(one.iterator) for one in starts) or any(
+        map(selection.is_plumbing_atom, run.starts)
+    )

@@ -41,7 +41,9 @@ class _Outliner:
                     self.users.setdefault(step, []).append(use)
         self.runs = {run.use for run in self.graph.runs}
         crossings = (one for boundary in self.graph.boundaries for one in boundary.crossings)
-        self.senders = {use: one for one in crossings if one.form is Form.FUNCTION for use in one.senders.values()}
+        self.senders = {
+            use: one for one in crossings if one.form is Form.FUNCTION for use in one.senders.values()
+        }
         self.deferred = set(self.senders)
         self.deferred |= {pipeline.builder.use for pipeline in self.graph.pipelines() if pipeline.builder}
 
@@ -58,13 +60,25 @@ class _Outliner:
     def _is_sent_as_it_is(self, group: list[Op]) -> bool:
         """Whether these are all the ops of a function that several calls are given."""
         first, *others = uses = self.users[group[0]]
-        is_alone = all(step in group or isinstance(step, (Take, Feed)) or (isinstance(step, Op) and step.is_wiring) for step in first.steps)
+        is_alone = all(
+            step in group or isinstance(step, (Take, Feed)) or (isinstance(step, Op) and step.is_wiring)
+            for step in first.steps
+        )
         return (
             bool(others)
             and is_alone
             and not self._needless(group)
-            and all(use in self.senders and use.scope is group[0].scope and use.steps == first.steps for use in uses)
-            and len({tuple(use.inputs.get(one) if isinstance(one, ast.expr) else one for one in use.results) for use in uses}) == 1
+            and all(
+                use in self.senders and use.scope is group[0].scope and use.steps == first.steps
+                for use in uses
+            )
+            and len(
+                {
+                    tuple(use.inputs.get(one) if isinstance(one, ast.expr) else one for one in use.results)
+                    for use in uses
+                }
+            )
+            == 1
             and all(result in first.inputs for result in first.results)
         )
 
@@ -100,7 +114,9 @@ class _Outliner:
             for group in groups:
                 while group and group[0].is_wiring and (group[0].inputs or all(op.is_wiring for op in group)):
                     group.pop(0)
-                while group and group[-1].is_wiring and isinstance(self.facts.parent(group[-1].node), ast.Dict):
+                while (
+                    group and group[-1].is_wiring and isinstance(self.facts.parent(group[-1].node), ast.Dict)
+                ):
                     group.pop()
                 yield from [group] if group else []
 
@@ -110,8 +126,12 @@ class _Outliner:
             if self.users[group[0]] == self.users[op]:
                 between = {wire for other in groups[index + 1 :] for one in other for wire in _wires(one)}
                 is_apart = between.isdisjoint(wire for one in (*group, op) for wire in one.outputs)
-                is_apart &= all(set(one.outputs).isdisjoint(_wires(op)) for other in groups[index + 1 :] for one in other)
-                can_wait = all(map(self._lasts, group)) or not self._has_plain_code_between(group[-1].node, op.node)
+                is_apart &= all(
+                    set(one.outputs).isdisjoint(_wires(op)) for other in groups[index + 1 :] for one in other
+                )
+                can_wait = all(map(self._lasts, group)) or not self._has_plain_code_between(
+                    group[-1].node, op.node
+                )
                 return group if is_apart and can_wait and not self._takes_between(group, op) else None
         return None
 
@@ -120,7 +140,11 @@ class _Outliner:
         steps = self.users[op][0].steps
         between = steps[steps.index(group[0]) : steps.index(op)]
         changed = {wire for one in group for wire in one.outputs}
-        return any(changed.intersection([*step.inputs.values(), *step.outputs]) for step in between if step not in group)
+        return any(
+            changed.intersection([*step.inputs.values(), *step.outputs])
+            for step in between
+            if step not in group
+        )
 
     def _has_plain_code_between(self, first: ast.AST, last: ast.AST) -> bool:
         start, end = self.facts.statement(first), self.facts.statement(last)
@@ -128,19 +152,30 @@ class _Outliner:
         if end not in block:
             return True
         between = block[block.index(start) + 1 : block.index(end)]
-        return any(one not in self.graph.removal.statements or not self.facts.effects.isdisjoint(ast.walk(one)) for one in between)
+        return any(
+            one not in self.graph.removal.statements or not self.facts.effects.isdisjoint(ast.walk(one))
+            for one in between
+        )
 
     def _can_inline(self, group: list[Op]) -> bool:
         use, *others = self.users[group[0]]
         route = use.routes.get(group[0].scope)
-        receiver = route.prefix.removesuffix(".") if route and route.prefix[:-1] == self.builder.routes.home(group[0].scope).holder else None
+        receiver = (
+            route.prefix.removesuffix(".")
+            if route and route.prefix[:-1] == self.builder.routes.home(group[0].scope).holder
+            else None
+        )
         if others or use in self.graph.looks:
             return False
         if not all(self.operands.is_visible(op.node, op, use.scope, receiver) for op in group):
             return False
         if use in self.runs:
-            is_short = sum(not op.is_wiring for op in group) <= _MOST_INLINED and all(isinstance(op.node, ast.expr) or not hasattr(op.node, "body") for op in group)
-            is_next_to_it = self.facts.block(self.facts.statement(group[0].node)) is self.facts.block(self.facts.statement(use.node))
+            is_short = sum(not op.is_wiring for op in group) <= _MOST_INLINED and all(
+                isinstance(op.node, ast.expr) or not hasattr(op.node, "body") for op in group
+            )
+            is_next_to_it = self.facts.block(self.facts.statement(group[0].node)) is self.facts.block(
+                self.facts.statement(use.node)
+            )
             return (is_short or is_next_to_it or route is None) and all(map(self._lasts, group))
         if not self._has_plain_code_between(group[0].node, use.node):
             # A `map` traces its function at once.
@@ -154,7 +189,12 @@ class _Outliner:
         uses, scope = self.users[group[0]], group[0].scope
         made = list(dict.fromkeys(wire for op in group for wire in op.outputs))
         outputs = [wire for wire in made if any(_is_read_after(use, group[-1], wire) for use in uses)]
-        earlier = {wire for step in uses[0].steps[: uses[0].steps.index(group[-1])] if step not in group for wire in step.outputs}
+        earlier = {
+            wire
+            for step in uses[0].steps[: uses[0].steps.index(group[-1])]
+            if step not in group
+            for wire in step.outputs
+        }
         arguments: dict[Wire, ast.AST] = {}
         defined: set[Wire] = set()
         for op in group:
@@ -165,7 +205,9 @@ class _Outliner:
                     arguments.setdefault(wire, node)
             defined.update(() if is_conditional else op.targets.values())
         body = Use(group[-1].node, scope, list(outputs), list(group))
-        function = Function(self.builder.routes.home(scope), group[-1].node, list(arguments), body, arguments=arguments)
+        function = Function(
+            self.builder.routes.home(scope), group[-1].node, list(arguments), body, arguments=arguments
+        )
         function.use.is_traced = bool(self._needless(group)) or not all(map(self._lasts, group))
         if self._needless(group):
             self._leave_out_needless_ops(function, group)
@@ -175,7 +217,9 @@ class _Outliner:
             route = use.routes[scope]
             if route is None:
                 reason = f"the code that builds {quoted(group[-1].node)} is out of reach where it is run"
-                raise self.facts.refusal(use.node, reason, "pass those tensors to the function that runs them")
+                raise self.facts.refusal(
+                    use.node, reason, "pass those tensors to the function that runs them"
+                )
             function.is_stored |= route.is_stored
             use.steps = [call if step is group[-1] else step for step in use.steps if step not in group[:-1]]
 
@@ -183,14 +227,30 @@ class _Outliner:
         """Tracing drops the ops that no result needs, so a dict is returned without its unread entries."""
         uses = self.users[group[0]]
         for wire in (one for one in function.use.results if isinstance(one, Wire)):
-            value = join(*(self.facts.defined_value(node) or self.facts.value(op.node) for op in group for node in op.targets if op.targets[node] is wire))
+            value = join(
+                *(
+                    self.facts.defined_value(node) or self.facts.value(op.node)
+                    for op in group
+                    for node in op.targets
+                    if op.targets[node] is wire
+                )
+            )
             users = (user for use in uses for user in (*use.steps, use) if user not in group)
-            reads = [self.facts.parent(node) if isinstance(node, ast.AST) else None for user in users for node, read in user.inputs.items() if read is wire]
+            reads = [
+                self.facts.parent(node) if isinstance(node, ast.AST) else None
+                for user in users
+                for node, read in user.inputs.items()
+                if read is wire
+            ]
             entries = [one for one in reads if isinstance(one, ast.Subscript) and word_of(one)]
-            if len(entries) == len(reads) and all(isinstance(one, Container) and one.kind == "dict" for one in value):
+            if len(entries) == len(reads) and all(
+                isinstance(one, Container) and one.kind == "dict" for one in value
+            ):
                 function.entries[wire] = list(dict.fromkeys(map(word_of, entries)))
                 value = join(*map(self.facts.value, entries))
-            for node in (node for use in uses if use not in self.graph.looks for node in use.needless(risks_of(value))):
+            for node in (
+                node for use in uses if use not in self.graph.looks for node in use.needless(risks_of(value))
+            ):
                 raise needless_op(self.facts, node)
 
 

@@ -58,10 +58,16 @@ def _used_out_of_sight(trace: Trace, everything: list[EagerCode]) -> Iterator[Co
                 names[found.site[:2]] = word_of(found.site.node)
         for (frame, node), name in names.items():
             is_entry = isinstance(node, ast.Subscript)
-            for user in reachable([frame.module], lambda one: one.imported) if is_entry else (frame.module, *frame.module.modules.importers[frame.module]):
+            for user in (
+                reachable([frame.module], lambda one: one.imported)
+                if is_entry
+                else (frame.module, *frame.module.modules.importers[frame.module])
+            ):
                 unseen = (one for one in user.summary.routines if (user, one.line) not in followed)
                 lines = user.modules.read(user.path).text.split("\n") if is_entry else []
-                if user.dialect.builds_graphs and any(name in one.mentions or name in "".join(lines[one.line : one.last_line]) for one in unseen):
+                if user.dialect.builds_graphs and any(
+                    name in one.mentions or name in "".join(lines[one.line : one.last_line]) for one in unseen
+                ):
                     yield _refusal(frame, node, f"the model may use `{name}` too"), [code]
 
 
@@ -70,7 +76,9 @@ def _is_stored_tensor(found: Definition) -> bool:
     frame, node = found.site[:2]
     statement = frame.module.syntax.statement_of(node)
     is_entry = isinstance(node, ast.Subscript) and word_of(node) and isinstance(statement, ast.Assign)
-    return bool(is_entry and isinstance(statement, ast.Assign) and built_in(frame.values.get(statement.value, ())))
+    return bool(
+        is_entry and isinstance(statement, ast.Assign) and built_in(frame.values.get(statement.value, ()))
+    )
 
 
 def _is_used(frame: Frame, read: ast.AST, seen: set[tuple[Frame, ast.AST]]) -> bool:
@@ -83,9 +91,17 @@ def _is_used(frame: Frame, read: ast.AST, seen: set[tuple[Frame, ast.AST]]) -> b
         return True
     if isinstance(parent, ast.Subscript):
         return _is_used(frame, parent, seen)
-    callees = frame.callees.get(frame.module.syntax.parents[parent] if isinstance(parent, ast.keyword) else parent, [])
-    names = [(callee, name) for callee in callees for name, given in callee.arguments.items() if given.node is read]
-    if not names and isinstance(parent, ast.Call) and all(isinstance(one, (Deferred, Function, Model)) for one in frame.values.get(parent.func, NONE)):
+    callees = frame.callees.get(
+        frame.module.syntax.parents[parent] if isinstance(parent, ast.keyword) else parent, []
+    )
+    names = [
+        (callee, name) for callee in callees for name, given in callee.arguments.items() if given.node is read
+    ]
+    if (
+        not names
+        and isinstance(parent, ast.Call)
+        and all(isinstance(one, (Deferred, Function, Model)) for one in frame.values.get(parent.func, NONE))
+    ):
         return False  # What is not followed is searched for the names of the entries.
     return not names or any(
         _is_used(inner, node, seen)
@@ -100,8 +116,17 @@ def _only_looks(frame: Frame, read: ast.AST) -> bool:
     parent = frame.module.syntax.parents[read]
     is_compared = isinstance(parent, ast.Compare) and only(frame.values[read], Dataset) is not None
     is_shown = any(outer in frame.looks for outer in (parent, frame.module.syntax.parents.get(parent)))
-    is_never_asked_for = isinstance(parent, ast.Return) and not frame.caller and only(frame.values[read], Dataset) is not None
-    return isinstance(parent, ast.Delete) or is_never_asked_for or is_compared or is_shown or isinstance(read, ast.alias) or asked_for_structure(parent) is read
+    is_never_asked_for = (
+        isinstance(parent, ast.Return) and not frame.caller and only(frame.values[read], Dataset) is not None
+    )
+    return (
+        isinstance(parent, ast.Delete)
+        or is_never_asked_for
+        or is_compared
+        or is_shown
+        or isinstance(read, ast.alias)
+        or asked_for_structure(parent) is read
+    )
 
 
 def _refusal(frame: Frame, node: ast.AST, reason: str) -> RefusalError:

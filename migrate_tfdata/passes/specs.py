@@ -29,11 +29,22 @@ def keep_specs(builder: Builder) -> None:
         for take in use.takes:
             _check_take(builder, take)
     for function in (function for function in graph.functions if function.use.is_traced):
-        nodes = [*function.arguments.values(), *(op.node if isinstance(node, ast.Constant) else node for op in function.use.steps if isinstance(op, Op) for node, wire in op.targets.items() if wire in function.use.results)]
+        nodes = [
+            *function.arguments.values(),
+            *(
+                op.node if isinstance(node, ast.Constant) else node
+                for op in function.use.steps
+                if isinstance(op, Op)
+                for node, wire in op.targets.items()
+                if wire in function.use.results
+            ),
+        ]
         values = (builder.facts.value(node) or builder.facts.defined_value(node) for node in nodes)
         if not all(isinstance(atom, (Tensor, Dataset)) for value in values for atom in leaves(value)):
             reason = "these ops read a value that changes later, and share plain values with other ops"
-            raise builder.facts.refusal(function.node, reason, "keep that value in a variable that does not change")
+            raise builder.facts.refusal(
+                function.node, reason, "keep that value in a variable that does not change"
+            )
 
 
 def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
@@ -62,8 +73,12 @@ def _keep(builder: Builder, use: Use, end: int, wanted: set[Wire]) -> None:
 def _check_feed(builder: Builder, feed: Feed) -> None:
     for node in builder.facts.definitions if feed.placeholder else ():
         match node:
-            case ast.Call(func=ast.Attribute(value=owner, attr="set_shape")) if placeholder_in(builder.facts.value(owner)) is feed.placeholder:
-                raise builder.facts.refusal(node, "this changes the shape of a placeholder", "give it that shape where it is made")
+            case ast.Call(func=ast.Attribute(value=owner, attr="set_shape")) if (
+                placeholder_in(builder.facts.value(owner)) is feed.placeholder
+            ):
+                raise builder.facts.refusal(
+                    node, "this changes the shape of a placeholder", "give it that shape where it is made"
+                )
 
 
 def _check_take(builder: Builder, take: Take) -> None:

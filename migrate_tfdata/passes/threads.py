@@ -14,14 +14,20 @@ def keep_stop_requests(builder: Builder) -> None:
     for statement in removal.statements:
         call = statement.value if isinstance(statement, ast.Expr) else None
         methods = atoms(facts.value(call.func), Method) if isinstance(call, ast.Call) else []
-        for method in (one for one in methods if isinstance(one.receiver, Plumbing) and one.receiver.kind in ("threads", "supervisor")):
+        for method in (
+            one
+            for one in methods
+            if isinstance(one.receiver, Plumbing) and one.receiver.kind in ("threads", "supervisor")
+        ):
             assert isinstance(call, ast.Call)
             if method.name not in ("join", "request_stop", "stop"):
                 raise facts.refusal(call, f"the coordinator's `{method.name}` has no eager form", _PLAIN_LOOP)
             if method.name != "request_stop":
                 continue
             handler, loop = facts.parent(statement), _loop_that_asks(builder, statement)
-            if (call.args or call.keywords) and not (isinstance(handler, ast.ExceptHandler) and handler.type and handler.body[-1] is statement):
+            if (call.args or call.keywords) and not (
+                isinstance(handler, ast.ExceptHandler) and handler.type and handler.body[-1] is statement
+            ):
                 raise facts.refusal(call, "this hands the coordinator an error to raise later", _PLAIN_LOOP)
             if loop and not _is_last_in(facts, loop, statement):
                 raise facts.refusal(call, "this asks a loop to stop later", _PLAIN_LOOP)
@@ -37,6 +43,9 @@ def _loop_that_asks(builder: Builder, statement: ast.stmt) -> ast.For | ast.Whil
 
 
 def _is_last_in(facts: Facts, loop: ast.For | ast.While, statement: ast.stmt) -> bool:
-    holders = [statement, *(one for one in facts.ancestors(statement) if one is not loop and facts.is_inside(one, loop))]
+    holders = [
+        statement,
+        *(one for one in facts.ancestors(statement) if one is not loop and facts.is_inside(one, loop)),
+    ]
     is_last = all(facts.block(one)[-1] is one for one in holders if isinstance(one, ast.stmt))
     return is_last and isinstance(loop, ast.While)

@@ -1,6 +1,6 @@
 """A stream keeps its dataset in the author's own variable, wherever that keeps its value and can be reached.
 
-    iterator = dataset.make_one_shot_iterator()         (nothing: `dataset` serves)
+iterator = dataset.make_one_shot_iterator()         (nothing: `dataset` serves)
 """
 
 import ast
@@ -16,7 +16,9 @@ def reuse_variables(builder: Builder) -> None:
     for stream in builder.graph.streams:
         pipelines = list(stream.datasets.values())
         if len(pipelines) == 1 and pipelines[0].dataset and not stream.is_built:
-            stream.variable = pipelines[0].dataset if _can_serve(builder, stream, pipelines[0].dataset) else None
+            stream.variable = (
+                pipelines[0].dataset if _can_serve(builder, stream, pipelines[0].dataset) else None
+            )
 
 
 def _can_serve(builder: Builder, stream: Stream, dataset: ast.expr) -> bool:
@@ -39,7 +41,9 @@ def _can_serve(builder: Builder, stream: Stream, dataset: ast.expr) -> bool:
             return False
         inner = (one for child in scope.children for one in child.walk())
         is_hidden = any(word_of(dataset) in one.bindings for one in inner) and isinstance(dataset, ast.Name)
-        is_private = is_importable and (word_of(dataset).startswith("_") or _is_taken_by_importer(builder, frame.module, word_of(dataset)))
+        is_private = is_importable and (
+            word_of(dataset).startswith("_") or _is_taken_by_importer(builder, frame.module, word_of(dataset))
+        )
         if (is_hidden and stream.is_read_elsewhere) or is_private:
             return False
     return True
@@ -47,5 +51,10 @@ def _can_serve(builder: Builder, stream: Stream, dataset: ast.expr) -> bool:
 
 def _is_taken_by_importer(builder: Builder, module: Module, name: str) -> bool:
     users = reachable([module], lambda one: one.modules.importers[one])[1:]
-    scopes = (scope for user in users if user in builder.selection.modules for scope in user.syntax.scopes.module.walk())
+    scopes = (
+        scope
+        for user in users
+        if user in builder.selection.modules
+        for scope in user.syntax.scopes.module.walk()
+    )
     return any(not isinstance(node, ast.alias) for scope in scopes for node in scope.bindings.get(name, ()))

@@ -23,7 +23,9 @@ def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
             reason = "this file uses it too, and is not among the given paths"
             causes.unbridgeable[module] = Cause(module, 1, 1, reason, "migrate both together")
         _add_stored_graphs(module, causes)
-        for kind, (line, column), reason, remedy in sorted(obstacles_in(module), key=lambda one: one.kind is Kind.SHIM_ONLY):
+        for kind, (line, column), reason, remedy in sorted(
+            obstacles_in(module), key=lambda one: one.kind is Kind.SHIM_ONLY
+        ):
             table = (
                 causes.models
                 if kind in _BRIDGEABLE
@@ -69,7 +71,9 @@ def _add_stored_graphs(module: Module, causes: Causes) -> None:
 
 def _looks_up_tensors(module: Module) -> bool:
     routines = (routine for one in module.in_one_process for routine in one.summary.routines)
-    is_named = re.search(r"return_elements|get_collection|input_map|:0['\"]", module.modules.read(module.path).text)
+    is_named = re.search(
+        r"return_elements|get_collection|input_map|:0['\"]", module.modules.read(module.path).text
+    )
     return bool(is_named) or any(not routine.mentions.isdisjoint(_LOOKUPS) for routine in routines)
 
 

@@ -49,7 +49,9 @@ class Flow:
 
     @property
     def queue_sources(self) -> set[Source]:
-        given = (argument.value for one in atoms(self.origins, Dequeue) for argument in one.arguments.values())
+        given = (
+            argument.value for one in atoms(self.origins, Dequeue) for argument in one.arguments.values()
+        )
         return set(sources_of(join(*given)))
 
     def sites(self) -> Iterator[tuple[Module, Position]]:
@@ -59,7 +61,11 @@ class Flow:
             if isinstance(origin, Dequeue):
                 yield from ((one.site.frame.module, position(one.site.node)) for one in queue_chain(origin))
             else:
-                yield from ((frame.module, position(call)) for call, made in frame.made(DataIterator) if made is origin)
+                yield from (
+                    (frame.module, position(call))
+                    for call, made in frame.made(DataIterator)
+                    if made is origin
+                )
 
 
 def flows_in(trace: Trace, readers: Readers) -> list[Flow]:
@@ -70,7 +76,10 @@ def flows_in(trace: Trace, readers: Readers) -> list[Flow]:
             first += other
             groups.update(dict.fromkeys(other, first))
     distinct = {id(group): sorted(group, key=lambda one: one.site.time) for group in groups.values()}
-    return [Flow(group, list(dict.fromkeys(run for one in group for run in readers.runs.get(one, ())))) for group in distinct.values()]
+    return [
+        Flow(group, list(dict.fromkeys(run for one in group for run in readers.runs.get(one, ()))))
+        for group in distinct.values()
+    ]
 
 
 def _ties(trace: Trace) -> Iterator[list[Origin]]:
@@ -78,7 +87,10 @@ def _ties(trace: Trace) -> Iterator[list[Origin]]:
     shared: dict[object, list[Origin]] = {}
     uses_handles = any(one.kind is IteratorKind.FROM_HANDLE for one in trace.iterators)
     for iterator in trace.iterators:
-        nodes = [iterator.site.node, *(stage.site.node for last in iterator.datasets for stage in last.upstream())]
+        nodes = [
+            iterator.site.node,
+            *(stage.site.node for last in iterator.datasets for stage in last.upstream()),
+        ]
         for key in (*nodes, *(["handles"] if uses_handles else [])):
             shared.setdefault(key, []).append(iterator)
     for dequeue in trace.dequeues:

@@ -65,13 +65,21 @@ class NativeGroup:
 
     def _passes(self) -> list[Pass]:
         """A pass elsewhere may read one of these datasets, if it is not known which one it reads."""
-        others = (one for one in passes_of(self.trace.whole or Trace()) if one.site.frame.module not in self.drafts)
-        unknown = (one for one in others if any(stage.op == "unknown" for last in one.datasets for stage in last.upstream()))
+        others = (
+            one for one in passes_of(self.trace.whole or Trace()) if one.site.frame.module not in self.drafts
+        )
+        unknown = (
+            one
+            for one in others
+            if any(stage.op == "unknown" for last in one.datasets for stage in last.upstream())
+        )
         return [*passes_of(self.trace), *(unknown if self.trace.datasets else ())]
 
     def _selection(self) -> Selection:
         trace, facts = self.trace, Facts(self.trace)
-        selection = Selection(facts, self.drafts.keys(), {*trace.iterators, *trace.dequeues}, rebuilt=self._rebuilt)
+        selection = Selection(
+            facts, self.drafts.keys(), {*trace.iterators, *trace.dequeues}, rebuilt=self._rebuilt
+        )
         selection.others = {*trace.placeholders, *lazy_effects(trace)}
         selection.plain_dicts = plain_dicts(facts, trace.placeholders)
         selection.drops_all_plumbing = True

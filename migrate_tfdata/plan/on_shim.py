@@ -62,17 +62,23 @@ class _Candidate:
     cause: Cause | None = None
 
 
-def plan_flows_on_shim(plan: Plan, trace: Trace, barred: dict[Module, Cause], causes: Causes, libraries: LibraryRules) -> None:
+def plan_flows_on_shim(
+    plan: Plan, trace: Trace, barred: dict[Module, Cause], causes: Causes, libraries: LibraryRules
+) -> None:
     """No pipeline of the `barred` modules leaves its graph."""
     if any(module in plan.on_shim for module in trace.modules):
         _Planner(plan, trace, barred, causes, libraries).run()
 
 
 class _Planner:
-    def __init__(self, plan: Plan, trace: Trace, barred: dict[Module, Cause], causes: Causes, libraries: LibraryRules) -> None:
+    def __init__(
+        self, plan: Plan, trace: Trace, barred: dict[Module, Cause], causes: Causes, libraries: LibraryRules
+    ) -> None:
         self.plan, self.barred, self.causes, self.libraries = plan, barred, causes, libraries
         self.modules = dict.fromkeys(module for module in trace.modules if module in plan.on_shim)
-        self.trace = trace.within({*self.modules, *(one for one in trace.modules if not one.dialect.builds_graphs)})
+        self.trace = trace.within(
+            {*self.modules, *(one for one in trace.modules if not one.dialect.builds_graphs)}
+        )
         self.facts, self.readers = Facts(self.trace), Readers(self.trace)
         self.flows = flows_in(self.trace, self.readers)
         self.candidates: list[_Candidate] = []
@@ -84,7 +90,10 @@ class _Planner:
         while True:
             # Dropping a flow puts its code back into the graph, which another flow may then share.
             conflicts = shared_with_graph(self.trace, [*(one.code for one in self.candidates), *meetings])
-            if not self._drop((refusal, [one for one in self.candidates if one.code in users]) for refusal, users in list(conflicts)) and self._settle(meetings):
+            if not self._drop(
+                (refusal, [one for one in self.candidates if one.code in users])
+                for refusal, users in list(conflicts)
+            ) and self._settle(meetings):
                 break
         for one in self.candidates:
             self._decide(one.flow, one.outcome, one.cause)
@@ -93,12 +102,18 @@ class _Planner:
             for flow in flows:
                 self._decide(flow, Outcome.LOOPED, None)
             if not flows:
-                self.plan.decisions[site.frame.module, position(site.node)] = Decision(Outcome.LOOPED, is_fed_by_hand=True)
+                self.plan.decisions[site.frame.module, position(site.node)] = Decision(
+                    Outcome.LOOPED, is_fed_by_hand=True
+                )
         for module in self._bridged_before:
-            self.plan.decisions.update({(module, site): Decision(Outcome.LOOPED) for site in bridged_sites(module)})
+            self.plan.decisions.update(
+                {(module, site): Decision(Outcome.LOOPED) for site in bridged_sites(module)}
+            )
 
     def _flows_in(self, modules: Collection[Module]) -> list[Flow]:
-        return [flow for flow in self.flows if any(origin.site.frame.module in modules for origin in flow.origins)]
+        return [
+            flow for flow in self.flows if any(origin.site.frame.module in modules for origin in flow.origins)
+        ]
 
     def _decide(self, flow: Flow, outcome: Outcome, cause: Cause | None) -> None:
         self.plan.decisions.update(dict.fromkeys(flow.sites(), Decision(outcome, cause)))
@@ -157,19 +172,27 @@ class _Planner:
                 raise self.facts.refusal(iterator.site.node, reason, "make it outside that branch")
             if iterator.kind.is_structure_only and not structure_owner(iterator):
                 reason = "its types and shapes are not those of one dataset"
-                raise self.facts.refusal(iterator.site.node, reason, "give it one dataset's `output_types` and `output_shapes`")
+                raise self.facts.refusal(
+                    iterator.site.node, reason, "give it one dataset's `output_types` and `output_shapes`"
+                )
         for frame, node, *_ in (one.site for one in (*flow.stages, *flow.origins)):
             if any(outer.function and outer.function.is_cut_short for outer in frame.callers()):
-                raise RefusalError(frame.module, node, "this is called from more places than can be followed", remedy=APART)
+                raise RefusalError(
+                    frame.module, node, "this is called from more places than can be followed", remedy=APART
+                )
         for run in (run for run in flow.runs if expects_unstarted(run, flow.origins)):
-            raise self.facts.refusal(run.site.node, "nothing starts the iterator before this reads it", "run its initializer first")
+            raise self.facts.refusal(
+                run.site.node, "nothing starts the iterator before this reads it", "run its initializer first"
+            )
         for stage in flow.stages:
             frame, node = stage.site[:2]
             if stage.op == "unknown":
                 reason = "this dataset comes from code that cannot be followed"
                 raise RefusalError(frame.module, node, reason, remedy="build it in this project's own code")
             if not all(isinstance(source, (Effect, Placeholder)) for source in stage.sources):
-                raise RefusalError(frame.module, node, "this stage reads something that the graph computes", remedy=APART)
+                raise RefusalError(
+                    frame.module, node, "this stage reads something that the graph computes", remedy=APART
+                )
 
     def _only_runs_data(self, flow: Flow) -> bool:
         sources = {source for run in flow.runs for source in sources_of(run.fetches.value)}
@@ -183,8 +206,14 @@ class _Planner:
     def _native_code(self, flow: Flow) -> EagerCode:
         code = self._code(self._selection([flow], []))
         own = {node for _, place in (*code.eager, *code.moved) for node in ast.walk(place)}
-        draws = (one for one in self.trace.seedings.values() if one.op_seed and not one.in_dataset and one.site.node in own)
-        is_drawn = any(isinstance(source, Effect) for run in flow.runs for source in sources_of(run.fetches.value))
+        draws = (
+            one
+            for one in self.trace.seedings.values()
+            if one.op_seed and not one.in_dataset and one.site.node in own
+        )
+        is_drawn = any(
+            isinstance(source, Effect) for run in flow.runs for source in sources_of(run.fetches.value)
+        )
         for draw in draws if is_drawn else ():
             reason = "this op draws from a seed, and a graph that stays draws beside it"
             raise self.facts.refusal(draw.site.node, reason, "use a stateless random op")
@@ -211,9 +240,17 @@ class _Planner:
         members = [one for origin in flow.origins for one in origin.site.frame.module.in_one_process]
         if cause := session_owner(list(dict.fromkeys(members)), self.plan.on_shim, self.trace):
             return cause
-        runs = flow.runs or [run for run in self.trace.runs if run.site.frame.module in members and may_take(run)]
+        runs = flow.runs or [
+            run for run in self.trace.runs if run.site.frame.module in members and may_take(run)
+        ]
         if not any(atoms(run.sessions, Session) for run in runs):
-            return Cause(first.frame.module, line, column + 1, "no run of it is in sight", "run it in a loop of your own")
+            return Cause(
+                first.frame.module,
+                line,
+                column + 1,
+                "no run of it is in sight",
+                "run it in a loop of your own",
+            )
         try:
             require_on(Code.MODEL_STEP, (one.site for one in (*flow.origins, *runs)))
         except RefusalError as refusal:
@@ -227,7 +264,11 @@ class _Planner:
         for flow in native:
             fetched = (source for run in flow.runs for source in sources_of(run.fetches.value))
             selection.origins.update(flow.origins)
-            selection.others.update(one for one in (*fetched, *flow.dataset_sources, *flow.queue_sources) if isinstance(one, (Effect, Placeholder)))
+            selection.others.update(
+                one
+                for one in (*fetched, *flow.dataset_sources, *flow.queue_sources)
+                if isinstance(one, (Effect, Placeholder))
+            )
         for flow in fed:
             selection.origins |= flow.inner
             selection.fed_to_graph |= set(flow.origins) - flow.inner
@@ -247,21 +288,60 @@ class _Planner:
         """The best form that has a proof. Keeping the coordinator and using feeders need none."""
         looped = self._of(Outcome.LOOPED)
         origins = [origin for flow in looped for origin in flow.origins if origin not in flow.inner]
-        homes = [origin.site.frame.module for origin in origins] + [site.frame.module for site in self._training_runs()]
-        members = {one: None for home in (*homes, *self._bridged_before) for one in home.in_one_process if one in self.plan.on_shim}
+        homes = [origin.site.frame.module for origin in origins] + [
+            site.frame.module for site in self._training_runs()
+        ]
+        members = {
+            one: None
+            for home in (*homes, *self._bridged_before)
+            for one in home.in_one_process
+            if one in self.plan.on_shim
+        }
         self.plan.model_modules = set(members)
-        self.plan.lifted = list({one: None for home in self._bridged_before for one in home.in_one_process if one in members or bridged_sites(one)})
+        self.plan.lifted = list(
+            {
+                one: None
+                for home in self._bridged_before
+                for one in home.in_one_process
+                if one in members or bridged_sites(one)
+            }
+        )
         runs = [run for run in self.trace.runs if run.site.frame.module in members]
-        has_queues = any(obstacle.kind is Kind.QUEUE for module in members for obstacle in obstacles_in(module))
+        has_queues = any(
+            obstacle.kind is Kind.QUEUE for module in members for obstacle in obstacles_in(module)
+        )
         has_other_inputs = has_queues or len(self._of(Outcome.NATIVE, Outcome.LOOPED)) < len(self.flows)
-        can_be_proved = bool(looped) and are_all_runs_seen(self.trace) and not any(flow.dataset_sources for flow in looped)
-        forms = list(product([True, False] if can_be_proved else [False], [True, False] if self._has_idle_threads() else [False]))
+        can_be_proved = (
+            bool(looped)
+            and are_all_runs_seen(self.trace)
+            and not any(flow.dataset_sources for flow in looped)
+        )
+        forms = list(
+            product(
+                [True, False] if can_be_proved else [False],
+                [True, False] if self._has_idle_threads() else [False],
+            )
+        )
         for is_proved, drops_threads in forms:
-            selection = self._selection(self._of(Outcome.NATIVE), self._of(Outcome.LOOPED, Outcome.BRIDGED), looped if is_proved else ())
+            selection = self._selection(
+                self._of(Outcome.NATIVE),
+                self._of(Outcome.LOOPED, Outcome.BRIDGED),
+                looped if is_proved else (),
+            )
             selection.drops_threads = drops_threads
             has_feeders = bool(looped or self._bridged_before) and not is_proved
             try:
-                return rewritten(selection, self.readers, Model(runs, set(origins), has_feeders, has_other_inputs, any(map(_has_late_takes, self.plan.lifted))))
+                return rewritten(
+                    selection,
+                    self.readers,
+                    Model(
+                        runs,
+                        set(origins),
+                        has_feeders,
+                        has_other_inputs,
+                        any(map(_has_late_takes, self.plan.lifted)),
+                    ),
+                )
             except RefusalError:
                 if (is_proved, drops_threads) == forms[-1]:
                     raise
@@ -270,10 +350,16 @@ class _Planner:
     @cached_property
     def _bridged_before(self) -> list[Module]:
         """The modules whose `graph_iterator` can become a feeder, where that is all the input of a program."""
-        homes = list({one: None for module in self.modules for one in module.in_one_process if bridged_sites(one)})
+        homes = list(
+            {one: None for module in self.modules for one in module.in_one_process if bridged_sites(one)}
+        )
         members = list({one: None for home in homes for one in home.in_one_process})
         has_other_takes = any(flow_sites(module) or _has_own_takes(module) for module in members)
-        runs = [run for run in self.trace.runs if run.site.frame.module in members and atoms(run.sessions, Session)]
+        runs = [
+            run
+            for run in self.trace.runs
+            if run.site.frame.module in members and atoms(run.sessions, Session)
+        ]
         is_possible = runs and all(is_on(Code.MODEL_STEP, run.site) for run in runs) and not has_other_takes
         return homes if is_possible and not session_owner(members, self.plan.on_shim, self.trace) else []
 
@@ -282,7 +368,11 @@ class _Planner:
         leaving = {origin for one in self.candidates for origin in one.flow.origins}
         kinds = (obstacle.kind for module in self.modules for obstacle in obstacles_in(module))
         is_gone = bool(self.trace.dequeues) and leaving.issuperset(self.trace.dequeues)
-        return is_gone and Kind.QUEUE not in kinds and not any("Thread" in name for module in self.modules for name in module.summary.uses)
+        return (
+            is_gone
+            and Kind.QUEUE not in kinds
+            and not any("Thread" in name for module in self.modules for name in module.summary.uses)
+        )
 
     def _training_runs(self) -> list[Site]:
         """Where no pipeline is left in the graph, the first run in each module that a loop feeds by hand."""
@@ -290,7 +380,14 @@ class _Planner:
         for run in filter(is_training_run, self.trace.runs):
             module = run.site.frame.module
             members = module.in_one_process
-            if all(flow in self._of(Outcome.NATIVE) for flow in self._flows_in(members)) and module in self.modules and module not in self.barred and trains(members) and not any(map(bridged_sites, members)) and is_on(Code.MODEL_STEP, run.site):
+            if (
+                all(flow in self._of(Outcome.NATIVE) for flow in self._flows_in(members))
+                and module in self.modules
+                and module not in self.barred
+                and trains(members)
+                and not any(map(bridged_sites, members))
+                and is_on(Code.MODEL_STEP, run.site)
+            ):
                 if not session_owner(members, self.plan.on_shim, self.trace) and atoms(run.sessions, Session):
                     found.setdefault(module, run.site)
         return list(found.values())
@@ -318,25 +415,52 @@ class _Planner:
         plan.drafts |= drafts
         plan.rewrites.append(rewrite)
         plan.regions, plan.eager_seeds = regions, seeds
-        plan.refusals += (one for one in refusals if one.needs_person or not any(draft.module is one.module and not draft.regions for draft in drafts.values()))
+        plan.refusals += (
+            one
+            for one in refusals
+            if one.needs_person
+            or not any(draft.module is one.module and not draft.regions for draft in drafts.values())
+        )
         return True
 
     def _concerned_by(self, refusal: RefusalError) -> list[_Candidate]:
         def holds(one: _Candidate) -> bool:
-            places = [*one.code.eager, *one.code.moved, *one.code.inert, *((frame, frame.scope.node) for frame in one.code.frames)]
-            return any(frame.module is refusal.module and contains(node, refusal.node) for frame, node in places)
+            places = [
+                *one.code.eager,
+                *one.code.moved,
+                *one.code.inert,
+                *((frame, frame.scope.node) for frame in one.code.frames),
+            ]
+            return any(
+                frame.module is refusal.module and contains(node, refusal.node) for frame, node in places
+            )
 
         inside = [] if refusal.needs_person else list(filter(holds, self.candidates))
-        related = {refusal.module, *refusal.module.imported, *refusal.module.modules.importers[refusal.module]}
-        return inside or [one for one in self.candidates if related.intersection(origin.site.frame.module for origin in one.flow.origins)]
+        related = {
+            refusal.module,
+            *refusal.module.imported,
+            *refusal.module.modules.importers[refusal.module],
+        }
+        return inside or [
+            one
+            for one in self.candidates
+            if related.intersection(origin.site.frame.module for origin in one.flow.origins)
+        ]
 
     def _passes(self) -> list[Pass]:
         """Hooks and supervisors start iterators out of sight, so any that can be started again counts as so."""
         native = {origin for flow in self._of(Outcome.NATIVE) for origin in flow.origins}
-        passes, sessions = [one for one in passes_of(self.trace) if one.iterator in native], self.trace.sessions
+        passes, sessions = (
+            [one for one in passes_of(self.trace) if one.iterator in native],
+            self.trace.sessions,
+        )
         for flow in self._of(Outcome.LOOPED, Outcome.BRIDGED):
             for iterator in atoms(flow.origins, DataIterator):
-                is_once = iterator.kind is IteratorKind.ONE_SHOT and len(sessions) == 1 and not sessions[0].site.repeats_within(iterator.site)
+                is_once = (
+                    iterator.kind is IteratorKind.ONE_SHOT
+                    and len(sessions) == 1
+                    and not sessions[0].site.repeats_within(iterator.site)
+                )
                 passes += [Pass(iterator.site, iterator, iterator.datasets)] * (1 if is_once else 2)
         return passes
 
@@ -344,14 +468,29 @@ class _Planner:
 def replaced_ops(rewrite: Builder) -> set[ast.AST]:
     selection, graph = rewrite.selection, rewrite.graph
     made = {origin.site.node for origin in (*selection.origins, *selection.fed_to_graph)}
-    removed = {node for statement in graph.removal.statements for node in ast.walk(statement) if node in rewrite.facts.ops}
-    return {*made, *removed, *graph.replacements, *graph.model_inputs, *(call for stream in graph.streams for call in stream.datasets)}
+    removed = {
+        node
+        for statement in graph.removal.statements
+        for node in ast.walk(statement)
+        if node in rewrite.facts.ops
+    }
+    return {
+        *made,
+        *removed,
+        *graph.replacements,
+        *graph.model_inputs,
+        *(call for stream in graph.streams for call in stream.datasets),
+    }
 
 
 def _has_own_takes(module: Module) -> bool:
     """Whether a `get_next` in it may belong to something other than a bridge."""
-    is_defined = any(one.name == "get_next" or "get_next_as_optional" in one.mentions for one in module.summary.routines)
-    is_eager = not module.dialect.builds_graphs or any(dotted == "compat_shims.batches" for dotted, _ in module.outside_uses)
+    is_defined = any(
+        one.name == "get_next" or "get_next_as_optional" in one.mentions for one in module.summary.routines
+    )
+    is_eager = not module.dialect.builds_graphs or any(
+        dotted == "compat_shims.batches" for dotted, _ in module.outside_uses
+    )
     return is_defined or (is_eager and "get_next" in module.summary.attributes and not bridged_sites(module))
 
 
@@ -362,5 +501,10 @@ def _first(causes: dict[Module, Cause], modules: Iterable[Module]) -> Cause | No
 def _has_late_takes(module: Module) -> bool:
     """Whether a bridge may be read through a handle, or inside a branch of the graph."""
     takes = (node for node in module.syntax.scopes.attributes if node.attr == "get_next")
-    functions = ([one for one in module.syntax.ancestors(node) if isinstance(one, (ast.Lambda, *FUNCTIONS))] for node in takes)
-    return any("string_handle" in one.mentions for one in module.summary.routines) or any(len(around) > 1 or any(isinstance(one, ast.Lambda) for one in around) for around in functions)
+    functions = (
+        [one for one in module.syntax.ancestors(node) if isinstance(one, (ast.Lambda, *FUNCTIONS))]
+        for node in takes
+    )
+    return any("string_handle" in one.mentions for one in module.summary.routines) or any(
+        len(around) > 1 or any(isinstance(one, ast.Lambda) for one in around) for around in functions
+    )

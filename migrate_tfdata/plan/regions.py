@@ -22,7 +22,9 @@ class Regions:
         self.functions = [
             scope
             for scope, frames in facts.frames.items()
-            if isinstance(scope.node, FUNCTIONS) and self.frames.issuperset(frames) and frames[0].module in modules
+            if isinstance(scope.node, FUNCTIONS)
+            and self.frames.issuperset(frames)
+            and frames[0].module in modules
         ]
         """Those that only pipelines call."""
 
@@ -38,7 +40,9 @@ class Regions:
         for module, draft in drafts.items():
             draft.keeps_graph = True
             has_pipeline = draft.regions or any(self.facts.module(node) is module for node in replaced)
-            draft.needs_shim = not has_pipeline or bool(obstacles_in(module)) or self._has_graph_code(draft, replaced)
+            draft.needs_shim = (
+                not has_pipeline or bool(obstacles_in(module)) or self._has_graph_code(draft, replaced)
+            )
 
     def _has_graph_code(self, draft: Draft, replaced: set[ast.AST]) -> bool:
         """Whether any op of the module is left outside its pipelines."""
@@ -53,8 +57,18 @@ class Regions:
         made = (one.site for one in (*self.facts.trace.iterators, *self.facts.trace.dequeues))
         if any(site.frame.module is module and site.node not in replaced for site in made):
             return True
-        ops = (op for frames in scopes.values() for frame in frames for op in frame.ops if not frame.callees.get(op))
-        traced = (scope.node for scope, frames in scopes.items() if any(one.builds_ops and not one.ops for one in frames))
+        ops = (
+            op
+            for frames in scopes.values()
+            for frame in frames
+            for op in frame.ops
+            if not frame.callees.get(op)
+        )
+        traced = (
+            scope.node
+            for scope, frames in scopes.items()
+            if any(one.builds_ops and not one.ops for one in frames)
+        )
         left = (node for node in (*ops, *traced) if node not in replaced and not isinstance(node, ast.alias))
         return not all(map(draft.is_in_region, left))
 
@@ -79,4 +93,8 @@ def _is_call_of_tf2_code(frame: Frame, node: ast.AST) -> bool:
     given = (argument.value for one in callees for argument in one.arguments.values())
     crossing = join(*given, *(one.returned for one in callees))
     dialects = {inner.module.dialect for one in callees for inner in one.below() if inner.builds_ops}
-    return dialects == {Dialect.TF2} and not built_in(crossing) and not any(one.handles_plumbing for one in callees)
+    return (
+        dialects == {Dialect.TF2}
+        and not built_in(crossing)
+        and not any(one.handles_plumbing for one in callees)
+    )

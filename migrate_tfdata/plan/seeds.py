@@ -10,7 +10,9 @@ from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 
 
-def seeds_that_leave(trace: Trace, drafts: Mapping[Module, Draft]) -> tuple[list[ast.Call], list[RefusalError]]:
+def seeds_that_leave(
+    trace: Trace, drafts: Mapping[Module, Draft]
+) -> tuple[list[ast.Call], list[RefusalError]]:
     """The calls that have to seed eager code too, and the refusals for those that cannot."""
     leaving = [
         seeding
@@ -26,7 +28,9 @@ def seeds_that_leave(trace: Trace, drafts: Mapping[Module, Draft]) -> tuple[list
         is_plain = is_alone and sum(isinstance(node, ast.Call) for node in ast.walk(call)) == 1
         if leaks or not is_plain or module not in drafts or not isinstance(call, ast.Call):
             reason = "the pipeline depends on this seed, which belongs to one graph"
-            refusals.append(RefusalError(module, call, reason, remedy="give the pipeline's ops seeds of their own"))
+            refusals.append(
+                RefusalError(module, call, reason, remedy="give the pipeline's ops seeds of their own")
+            )
         else:
             calls.append(call)
     return calls, refusals

@@ -12,7 +12,12 @@ from migrate_tfdata.symbols import curated
 _SESSION_OWNERS = (
     *curated.MONITORED_SESSIONS,
     *("train.Supervisor", "train.SessionManager", "train.ChiefSessionCreator", "train.WorkerSessionCreator"),
-    *("contrib.slim.learning.train", "contrib.slim.evaluation", "contrib.training.train", "contrib.training.evaluate"),
+    *(
+        "contrib.slim.learning.train",
+        "contrib.slim.evaluation",
+        "contrib.training.train",
+        "contrib.training.evaluate",
+    ),
     *("contrib.learn.run", "contrib.learn.infer", "contrib.gan.gan_train", "python.client.session", "test."),
 )
 _OWN_LOOP = "run the model in a loop of your own, in a plain session"
@@ -27,7 +32,9 @@ def session_owner(modules: list[Module], on_shim: dict[Module, Cause], trace: Tr
                 line, column = min(use.positions)
                 return Cause(module, line, column + 1, f"`tf.{api.name}` owns the session", _OWN_LOOP)
         has_test_sessions = module.summary.attributes.keys() & TEST_SESSION_METHODS
-        if has_test_sessions or (own_keras_package(module) and any(one.frame.module is module for one in trace.model_calls)):
+        if has_test_sessions or (
+            own_keras_package(module) and any(one.frame.module is module for one in trace.model_calls)
+        ):
             return Cause(module, 1, 1, "a test case or Keras owns the session", _OWN_LOOP)
     return None
 

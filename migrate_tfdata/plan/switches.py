@@ -36,10 +36,19 @@ def require_on(rule: Code, sites: Iterable[Site]) -> None:
 
 def require_rules_on(selection: Selection) -> None:
     trace = selection.facts.trace
-    queues = [one for last in atoms([*selection.origins, *selection.fed_to_graph], Dequeue) for one in queue_chain(last)]
+    queues = [
+        one
+        for last in atoms([*selection.origins, *selection.fed_to_graph], Dequeue)
+        for one in queue_chain(last)
+    ]
     require_on(Code.QUEUE_TO_DATASET, (one.site for one in queues))
     require_on(Code.PLACEHOLDER, (one.site for one in atoms(selection.others, Placeholder)))
-    calls = (site for site in trace.model_calls for node in ast.walk(site.node) if selection.origins.intersection(origins_in(site.frame.values.get(node, ()))))
+    calls = (
+        site
+        for site in trace.model_calls
+        for node in ast.walk(site.node)
+        if selection.origins.intersection(origins_in(site.frame.values.get(node, ())))
+    )
     require_on(Code.DATASET_ARGUMENT, calls)
     made = [*trace.sessions, *trace.runs] if selection.drops_all_plumbing else []
     iterators = (one for one in trace.iterators if one in selection.origins)
@@ -48,4 +57,6 @@ def require_rules_on(selection: Selection) -> None:
 
 def _refusal(module: Module, node: ast.AST, rule: Code) -> RefusalError:
     code = Code.FILE_KEPT if rule in _ALWAYS_NEEDED else Code.SHIMMED
-    return RefusalError(module, node, f"it needs rule {rule.value}, which is turned off", code, "turn that rule on")
+    return RefusalError(
+        module, node, f"it needs rule {rule.value}, which is turned off", code, "turn that rule on"
+    )
