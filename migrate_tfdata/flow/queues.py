@@ -1,4 +1,4 @@
-"""A queue's ops as nodes of the graph. Each op that takes from a queue makes a stream, and takes from that."""
+"""A queue's ops as nodes of the graph. Each op that takes from a queue makes a stream, and reads that."""
 
 from __future__ import annotations
 
@@ -21,6 +21,7 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.flow.facts import Facts
 from migrate_tfdata.flow.graph import Pack, Pipeline
 from migrate_tfdata.flow.reading import queue_chain
+from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.symbols import curated
 
 if TYPE_CHECKING:
@@ -32,7 +33,9 @@ _USE_TF_DATA = "read the data with tf.data"
 def _key_target(facts: Facts, call: ast.AST) -> ast.expr | None:
     """The `key` of `key, value = reader.read(queue)`, if nothing reads it."""
     match facts.parent(call):
-        case ast.Assign(targets=[ast.Tuple(elts=[ast.Name() | ast.Attribute() as key, _])]) if not facts.readers.get(key):
+        case ast.Assign(targets=[ast.Tuple(elts=[ast.Name() | ast.Attribute() as key, _])]) if (
+            not facts.readers.get(key)
+        ):
             return key
     return None
 
@@ -40,7 +43,11 @@ def _key_target(facts: Facts, call: ast.AST) -> ast.expr | None:
 def has_keys(facts: Facts, dequeue: Dequeue) -> bool:
     """Whether it is a read whose keys the program uses."""
     node = dequeue.site.node
-    return dequeue.name.startswith("read") and taking_node(facts, dequeue) is node and not _key_target(facts, node)
+    return (
+        dequeue.name.startswith("read")
+        and taking_node(facts, dequeue) is node
+        and not _key_target(facts, node)
+    )
 
 
 def taking_node(facts: Facts, dequeue: Dequeue) -> ast.AST:
@@ -68,7 +75,9 @@ def element_of(facts: Facts, dequeue: Dequeue) -> Value:
 
 
 def is_batched(dequeue: Dequeue) -> bool:
-    return any(one.name in curated.BATCHERS or one.name.endswith(("_many", "_up_to")) for one in queue_chain(dequeue))
+    return any(
+        one.name in curated.BATCHERS or one.name.endswith(("_many", "_up_to")) for one in queue_chain(dequeue)
+    )
 
 
 def is_wanted_as_list(facts: Facts, dequeue: Dequeue) -> bool:
@@ -79,7 +88,9 @@ def is_wanted_as_list(facts: Facts, dequeue: Dequeue) -> bool:
     users = (facts.parent(node) for node, value in facts.values.items() if result in value)
     is_added_to = result.changed_at or any(isinstance(user, ast.BinOp) for user in users)
     runs = (run for run in facts.trace.runs if result in (*run.fetches.value, *_members(run.fetches.value)))
-    return bool(is_added_to) or any(result not in run.fetches.value or not _is_unpacked(facts, run.site.node) for run in runs)
+    return bool(is_added_to) or any(
+        result not in run.fetches.value or not _is_unpacked(facts, run.site.node) for run in runs
+    )
 
 
 def _members(value: Value) -> Value:
@@ -112,7 +123,9 @@ def thread_inputs(facts: Facts, batch: Dequeue) -> list[ast.expr]:
     """One expression for each thread whose tensors differ from the others'."""
     given = batch.arguments.get("tensors_list" if batch.name.endswith("_join") else "tensors")
     if given is None or given.node is None:
-        raise facts.refusal(batch.site.node, "the tensors that this batches cannot be told apart", _USE_TF_DATA)
+        raise facts.refusal(
+            batch.site.node, "the tensors that this batches cannot be told apart", _USE_TF_DATA
+        )
     if not batch.name.endswith("_join"):
         return [given.node]
     if isinstance(given.node, ast.List):
@@ -137,12 +150,17 @@ def _examples(builder: Builder, frames: list[Frame], batch: Dequeue, node: ast.e
     return builder.pack(frames, batch.site.node, [*first, node], unwraps=lengths.pop())
 
 
+def producers_of(selection: Selection) -> list[Queue]:
+    """The queues that make their own items, or that the program fills."""
+    origins = (*selection.origins, *selection.fed_to_graph)
+    made = [one for origin in origins if isinstance(origin, Dequeue) for one in queue_chain(origin)]
+    if selection.drops_all_plumbing:
+        made += [queue for frame in selection.facts.trace.frames for _, queue in frame.made(Queue)]
+    found = (one for one in atoms(dict.fromkeys(made), Queue) if one.name not in curated.READERS)
+    return sorted(found, key=lambda one: one.site.time)
+
+
 def add_producers(builder: Builder) -> None:
     """A producer becomes a dataset where it stands, and travels as its queue did."""
-    origins = (*builder.selection.origins, *builder.selection.fed_to_graph)
-    made = [one for origin in origins if isinstance(origin, Dequeue) for one in queue_chain(origin)]
-    if builder.selection.drops_all_plumbing:
-        made += [queue for frame in builder.frames for _, queue in frame.made(Queue)]
-    for queue in sorted(atoms(made, Queue), key=lambda one: one.site.time):
-        if queue.name in curated.PRODUCERS:
-            builder.graph.replacements.setdefault(queue.site.node, Pipeline(queue=queue))
+    for queue in producers_of(builder.selection):
+        builder.graph.replacements.setdefault(queue.site.node, Pipeline(queue=queue))

@@ -32,7 +32,9 @@ _USE_TF_DATA = "read the data with tf.data"
 
 def check_queues(selection: Selection) -> None:
     facts = selection.facts
-    dequeues = [one for one in facts.trace.dequeues if one in selection.origins or one in selection.fed_to_graph]
+    dequeues = [
+        one for one in facts.trace.dequeues if one in selection.origins or one in selection.fed_to_graph
+    ]
     queues = {queue for one in dequeues for queue in _queues_of(one)}
     if not dequeues:
         return
@@ -53,36 +55,57 @@ def check_queues(selection: Selection) -> None:
         taken, certain = sources_of(run.fetches.value), certain_sources(run.fetches.value)
         # The branches of an `if` may choose between the elements of a queue and their batches.
         choices = {one.site for one in taken - certain}
-        if any(one.site not in choices or site not in choices for one in atoms(taken, Dequeue) for site in used.get(one, ())):
+        if any(
+            one.site not in choices or site not in choices
+            for one in atoms(taken, Dequeue)
+            for site in used.get(one, ())
+        ):
             reason = "this run races with a queue runner for the same elements"
             raise facts.refusal(run.site.node, reason, "run only what the last queue gives")
 
 
 def _queues_of(dequeue: Dequeue) -> list[Queue]:
-    return atoms(join(dequeue.owners, dequeue.arguments["queue"].value if "queue" in dequeue.arguments else ()), Queue)
+    return atoms(
+        join(dequeue.owners, dequeue.arguments["queue"].value if "queue" in dequeue.arguments else ()), Queue
+    )
 
 
 def _check_single_use(facts: Facts, dequeue: Dequeue, used: dict[Queue | Dequeue, list[Site]]) -> None:
     """Two readers of one queue race for its elements, where two datasets would each yield them all."""
     node, given = dequeue.site.node, dequeue.arguments["queue"].value if "queue" in dequeue.arguments else ()
     if len(_queues_of(dequeue)) < len(join(dequeue.owners, given)):
-        raise facts.refusal(node, "the queue that this reads comes from code that cannot be followed", _USE_TF_DATA)
+        raise facts.refusal(
+            node, "the queue that this reads comes from code that cannot be followed", _USE_TF_DATA
+        )
     loops = {loop for _, loop in dequeue.site.loops if loop not in facts.thread_lists}
-    for made in (*_queues_of(dequeue), *queue_inputs(dequeue)):
+    sources: list[Queue | Dequeue] = [*_queues_of(dequeue), *queue_inputs(dequeue)]
+    for made in sources:
         is_shared = any(not _exclude_each_other(dequeue.site, other) for other in used.get(made, ()))
-        if is_shared or loops - {loop for _, loop in made.site.loops}:
-            raise facts.refusal(node, "several ops race for the elements of one queue", "give each its own queue")
+        if loops - {loop for _, loop in made.site.loops}:
+            reason = "a loop makes several ops that take the elements of one queue"
+            raise facts.refusal(node, reason, "make the op once, before the loop, or give each its own queue")
+        if is_shared:
+            raise facts.refusal(
+                node, "several ops race for the elements of one queue", "give each its own queue"
+            )
         used.setdefault(made, []).append(dequeue.site)
 
 
 def _check_inputs(facts: Facts, dequeue: Dequeue) -> None:
-    given = [*dequeue.arguments.values(), *(one for queue in _queues_of(dequeue) for one in queue.arguments.values())]
+    given = [
+        *dequeue.arguments.values(),
+        *(one for queue in _queues_of(dequeue) for one in queue.arguments.values()),
+    ]
     sources, node = sources_of(join(*(argument.value for argument in given))), dequeue.site.node
     if not all(isinstance(source, (Dequeue, Effect)) for source in sources):
-        raise facts.refusal(node, "its input depends on a placeholder, a variable or an iterator", _USE_TF_DATA)
+        raise facts.refusal(
+            node, "its input depends on a placeholder, a variable or an iterator", _USE_TF_DATA
+        )
     varies = any(op.name in RANDOM or op.name in PYTHON_CALLS for op in atoms(sources, Effect))
     if dequeue.name not in curated.BATCHERS and (varies or queue_inputs(dequeue)):
-        raise facts.refusal(node, "its queue computes its items anew each time that it is filled", _USE_TF_DATA)
+        raise facts.refusal(
+            node, "its queue computes its items anew each time that it is filled", _USE_TF_DATA
+        )
 
 
 def _exclude_each_other(first: Site, second: Site) -> bool:
@@ -111,6 +134,10 @@ def check_translations(builder: Builder) -> None:
 
     for pipeline in builder.graph.pipelines():
         if made := pipeline.queue:
-            inputs = thread_inputs(builder.facts, made) if isinstance(made, Dequeue) and made.name in curated.BATCHERS else []
+            inputs = (
+                thread_inputs(builder.facts, made)
+                if isinstance(made, Dequeue) and made.name in curated.BATCHERS
+                else []
+            )
             examples = {node: "" if node in pipeline.packs else None for node in inputs}
             queue_dataset(draft_of, made, examples, pipeline.has_keys, pipeline.readers)

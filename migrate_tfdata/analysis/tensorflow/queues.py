@@ -6,6 +6,8 @@ from dataclasses import replace
 from itertools import count
 
 from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.survey.filled_queues import is_filled_by_hand
+from migrate_tfdata.analysis.tensorflow import filled_queues
 from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors
 from migrate_tfdata.analysis.values import (
     Argument,
@@ -38,7 +40,8 @@ _RECORDS = {"read": Tensor(dtype="string", rank=0), "read_up_to": Tensor(dtype="
 def call(
     machine: Machine, node: ast.AST, name: str, arguments: Arguments, parameters: Sequence[str]
 ) -> Value:
-    named = arguments.named(parameters)
+    is_filled = is_filled_by_hand(machine.frame.module, name)
+    named = arguments.named(filled_queues.PARAMETERS if is_filled else parameters)
     if name.endswith(("start_queue_runners", "QueueRunners")):
         machine.trace.runner_starts.append(machine.site(node))
     if name == "train.slice_input_producer":
@@ -53,21 +56,29 @@ def call(
     if name in curated.THREADS:
         machine.note_plumbing()
         return (machine.allocate(node, lambda: Plumbing("threads")),)
-    if name in curated.PRODUCERS or name in curated.READERS:
+    if name in curated.PRODUCERS or name in curated.READERS or is_filled:
         machine.note_plumbing()
         return (machine.allocate(node, lambda: Queue(machine.site(node), name, named)),)
     return ()
 
 
 def call_method(machine: Machine, node: ast.AST, owner: Queue, name: str, arguments: Arguments) -> Value:
+    if owner.name in curated.FIFO_QUEUES and name in filled_queues.METHODS:
+        return filled_queues.fill(machine, node, owner, name, arguments)
     if name not in _METHOD_PARAMETERS:
         machine.escape(node, join((owner,), *arguments.values()))
         return machine.graph_state(node)
     dequeue = _dequeue(machine, node, name, arguments.named(_METHOD_PARAMETERS[name]))
     dequeue.owners = join(dequeue.owners, (owner,))
-    tensor = _from(dequeue, _RECORDS.get(name, Tensor()))
-    parts = [(replace(tensor, part=part),) for part in range(2)]
-    dequeue.result = (machine.sequence(node, "tuple", parts),) if name in _RECORDS else (tensor,)
+    if name in _RECORDS:
+        tensors = [_RECORDS[name], _RECORDS[name]]
+    else:
+        tensors = [Tensor(dtype=dtype) for dtype in filled_queues.component_types(owner)]
+    if len(tensors) == 1:
+        dequeue.result = (_from(dequeue, tensors[0]),)
+    else:
+        parts = [(replace(_from(dequeue, tensor), part=part),) for part, tensor in enumerate(tensors)]
+        dequeue.result = (machine.sequence(node, "tuple" if name in _RECORDS else "list", parts),)
     return dequeue.result
 
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from migrate_tfdata.analysis.machine import DEFAULT_SESSION, Machine
 from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow import models, sessions
+from migrate_tfdata.analysis.trace import Run
 from migrate_tfdata.analysis.values import (
     NONE,
     NUMBER,
@@ -14,7 +15,11 @@ from migrate_tfdata.analysis.values import (
     Const,
     Plumbing,
     Session,
+    Tensor,
     Value,
+    atoms,
+    leaves,
+    sources_of,
 )
 from migrate_tfdata.symbols.curated import names
 
@@ -33,7 +38,7 @@ def call(
     if name == "summary.FileWriter":
         return sessions.plumbing(machine, node, "writer")
     if name == "contrib.learn.run_n":
-        return _run_n(machine, node, arguments.named(_RUN_N_PARAMETERS))
+        return _run_n(machine, node, arguments)
     named = arguments.named(("graph", "ready_op"))
     for setting in sorted(named.keys() - _IDLE_SETTINGS):
         if named[setting].value != NONE:
@@ -43,15 +48,42 @@ def call(
     return sessions.plumbing(machine, node, "supervisor", named["graph"].value if "graph" in named else ())
 
 
-def _run_n(machine: Machine, node: ast.AST, named: dict[str, Argument]) -> Value:
+def _run_n(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    named = arguments.named(_RUN_N_PARAMETERS)
     checkpoint = {key: named[key] for key in named.keys() & {"restore_checkpoint_path"}}
     session = sessions.open_session(machine, node, "Session", checkpoint)
     machine.trace.runner_starts.append(machine.site(node))
+    fetches = named.get("output_dict", Argument(()))
+    code = [part for one in named.values() for part in _parts(one)]
+    is_written_out = not arguments.spread and all(one.node for one in named.values())
+    has_plain_count = not any(
+        sources_of(machine.frame.values.get(part, ())) for part in _parts(named.get("n"))
+    )
+    if not (is_written_out and has_plain_count and atoms(leaves(fetches.value), Tensor)):
+        machine.doubt(node, "the arguments of this `run_n` cannot be told apart")
+    elif machine.scope.owner("range"):
+        machine.doubt(node, "a loop has to repeat this run, and `range` has another meaning here")
+    elif not machine.frame.effects.isdisjoint(code):
+        machine.doubt(
+            node, "a call among the arguments of this `run_n` has effects, and must not be repeated"
+        )
     machine.doubt(node, "`run_n` opens a session and runs it several times, all in one call")
     with machine.looping(node):
-        fetches = named.get("output_dict", Argument(()))
         fetched = sessions.run(machine, node, (session,), fetches, named.get("feed_dict"))
     return (machine.container((node, "results"), "list", rest=fetched),)
+
+
+def _parts(argument: Argument | None) -> list[ast.AST]:
+    return list(ast.walk(argument.node)) if argument and argument.node else []
+
+
+def run_count(run: Run) -> ast.expr | None:
+    """How often `run_n` runs its fetches. None for any other run."""
+    frame, call = run.site[:2]
+    if (frame, call) not in run.site.loops or not isinstance(call, ast.Call):
+        return None
+    given = dict(zip(_RUN_N_PARAMETERS, call.args, strict=False))
+    return next((one.value for one in call.keywords if one.arg == "n"), given.get("n", ast.Constant(1)))
 
 
 def call_method(machine: Machine, node: ast.AST, owner: Plumbing, name: str, arguments: Arguments) -> Value:

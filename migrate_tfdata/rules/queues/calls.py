@@ -18,7 +18,7 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.edits.draft import Draft, unused_name
 from migrate_tfdata.edits.layout import shifted
 from migrate_tfdata.edits.refusal import RefusalError
-from migrate_tfdata.edits.spans import Part, operand, parses
+from migrate_tfdata.edits.spans import Part, Span, operand, parses
 from migrate_tfdata.rules.libraries.lists_to_tensors import has_wide_list
 
 UNKNOWN_VALUE = object()
@@ -68,12 +68,19 @@ class Call:
 
     def variable(self, parameter: str, name: str) -> str:
         """An argument that the translation needs twice, or inside a function."""
-        node, draft = self.node(parameter), self.draft
-        if self.can_be_repeated(node):
-            return draft.text[node]
+        node = self.node(parameter)
+        return self.draft.text[node] if self.can_be_repeated(node) else self.named(self.code(node), name)
+
+    def code(self, part: ast.AST | Span) -> str:
+        """With its edits, and no indentation."""
+        draft = self.draft
+        return shifted(draft.text.render(draft.edits, part), remove=draft.indent_of(self.site.node))
+
+    def named(self, code: str, name: str) -> str:
+        """Give some code a variable, in front of the call."""
+        node, draft = self.site.node, self.draft
         if any(outer in draft.syntax.scopes.by_node for outer in self._expressions_round()):
-            raise self.refusal(f"its `{parameter}` is computed inside a comprehension")
-        code = shifted(draft.text.render(draft.edits, node), remove=draft.indent_of(node))
+            raise self.refusal("its input is computed inside a comprehension")
         name = unused_name([name], self.site.frame.scope.names() | draft.new_names)
         draft.new_names.add(name)
         line = f"{name} = {code if parses(code) else f'({code})'}"

@@ -1,13 +1,14 @@
 """Choose the translation of one queue op."""
 
 import ast
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from migrate_tfdata.analysis.values import Dequeue, Queue, atoms
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Part
 from migrate_tfdata.rules.queues.batches import batches
 from migrate_tfdata.rules.queues.calls import Call
+from migrate_tfdata.rules.queues.filled import Filling, filled
 from migrate_tfdata.rules.queues.producers import produced
 from migrate_tfdata.rules.queues.readers import records
 from migrate_tfdata.symbols import curated
@@ -19,14 +20,17 @@ def queue_dataset(
     examples: dict[ast.expr, str | None],
     has_keys: bool,
     readers: str | None,
+    fillings: Sequence[Filling] = (),
 ) -> list[Part]:
     """For a batching op, `examples` has the dataset of each thread's tensors, or None for constants."""
     call = Call(draft_of(made), made.site, made.arguments)
     if made.name in curated.PRODUCERS:
         return produced(call, made.name)
+    if isinstance(made, Queue):
+        return filled(call, made, fillings)
     if made.name in curated.BATCHERS:
         return batches(call, made.name, examples)
-    if isinstance(made, Dequeue) and made.name.startswith("read"):
+    if made.name.startswith("read"):
         reader = atoms(made.owners, Queue)[0]
         reader_call = Call(draft_of(reader), reader.site, reader.arguments)
         count = f"{call.draft.tf}.data.AUTOTUNE" if readers == "AUTOTUNE" else readers
