@@ -27,11 +27,12 @@ ITERATORS = _names(
 )
 ITERATOR_METHODS = _names("get_next make_initializer string_handle")
 
-PRODUCERS = _names("input_producer range_input_producer slice_input_producer string_input_producer")
+PRODUCERS = _names("FIFOQueue input_producer range_input_producer slice_input_producer string_input_producer")
 BATCHERS = _names("batch batch_join maybe_batch maybe_shuffle_batch shuffle_batch shuffle_batch_join")
 READERS = _names("FixedLengthRecordReader TFRecordReader TextLineReader WholeFileReader")
 THREADS = _names("Coordinator QueueRunners start_queue_runners")
 QUEUE_METHODS = _names("dequeue dequeue_many dequeue_up_to read read_up_to")
+FILLING_METHODS = _names("close enqueue enqueue_many")
 THREAD_METHODS = _names("join request_stop should_stop stop_on_exception")
 
 # These only name, place or order the ops that are built inside them.
