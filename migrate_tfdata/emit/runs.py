@@ -58,7 +58,9 @@ class _Fetch:
         if self.use.is_whole and is_same_type:
             return self._write_element()
         self._name_the_feed()
-        body = Body(self.printer, self.use, self._source, as_expression=not self.is_leading).write()
+        body = Body(
+            self.printer, self.use, self._source, as_expression=not self.is_leading, named=self._early_feeds()
+        ).write()
         codes = body.results()
         if isinstance(self.parent, ast.Expr):
             body.lines += [code for code in codes if not code.isidentifier()]
@@ -89,6 +91,13 @@ class _Fetch:
             result = self._in_function(body.lines, result)
         clause = "" if is_once else f" for _ in range({self.printer.code(count)})"
         self.printer.replace(self.node, f"[{result}{clause}]")
+
+    def _early_feeds(self) -> set[Wire]:
+        """A fed value was computed before the take, so it had its effects even in a run that met the end."""
+        if not (self.run.takes and self.run.end_is_caught):
+            return set()
+        given = ((feed, fed.node) for feed, fed in self.run.fed.items() if fed.node)
+        return {feed.outputs[0] for feed, node in given if not self.facts.effects.isdisjoint(ast.walk(node))}
 
     def _gives_list(self) -> bool:
         return any(one.kind == "list" for one in atoms(self.facts.value(self.fetches), Container))
