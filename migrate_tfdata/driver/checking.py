@@ -11,7 +11,7 @@ from migrate_tfdata.check.program import OutputCheck
 from migrate_tfdata.check.version import Location
 from migrate_tfdata.driver.propose import Proposal, propose
 from migrate_tfdata.edits.lines import line_map
-from migrate_tfdata.emit.star_imports import with_tensorflow_after_stars
+from migrate_tfdata.emit.finishing.star_imports import with_tensorflow_after_stars
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.graphs import Cause
 

@@ -10,7 +10,7 @@ from migrate_tfdata.analysis.scopes import blocks_of
 from migrate_tfdata.analysis.survey.missing import missing_names
 from migrate_tfdata.analysis.survey.reach import pipeline_code, routines_round_flow
 from migrate_tfdata.edits.lines import line_map
-from migrate_tfdata.emit.todo import MARKER, todos_in, with_todos, without_todos
+from migrate_tfdata.emit.finishing.todo import MARKER, todos_in, with_todos, without_todos
 from migrate_tfdata.findings import Code, Finding
 
 # These stay until the code changes, so each gets a comment. The rest of the program is still migrated.

@@ -16,9 +16,9 @@ from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.driver.problems import open_todos
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
-from migrate_tfdata.emit.loop_edit import LoopEdit
 from migrate_tfdata.emit.module import new_text
 from migrate_tfdata.emit.program import write_plan
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.causes import known_causes, users_of_graphs
 from migrate_tfdata.plan.decide import decide

@@ -20,7 +20,7 @@ from migrate_tfdata.driver.checking import ProgramCheck
 from migrate_tfdata.edits.alignment import realign
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.lines import line_map
-from migrate_tfdata.emit.chains import break_long_chains
+from migrate_tfdata.emit.finishing.chains import break_long_chains
 from migrate_tfdata.emit.module import edited_text
 from migrate_tfdata.files.source import Source
 from migrate_tfdata.findings import Code, Finding

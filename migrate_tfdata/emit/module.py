@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from migrate_tfdata.edits.draft import HELPERS_MODULE, Draft
 from migrate_tfdata.edits.layout import comments
-from migrate_tfdata.emit.chains import break_long_chains
-from migrate_tfdata.emit.imports import add_imports, tidy_imports
-from migrate_tfdata.emit.leftovers import Leftovers
-from migrate_tfdata.emit.loop_edit import LoopEdit
-from migrate_tfdata.emit.second_version import without_needless_second_version
+from migrate_tfdata.emit.finishing.chains import break_long_chains
+from migrate_tfdata.emit.finishing.imports import add_imports, tidy_imports
+from migrate_tfdata.emit.finishing.leftovers import Leftovers
+from migrate_tfdata.emit.finishing.second_version import without_needless_second_version
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
 
 
@@ -49,7 +49,7 @@ def _edited(draft: Draft, loops: Sequence[LoopEdit]) -> str:
     if not (draft.restructuring or loops or _loses_comments(draft.text.text, code)):
         return code
     # libcst takes longer to import than the rest of a small run, and most files only need names changed.
-    from migrate_tfdata.emit.restructure import restructured
+    from migrate_tfdata.emit.statements.restructure import restructured
 
     return restructured(draft, code, loops)
 

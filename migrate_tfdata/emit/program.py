@@ -7,17 +7,18 @@ from functools import partial
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import end_position, position
 from migrate_tfdata.analysis.values import DataIterator, Dequeue, Initializer, atoms
-from migrate_tfdata.emit import bridges, plumbing
-from migrate_tfdata.emit.boundaries import Boundaries
-from migrate_tfdata.emit.datasets import Datasets
-from migrate_tfdata.emit.functions import with_specs, write_outlined, write_spec
-from migrate_tfdata.emit.keras import write_keras_call
-from migrate_tfdata.emit.loop_edit import LoopEdit
-from migrate_tfdata.emit.printer import Printer
-from migrate_tfdata.emit.renames import rename_datasets
-from migrate_tfdata.emit.runs import write_run
-from migrate_tfdata.emit.scopes import EagerScopes
-from migrate_tfdata.emit.steps import Steps, write_models
+from migrate_tfdata.emit.models import bridges
+from migrate_tfdata.emit.models.scopes import EagerScopes
+from migrate_tfdata.emit.models.steps import Steps, write_models
+from migrate_tfdata.emit.nodes import plumbing
+from migrate_tfdata.emit.nodes.boundaries import Boundaries
+from migrate_tfdata.emit.nodes.datasets import Datasets
+from migrate_tfdata.emit.nodes.functions import with_specs, write_outlined, write_spec
+from migrate_tfdata.emit.nodes.keras import write_keras_call
+from migrate_tfdata.emit.nodes.printer import Printer
+from migrate_tfdata.emit.nodes.renames import rename_datasets
+from migrate_tfdata.emit.nodes.runs import write_run
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Arrival, Boundary, Feed, Pipeline, Reading, Use
 from migrate_tfdata.plan.outcome import Plan

@@ -7,8 +7,8 @@ from itertools import takewhile
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of
 from migrate_tfdata.edits.spans import Edit, Span, enclosed
-from migrate_tfdata.emit.leftovers import without
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.finishing.leftovers import without
+from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import Call, Copy, Feed, Op, Take, Use, Wire
 

@@ -4,7 +4,7 @@ import ast
 
 from migrate_tfdata.analysis.values import Plumbing, atoms, leaves
 from migrate_tfdata.edits.spans import Span
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.ops import parallel_pairs
 

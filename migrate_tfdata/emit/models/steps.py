@@ -8,9 +8,9 @@ from migrate_tfdata.analysis.values import Session
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import LONGEST_LINE, indented
 from migrate_tfdata.edits.spans import Span
-from migrate_tfdata.emit.datasets import Datasets
-from migrate_tfdata.emit.loop_edit import LoopEdit
-from migrate_tfdata.emit.loop_headers import loop_edit
+from migrate_tfdata.emit.nodes.datasets import Datasets
+from migrate_tfdata.emit.nodes.loop_headers import loop_edit
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import ModelRun, Reading

@@ -3,7 +3,7 @@
 import ast
 
 from migrate_tfdata.edits.spans import Span
-from migrate_tfdata.emit.datasets import Datasets
+from migrate_tfdata.emit.nodes.datasets import Datasets
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import KerasCall
 

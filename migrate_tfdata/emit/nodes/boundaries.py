@@ -4,8 +4,8 @@ import ast
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS
 from migrate_tfdata.edits.spans import Span
-from migrate_tfdata.emit.datasets import Datasets
-from migrate_tfdata.emit.functions import decorated, function_of_roots, mapped
+from migrate_tfdata.emit.nodes.datasets import Datasets
+from migrate_tfdata.emit.nodes.functions import decorated, function_of_roots, mapped
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Boundary, Crossing, Form, Handover, Reading, Route
 

@@ -7,9 +7,16 @@ from itertools import groupby, takewhile
 from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.edits.draft import Draft, Insertion
 from migrate_tfdata.edits.layout import comments, is_about_plumbing
-from migrate_tfdata.emit.loop_edit import LoopEdit
-from migrate_tfdata.emit.loops import rebuild_loop
-from migrate_tfdata.emit.tree import BLANK, Statement, Tree, comment_lines, new_clause, parse_statements
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
+from migrate_tfdata.emit.statements.loops import rebuild_loop
+from migrate_tfdata.emit.statements.tree import (
+    BLANK,
+    Statement,
+    Tree,
+    comment_lines,
+    new_clause,
+    parse_statements,
+)
 
 
 def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:

@@ -9,7 +9,7 @@ from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import Static, Tensor, atoms
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Span
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import body_of, word_of
 from migrate_tfdata.plan.regions import Regions

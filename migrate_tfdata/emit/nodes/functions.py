@@ -5,9 +5,9 @@ import ast
 from migrate_tfdata.analysis.values import Container, Form, Tensor, Value, atoms
 from migrate_tfdata.edits.alignment import realign
 from migrate_tfdata.edits.spans import enclosed, items_of
-from migrate_tfdata.emit import feeds
-from migrate_tfdata.emit.bodies import Body, omissions
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.nodes import feeds
+from migrate_tfdata.emit.nodes.bodies import Body, omissions
+from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Call, Feed, Function, Op, Step, Take, Use, Wire
 from migrate_tfdata.rules.speed.vectorize import vectorized

@@ -3,10 +3,10 @@
 import ast
 
 from migrate_tfdata.edits.spans import enclosed
-from migrate_tfdata.emit.datasets import Datasets
-from migrate_tfdata.emit.functions import grouped
-from migrate_tfdata.emit.loop_edit import LoopEdit
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.nodes.datasets import Datasets
+from migrate_tfdata.emit.nodes.functions import grouped
+from migrate_tfdata.emit.nodes.printer import Printer
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import Ending, Loop, ModelRun, Reading, Run

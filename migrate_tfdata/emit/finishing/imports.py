@@ -6,7 +6,7 @@ from migrate_tfdata.analysis.scopes import FUNCTIONS, Scopes, bound_name, find_s
 from migrate_tfdata.analysis.summary import imported_name
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Span, Text
-from migrate_tfdata.emit.leftovers import Leftovers, without
+from migrate_tfdata.emit.finishing.leftovers import Leftovers, without
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.symbols.fates import SHIM
 

@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
 from migrate_tfdata.analysis.values import DataIterator, Dequeue, IteratorKind
 from migrate_tfdata.edits.draft import SECOND_VERSION, Draft
 from migrate_tfdata.edits.spans import Span, enclosed
-from migrate_tfdata.emit.datasets import Datasets
+from migrate_tfdata.emit.nodes.datasets import Datasets
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Pack, Pipeline, Reading, Route, Stream
 from migrate_tfdata.flow.queues import is_wanted_as_list, taking_node, without_key

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.scopes import bound_name
 from migrate_tfdata.edits.spans import Span, Text
-from migrate_tfdata.emit.leftovers import without
+from migrate_tfdata.emit.finishing.leftovers import without
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.symbols.fates import SHIM
 

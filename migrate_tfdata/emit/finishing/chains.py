@@ -2,9 +2,8 @@
 
 import ast
 
-from migrate_tfdata.edits.layout import LONGEST_LINE
 from migrate_tfdata.edits.draft import Draft
-from migrate_tfdata.edits.layout import indentation_of
+from migrate_tfdata.edits.layout import LONGEST_LINE, indentation_of
 from migrate_tfdata.edits.spans import Span, Text
 from migrate_tfdata.files.source import parse
 

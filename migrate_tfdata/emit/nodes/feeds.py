@@ -4,7 +4,7 @@ import ast
 
 from migrate_tfdata.analysis.tensorflow.tensors import dtype_named
 from migrate_tfdata.analysis.values import NONE, Const, Tensor, only
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.flow.graph import Fed, Feed
 
 _PYTHON_TYPES = {bool: "bool", int: "int32", float: "float32", str: "string"}

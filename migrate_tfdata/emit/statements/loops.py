@@ -4,8 +4,8 @@ import ast
 from collections import Counter
 
 from migrate_tfdata.edits.layout import is_about_plumbing
-from migrate_tfdata.emit.loop_edit import LoopEdit
-from migrate_tfdata.emit.tree import Statement, comment_lines, new_clause, parse_statements
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
+from migrate_tfdata.emit.statements.tree import Statement, comment_lines, new_clause, parse_statements
 from migrate_tfdata.flow.graph import Ending
 
 _IDLE_LAST = {"FunctionDef": "return", "For": "continue", "While": "continue"}

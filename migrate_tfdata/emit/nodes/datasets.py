@@ -6,9 +6,9 @@ from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.values import Dequeue, Queue
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import enclosed
-from migrate_tfdata.emit import feeds
-from migrate_tfdata.emit.functions import define, function_of_roots, mapped
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.nodes import feeds
+from migrate_tfdata.emit.nodes.functions import define, function_of_roots, mapped
+from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Form, Pack, Pipeline, Reading, Route, Run, Start, Stream, Take
 from migrate_tfdata.flow.queues import thread_inputs

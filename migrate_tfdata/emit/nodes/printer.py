@@ -11,7 +11,7 @@ from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope
 from migrate_tfdata.edits.draft import Draft, unused_name
 from migrate_tfdata.edits.layout import indented, shifted
 from migrate_tfdata.edits.spans import Edit, Part, Span, parses
-from migrate_tfdata.emit.names import Names
+from migrate_tfdata.emit.nodes.names import Names
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import body_of, name_of, word_of

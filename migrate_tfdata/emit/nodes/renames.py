@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope
 from migrate_tfdata.analysis.values import Atom, Initializer, Queue
 from migrate_tfdata.edits.spans import Span
-from migrate_tfdata.emit.printer import Printer
+from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.passes.operands import Operands

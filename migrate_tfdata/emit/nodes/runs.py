@@ -8,11 +8,11 @@ from migrate_tfdata.analysis.tensorflow.tensors import all_dense
 from migrate_tfdata.analysis.values import Container, Tensor, Value, atoms, leaves
 from migrate_tfdata.edits.layout import LONGEST_LINE
 from migrate_tfdata.edits.spans import enclosed
-from migrate_tfdata.emit import feeds
-from migrate_tfdata.emit.bodies import Body
-from migrate_tfdata.emit.datasets import Datasets
-from migrate_tfdata.emit.loop_edit import LoopEdit
-from migrate_tfdata.emit.loop_headers import loop_edit
+from migrate_tfdata.emit.nodes import feeds
+from migrate_tfdata.emit.nodes.bodies import Body
+from migrate_tfdata.emit.nodes.datasets import Datasets
+from migrate_tfdata.emit.nodes.loop_headers import loop_edit
+from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import Feed, Run, Take, Use, Wire
