@@ -43,3 +43,22 @@ def test_a_shuffle_that_replayed(tmp_path, before, fetches, after):
 
     assert (summary.status, summary.outcome) == (0, "looped")
     assert "".join(f"data{after}".split()) in "".join(script.read_text().split())
+
+
+def test_stages_in_statements_of_their_own_are_gathered(tmp_path, script_runner):
+    script = tmp_path / "main.py"
+    stages = ".take(6)\ndata = data.shuffle(4, seed=1)\ndata = data.skip(2)\ndata = data.repeat(2)"
+    script.write_text(PROGRAM.format(stages=stages, fetches="number"))
+
+    assert migrate_and_summarize(script).outcome == "looped"
+
+    assert script_runner.run(script, tmp_path).stdout.split() == list("15305421") * 2  # As on 1.15.5.
+
+
+def test_a_repeat_that_is_fused_away_still_reads_nothing_ahead(tmp_path):
+    script = tmp_path / "main.py"
+    stages = ".map(lambda n: tf.py_func(note, [n], tf.int64)).shuffle(2, seed=1)\ndata = data.repeat(2)"
+    note = "seen = []\ndef note(n):\n    seen.append(n)\n    return n\n"
+    script.write_text(note + PROGRAM.format(stages=stages, fetches="step"))
+    migrate_and_summarize(script)
+    assert "data = data.apply(without_read_ahead)" in script.read_text()

@@ -11,6 +11,7 @@ from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import comments, indentation_of
 from migrate_tfdata.edits.spans import Edit, Span, Text
 from migrate_tfdata.files.source import parse
+from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.names.rename import survives
 from migrate_tfdata.symbols.fates import ApiName, Fate, api_name, is_absl, is_private, verdict
 from migrate_tfdata.symbols.private import private_name_exists
@@ -43,6 +44,8 @@ class Leftovers:
                         yield self.text.edit(statement, f"import tensorflow as {name}")
                     elif not is_read and self._import_can_go(alias, is_left_over):
                         dropped.setdefault(statement, []).append(alias)
+                        if not is_left_over:
+                            self._explain(statement, "nothing uses this import, and it would fail on TF2")
                 if len(bindings) == 1 and (is_left_over or self.scopes.aliases.get(bindings[0]) in aliased):
                     yield from self._assignment_edits(scope, bindings[0], is_read, is_left_over)
             yield from self._idle_declarations(scope)
@@ -55,6 +58,13 @@ class Leftovers:
                 yield from self.text.removing(
                     [*map(self.text.span, statement.names)], [*map(self.text.span, aliases)]
                 )
+
+    def _explain(self, statement: ast.stmt, why: str) -> None:
+        """At the same statement of the original. One that a rule has changed has its reason already."""
+        code = ast.unparse(statement)
+        for old in statements_in(self.draft.syntax.tree):
+            if type(old) is type(statement) and ast.unparse(old) == code:
+                self.draft.explanations.setdefault((old, Code.TF2_NAME), why)
 
     def _loads_own_module(self, statement: ast.Import | ast.ImportFrom) -> bool:
         """Whether it takes an outside name from a module of the project, which may do more as it loads."""
@@ -128,6 +138,7 @@ class Leftovers:
         elif is_read and is_stale and spelled.endswith(".compat.v1"):
             yield self.text.edit(assignment.value, spelled.removesuffix(".compat.v1"))
         elif (is_left_over and _is_plain(assignment.value)) or (is_stale and not is_read):
+            self._explain(assignment, "nothing uses this any more")
             yield without(self.text, self.tree, assignment)
 
     def _idle_declarations(self, scope: Scope) -> Iterator[Edit]:
@@ -141,6 +152,8 @@ class Leftovers:
         idle = {name for old in namesakes for name in _mentioned(old)} - _mentioned(scope)
         for declaration in dict.fromkeys(scope.declared_outer.values()):
             kept = [name for name in declaration.names if name not in idle]
+            if kept != declaration.names:
+                self._explain(declaration, "the function no longer mentions all of these names")
             if not kept:
                 yield without(self.text, self.tree, declaration)
             elif kept != declaration.names:

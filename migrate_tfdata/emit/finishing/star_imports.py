@@ -9,6 +9,7 @@ from migrate_tfdata.analysis.scopes import bound_name
 from migrate_tfdata.edits.spans import Span, Text
 from migrate_tfdata.emit.finishing.leftovers import without
 from migrate_tfdata.files.source import parse
+from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.symbols.fates import SHIM
 
 _PACKAGES = ("tensorflow", SHIM)
@@ -25,6 +26,14 @@ def with_tensorflow_after_stars(module: Module, text_of: Callable[[Module], str]
                 if stars:
                     return _imported_again(text, tree, statement, stars[-1])
     return text.text
+
+
+def star_import_edit(module: Module) -> Finding:
+    """The reason for that change, at the module's last star import."""
+    statements = parse(module.modules.read(module.path).text).body
+    stars = (one for one in statements if isinstance(one, ast.ImportFrom) and one.names[0].name == "*")
+    line = max((star.lineno for star in stars), default=1)
+    return Finding(module.path, line, 1, Code.SHIM_IMPORT, "a star import would bind `tf` to another package")
 
 
 def _rebinds(module: Module, star: ast.stmt, alias: ast.alias, text_of: Callable[[Module], str]) -> bool:

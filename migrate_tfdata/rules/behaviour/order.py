@@ -17,7 +17,7 @@ from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Edit, Part, Span
 from migrate_tfdata.findings import Code
-from migrate_tfdata.rules.behaviour.fresh import in_fresh, may_show_its_order
+from migrate_tfdata.rules.behaviour.fresh import chained_statements, in_fresh, may_show_its_order
 from migrate_tfdata.rules.behaviour.helper_limits import check_fused_shuffle, is_length_asked
 from migrate_tfdata.rules.behaviour.late_files import Listing
 from migrate_tfdata.rules.behaviour.pipelines import constant, is_idle, refusal
@@ -179,10 +179,20 @@ class _Order:
             if not (repeats and self._is_used_twice_at_once(stage)):
                 self.wrapped.setdefault(last.site.node, [last]).append(stage)
                 return
+        elif self._can_be_gathered(stage, repeats, last):
+            self.wrapped.setdefault(last.site.node, [last]).append(stage)
+            return
         elif not needs_one_trace and not self._is_used_twice_at_once(stage):
             self._rebuild(stage)
             return
         raise refusal(stage, "this stage started afresh for each use in TF1, and is repeated and shared here")
+
+    def _can_be_gathered(self, stage: Dataset, repeats: list[Dataset], last: Dataset) -> bool:
+        """Whether the stages up to `last` can move into its statement. A later shuffle may need that too."""
+        statements = chained_statements(stage, last)
+        is_inside = (any(contains(one, repeat.site.node) for one in statements) for repeat in repeats)
+        has_shuffle = any("shuffle" in after.op for after in self.downstream(stage))
+        return all(is_inside) and not has_shuffle and not self._is_used_twice_at_once(stage)
 
     def _rebuild(self, stage: Dataset) -> None:
         if self._other_starts(stage) or self.drafts[stage.site.frame.module].regions:

@@ -7,7 +7,7 @@ from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass
 from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument
 from migrate_tfdata.analysis.trace import Site, Trace
-from migrate_tfdata.analysis.values import Const, Dataset, only
+from migrate_tfdata.analysis.values import Const, Dataset, Tensor, atoms, only
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
@@ -55,6 +55,16 @@ def keep_pipeline_behaviour(
     for stage in interleaves.values():
         _fix_cycle_length(drafts[stage.site.frame.module], stage)
 
+    counts = {
+        given.node: stage
+        for stage in trace.datasets
+        if (given := stage.arguments.get("num_parallel_calls")) and given.node
+        if any(tensor.dtype != "int64" for tensor in atoms(given.value, Tensor))
+        if stage.op in ("interleave", "map") and _is_converted(drafts, stage.site)
+    }
+    for count, stage in counts.items():
+        _widen_parallel_calls(drafts[stage.site.frame.module], count)
+
     lasts = {
         last.site.node: last
         for one in passes
@@ -64,6 +74,8 @@ def keep_pipeline_behaviour(
     for node, last in lasts.items():
         draft = drafts[last.site.frame.module]
         draft.edits.append(draft.text.edit(node, node, f".apply({draft.helper('without_read_ahead')})"))
+        # A `repeat` that was fused away left a statement with nothing in it.
+        draft.restructuring.removed.discard(draft.syntax.statement_of(node))
         draft.explain(node, Code.SAME_ORDER, "TF2 would call this pipeline's Python code ahead of the loop")
 
     for stage in trace.datasets:
@@ -99,6 +111,13 @@ def _fix_cycle_length(draft: Draft, stage: Dataset) -> None:
         draft.edits.append(
             draft.text.edit(last, last, f", cycle_length={draft.library('os', 'os')}.cpu_count()")
         )
+
+
+def _widen_parallel_calls(draft: Draft, count: ast.expr) -> None:
+    """TF1 took a tensor of 32 bits here, and TF2 takes only one of 64."""
+    if draft.module.dialect.builds_graphs:
+        draft.edits.append(draft.text.edit(count, f"{draft.tf}.cast(", count, f", {draft.tf}.int64)"))
+        draft.explain(count, Code.TF2_NAME, "TF2 takes this number as a tensor of 64 bits")
 
 
 def _may_stop_the_data(stage: Dataset) -> bool:

@@ -16,6 +16,7 @@ from migrate_tfdata.edits.spans import Part, operand
 from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.libraries.argspec import rewrite_getargspec
 from migrate_tfdata.rules.libraries.context import Context, argument
+from migrate_tfdata.symbols.fates import prefixes
 from migrate_tfdata.symbols.libraries import LostName, lost_name
 
 Import = ast.Import | ast.ImportFrom
@@ -57,6 +58,8 @@ def rewrite(context: Context) -> None:
         starred = _from_numpy_star(module, dotted)
         name = starred or module.modules.outside_name(module, dotted) or ""
         lost = lost_name(name)
+        if lost and _is_alias_of_the_project(module, dotted):
+            continue
         # A name that was imported by itself has been dealt with there.
         if lost and (starred or name.count(".") - len(read.attributes) < lost.name.count(".")):
             if lost.replacement:
@@ -69,6 +72,14 @@ def rewrite(context: Context) -> None:
     }
     for lost, node in reversed(first_uses.items()):
         context.report(node, f"`{lost.name}` is gone from current releases; {lost.advice}", Code.REMOVED_NAME)
+
+
+def _is_alias_of_the_project(module: Module, dotted: str) -> bool:
+    """As `config.limit`, where that module has `limit = np.infty` and is rewritten itself."""
+    for prefix in sorted(prefixes(dotted), key=len):
+        if outside := module.modules.outside_name(module, prefix):
+            return outside != prefix and not dotted.startswith("*.") and lost_name(outside) is not None
+    return False
 
 
 def _is_for_older_releases(context: Context, node: ast.AST) -> bool:

@@ -57,7 +57,10 @@ def _rewrite_map(context: Context, call: ast.Call) -> None:
         for one in numpy_values(context.value(rows))
         if one.rank != 0
     ]
-    if any(_may_have_axes(context, rows, one) for one in (*members, *items)):
+    # `list(text)` is how the characters of a string are taken.
+    may_be_text = isinstance(rows, ast.Call) and context.value(rows.func) == (External("builtins.list"),)
+    candidates = [one for one in (*members, *items) if one.rank or not may_be_text]
+    if any(_may_have_axes(context, rows, one) for one in candidates):
         context.rewrite(rows, _WHY, f"map({context.draft.numpy}.squeeze, ", rows, ")")
 
 

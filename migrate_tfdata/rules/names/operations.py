@@ -129,7 +129,7 @@ def embedding_lookup(reference: Reference) -> list[Edit]:
 @rule("image.ResizeMethod")
 def resize_method(reference: Reference) -> list[Edit]:
     """compat.v1's resize takes TF2's names for the methods too."""
-    return reference.renamed(reference.name)
+    return reference.kept() if reference.draft.needs_shim else reference.renamed(reference.name)
 
 
 @rule("py_func")

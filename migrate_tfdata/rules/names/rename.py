@@ -15,6 +15,7 @@ from migrate_tfdata.edits.spans import Edit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.names import contrib, file_matchers, operations, records  # noqa: F401  (they register rules)
 from migrate_tfdata.rules.names.options import rewrite_options
+from migrate_tfdata.rules.names.patches import patched_names
 from migrate_tfdata.rules.names.reference import RULES, Reference
 from migrate_tfdata.rules.names.results import keep_results
 from migrate_tfdata.symbols import curated
@@ -34,19 +35,26 @@ def rewrite_names(draft: Draft, trace: Trace) -> Iterator[RefusalError]:
         yield _keras_ambiguity(draft, old_name)
     if draft.needs_shim and not draft.regions and module.dialect is Dialect.TF1:
         return
-    aliased = alias_values(draft.syntax.scopes)
+    aliased, patched = alias_values(draft.syntax.scopes), patched_names(draft)
     for scope, read, dotted in imported_reads(draft.syntax.scopes):
         api = api_name(module.modules.outside_name(module, dotted) or "")
         if api is None or keras_path(api.name) or not _may_be_tf1(api, module.dialect):
             continue
-        if is_borrowed_from_absl(module, dotted):
+        if dotted in patched or is_borrowed_from_absl(module, dotted):
             continue
         is_converted = draft.converts(read.node) and not (draft.needs_shim and is_absl(api.name))
         if not is_converted and (api.version or module.dialect is Dialect.TF1):
             continue
+        if is_converted and _is_idle_mention(draft, read, api):
+            statement = draft.syntax.statement_of(read.node)
+            draft.restructuring.removed.add(statement)
+            draft.explain(statement, Code.TF2_NAME, f"this only mentions `tf.{api.name}`, which TF2 lacks")
+            continue
         reference = Reference(draft, trace, read, api.name, partial(_spell, draft, scope, read))
         try:
             edits = _alias(reference) if read.node in aliased else _rewrite(reference)
+            if _is_renamed_at_home(reference, dotted, edits):
+                continue
             if edits and api.version is None and module.dialect is not Dialect.TF1 and _is_in_both(reference):
                 if _has_tf2_arguments(reference):
                     continue
@@ -69,6 +77,22 @@ def is_borrowed_from_absl(module: Module, dotted: str) -> bool:
     outside = (module.modules.outside_name(module, prefix) for prefix in reversed(prefixes(dotted)))
     first = next(filter(None, (api_name(name) for name in outside if name)), None)
     return first is not None and is_absl(first.name)
+
+
+def _is_idle_mention(draft: Draft, read: Read, api: ApiName) -> bool:
+    """As in a statement `tf.enable_eager_execution`, whose author forgot to call it."""
+    is_statement = isinstance(draft.syntax.parents[read.node], ast.Expr)
+    return is_statement and verdict(api.name).fate is Fate.PLUMBING
+
+
+def _is_renamed_at_home(reference: Reference, dotted: str, edits: list[Edit]) -> bool:
+    """Whether this reads an alias in another module of the project, and needs nothing but a new name."""
+    module, read = reference.draft.module, reference.read
+    owner = dotted.rpartition(".")[0]
+    is_alias = bool(read.attributes) and module.modules.outside_name(module, owner) is None
+    has_rule = any(prefix in RULES for prefix in prefixes(reference.name))
+    target = new_name(reference.name)
+    return is_alias and not has_rule and target is not None and edits == reference.renamed(target)
 
 
 def _may_be_tf1(api: ApiName, dialect: Dialect) -> bool:
