@@ -128,3 +128,11 @@ def test_a_step_in_a_module_that_is_given_its_session():
     assert objections(old, new.replace(", updates=model.train_op", "")) == [
         "`_, value = sess.run([model.train_op, model.loss])` would be lost"
     ]
+
+
+def test_a_fed_value_may_be_drawn_before_the_batch_is_taken():
+    old = OLD.replace("rate: 0.1", "rate: float(input())")
+    new = NEW.replace("batch, 0.1", "batch, rate_value")
+    drawn = new.replace("        value =", "        rate_value = float(input())\n        value =")
+    assert objections(old, drawn) == []
+    assert objections(old, drawn.replace("float(input())", "0.1")) != []

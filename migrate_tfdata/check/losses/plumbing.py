@@ -121,7 +121,10 @@ class Plumbing:
             and (step.path, receiver, method) in self._rewrite.new.method_calls
         ):
             return False
-        if method in names.QUEUE_METHODS | names.FILLING_METHODS | names.THREAD_METHODS and self.has_lost_queues:
+        if (
+            method in names.QUEUE_METHODS | names.FILLING_METHODS | names.THREAD_METHODS
+            and self.has_lost_queues
+        ):
             return True
         return has_lost_session and method in names.SESSION_METHODS | names.THREAD_METHODS
 

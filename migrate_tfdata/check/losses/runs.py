@@ -76,7 +76,9 @@ class GraphRuns:
             if isinstance(node, ast.Dict):
                 for key, value in zip(node.keys, node.values, strict=True):
                     if key and not handles.may_be_in(step, value):
-                        items += [key, value]
+                        # A call may be made earlier or be respelled, and is accounted for by itself.
+                        has_call = any(isinstance(inner, ast.Call) for inner in walk(value))
+                        items += [key] if has_call else [key, value]
             elif isinstance(node, (ast.List, ast.Tuple)):
                 items += self._items(step, node.elts)
             elif not handles.may_be_in(step, node):
