@@ -120,7 +120,7 @@ def write_versions(name: str, folder: Path) -> dict[str, Path]:
             flag = "--optimize" if version == "optimized" else "--no-optimize"
             command = [sys.executable, "-m", "migrate_tfdata", str(place), flag]
             done = subprocess.run(command, capture_output=True, text=True)
-            if done.returncode or "0 bridged, 0 shimmed" not in done.stderr:
+            if done.returncode or "0 looped, 0 bridged, 0 shimmed" not in done.stderr:
                 sys.exit(f"{name} did not become native:\n{done.stdout}{done.stderr}")
     if sources(versions["optimized"]) == sources(versions["default"]):
         del versions["optimized"]
