@@ -18,6 +18,7 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.flow.selection import Origin
+from migrate_tfdata.symbols import curated
 
 
 class Pass(NamedTuple):
@@ -99,4 +100,5 @@ def queue_chain(dequeue: Dequeue) -> list[Dequeue | Queue]:
 
 
 def _counts_epochs(made: Dequeue | Queue) -> bool:
-    return "num_epochs" in made.arguments and made.arguments["num_epochs"].value != NONE
+    is_given = "num_epochs" in made.arguments and made.arguments["num_epochs"].value != NONE
+    return is_given or made.name in curated.FIFO_QUEUES

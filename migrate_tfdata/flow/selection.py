@@ -175,7 +175,9 @@ class Selection:
         if isinstance(atom, Method):
             return self.is_plumbing_atom(atom.receiver)
         if isinstance(atom, Queue):
-            return atom.name.endswith("Reader") and atom in self._readers
+            return atom.name.endswith("Reader") and atom in self._queues
+        if isinstance(atom, Plumbing) and atom.kind == "fill":
+            return self.drops_all_plumbing or self._queues.issuperset(atom.of)
         if isinstance(atom, Plumbing) and atom.kind == "threads":
             return self.drops_threads or self.drops_all_plumbing
         if isinstance(atom, (Session, Plumbing)):
@@ -183,9 +185,11 @@ class Selection:
         return False
 
     @cached_property
-    def _readers(self) -> set[Atom]:
-        origins = (*self.origins, *self.fed_to_graph)
-        return {owner for origin in origins if isinstance(origin, Dequeue) for owner in origin.owners}
+    def _queues(self) -> set[Atom]:
+        """The readers and the queues that the takes name."""
+        dequeues = [one for one in (*self.origins, *self.fed_to_graph) if isinstance(one, Dequeue)]
+        read = (one.arguments["queue"].value for one in dequeues if "queue" in one.arguments)
+        return set(join(*(one.owners for one in dequeues), *read))
 
     def is_gone(self, value: Value) -> bool:
         """Whether a variable that holds this cannot stay as it is."""
