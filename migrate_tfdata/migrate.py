@@ -36,6 +36,7 @@ def migrate(project: Project, options: Options, advance: Callable[[], None]) -> 
     try:
         return _migrate(project, options, advance)
     finally:
+        gc.unfreeze()
         if was_enabled:
             gc.enable()
 
@@ -57,6 +58,7 @@ def _migrate(project: Project, options: Options, advance: Callable[[], None]) ->
     run = _Run(modules, [module for module in modules if module.path in project.targets], outlines)
     result.extras = extras_in(run.targets)
     programs = list(programs_to_analyse(modules, run.targets))
+    gc.freeze()  # All that is here now lasts, so the collections after each trace can pass over it.
     for program in programs:
         run.propose(program)
     outlines.clear()

@@ -49,8 +49,8 @@ def read(machine: Machine, node: ast.AST, variable: Variable) -> Value:
     frame.reaching[node] = tuple(dict.fromkeys(definitions))
     if variable.owner is not frame:
         frame.captured[node] = None
-    if machine.tracings:
-        machine.tracings[-1].sources.update(sources_of(value))
+    if machine.tracings and (sources := sources_of(value)):
+        machine.tracings[-1].sources.update(sources)
         machine.tracings[-1].risks.update(risks_of(value))
     return value
 

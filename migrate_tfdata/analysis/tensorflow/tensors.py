@@ -39,9 +39,12 @@ _DTYPE_SPELLINGS = {"double": "float64", "half": "float16"}
 
 def derived(inputs: list[Value], form: Form, dtype: str | None = None, rank: int | None = None) -> Tensor:
     """The result of an op."""
-    certain = frozenset[Source]().union(*map(certain_sources, inputs))
     given = join(*inputs)
-    return Tensor(form, dtype, rank, sources_of(given), certain, risks=risks_of(given))
+    sources = sources_of(given)
+    if not sources:
+        return Tensor(form, dtype, rank)
+    certain = frozenset[Source]().union(*map(certain_sources, inputs))
+    return Tensor(form, dtype, rank, sources, certain, risks=risks_of(given))
 
 
 def uncertain(tensor: Tensor) -> Tensor:
