@@ -1,6 +1,6 @@
 """Propose a program's new text, and put on the shim whatever the output check objects to."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from migrate_tfdata.analysis.modules import Module, reachable
@@ -11,7 +11,7 @@ from migrate_tfdata.check.program import OutputCheck
 from migrate_tfdata.check.version import Location
 from migrate_tfdata.driver.propose import Proposal, propose
 from migrate_tfdata.edits.lines import line_map
-from migrate_tfdata.emit.finishing.star_imports import with_tensorflow_after_stars
+from migrate_tfdata.emit.finishing.star_imports import star_import_edit, with_tensorflow_after_stars
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.graphs import Cause
 
@@ -25,6 +25,7 @@ def checked_proposals(
         program, {module: module.modules.read(module.path).text for module in program}, outlines
     )
     proposals = _proposals(program, targets, {}, check.old_texts)
+    check.take_outlines(proposals.values())
     flaws = check.flaws(_changes(proposals), targets)
     demoted: dict[Module, Cause] = {}
     notes: list[Finding] = []
@@ -56,6 +57,7 @@ def _proposals(
             if text != texts[module]:
                 proposal = proposals.setdefault(module, Proposal(text, True, []))
                 proposal.text, proposal.is_changed = text, True
+                proposal.edits.append(star_import_edit(module))
     return proposals
 
 
@@ -115,6 +117,11 @@ class ProgramCheck:
             return None
         home = modules.at(place)
         return Location(home.path if home else None, tuple(members))
+
+    def take_outlines(self, proposals: Iterable[Proposal]) -> None:
+        for proposal in proposals:
+            self._check.add_outlines(proposal.outlines)
+            proposal.outlines = {}
 
     def flaws(self, changes: Mapping[Module, str], targets: Collection[Module]) -> list[Flaw]:
         """Names that are known to be missing have findings of their own."""

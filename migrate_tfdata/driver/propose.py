@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 from migrate_tfdata.analysis.focus import Focus
@@ -13,12 +13,14 @@ from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.analysis.survey.focus import focus_on_data
 from migrate_tfdata.analysis.survey.sites import may_need_changes
 from migrate_tfdata.analysis.trace import Trace
+from migrate_tfdata.check.outline import Outline, outline_of
 from migrate_tfdata.driver.problems import open_todos
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.emit.module import new_text
 from migrate_tfdata.emit.program import write_plan
 from migrate_tfdata.emit.statements.loop_edit import LoopEdit
+from migrate_tfdata.files.source import parse
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.plan.causes import known_causes, users_of_graphs
 from migrate_tfdata.plan.decide import decide
@@ -56,6 +58,8 @@ class Proposal:
     decisions: dict[Position, Decision] = field(default_factory=dict)
     edits: list[Finding] = field(default_factory=list)
     stages: dict[Position, Stages] = field(default_factory=dict)
+    outlines: dict[str, Outline] = field(default_factory=dict)
+    """That of its new text, for the output check, if a worker had time to make it."""
 
 
 def propose(
@@ -70,7 +74,7 @@ def propose(
     # Most of a large program only needs its import changed, which can go on while its flows are followed.
     simple = [one for one in changing if one in shimmed and not focus.starts_in(one)]
     jobs = program[0].modules.options.jobs
-    with in_background(partial(_in_worker, libraries, shimmed), simple, jobs, is_busy=True) as results:
+    with in_background(partial(_in_worker, libraries), simple, jobs, is_busy=True) as results:
         try:
             proposals = _followed(program, interpret(program[0].modules, program, focus), causes, libraries)
         except (TooComplexError, RecursionError):
@@ -162,8 +166,15 @@ def _unfollowed(module: Module, cause: Cause | None, libraries: LibraryRules) ->
         if not (group.obstacles and module.dialect.builds_graphs):
             return _proposal(group.drafts[module], None, group.refusals, [])
         cause = Cause.of(group.obstacles[0])
-    if not libraries.may_change(module) and (swap := swap_of_import(module)):
-        return Proposal(swap.text, True, [], cause, is_all_graph=True, edits=[swap.explanation])
+    return _swapped(module, cause, libraries) or _on_shim(module, cause, libraries)
+
+
+def _swapped(module: Module, cause: Cause | None, libraries: LibraryRules) -> Proposal | None:
+    swap = None if libraries.may_change(module) else swap_of_import(module)
+    return swap and Proposal(swap.text, True, [], cause, is_all_graph=True, edits=[swap.explanation])
+
+
+def _on_shim(module: Module, cause: Cause | None, libraries: LibraryRules) -> Proposal:
     draft = Draft(module)
     draft.needs_shim = True
     return _proposal(
@@ -171,13 +182,16 @@ def _unfollowed(module: Module, cause: Cause | None, libraries: LibraryRules) ->
     )
 
 
-def _in_worker(libraries: LibraryRules, shimmed: dict[Module, Cause], module: Module) -> Proposal | None:
+def _in_worker(libraries: LibraryRules, module: Module) -> Proposal | None:
     """A cause holds its module, so a worker cannot send it back. Nor can it report a bad comment."""
     if "migrate-tfdata:" in module.modules.read(module.path).text:
         return None
-    proposal = _unfollowed(module, shimmed[module], libraries)
+    if proposal := _swapped(module, None, libraries):
+        return proposal
+    proposal = _on_shim(module, None, libraries)
     module.forget_syntax()
-    return replace(proposal, cause=None)
+    proposal.outlines[proposal.text] = outline_of(parse(proposal.text))
+    return proposal
 
 
 def _all_shimmed(program: list[Module], libraries: LibraryRules) -> dict[Module, Proposal]:

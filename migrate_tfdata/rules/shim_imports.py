@@ -11,6 +11,7 @@ from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Edit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.names.graph_scope import enter_graph_scope
+from migrate_tfdata.rules.names.patches import patched_names
 from migrate_tfdata.rules.names.rename import is_borrowed_from_absl
 from migrate_tfdata.symbols.fates import SHIM, ApiName, Fate, api_name, is_private, prefixes, verdict
 from migrate_tfdata.symbols.private import private_name_exists
@@ -23,10 +24,11 @@ _ONLY_ON_THE_SHIM = ("contrib", "estimator", "examples")
 
 def import_the_shim(draft: Draft) -> None:
     module, imports = draft.module, draft.syntax.scopes.imports
+    patched = patched_names(draft)
     reads = [
         (read, dotted, api)
         for _, read, dotted in imported_reads(draft.syntax.scopes)
-        if (api := api_name(module.modules.outside_name(module, dotted) or ""))
+        if dotted not in patched and (api := api_name(module.modules.outside_name(module, dotted) or ""))
     ]
     if module.graph_sources and not module.is_on_shim:
         enter_graph_scope(draft)
@@ -52,6 +54,7 @@ def import_the_shim(draft: Draft) -> None:
             continue
         if api_name(module.modules.outside_name(module, root) or "") in _PACKAGES and not api_name(root):
             draft.forced_imports[f"import {SHIM} as {read.root.id}"] = None
+            draft.explain(draft.syntax.tree, Code.SHIM_IMPORT, KEEPS_ITS_GRAPH)
         else:
             draft.explain(read.node, Code.SHIM_IMPORT, "this needs a graph, which the shim gives it")
             shim = _name_of_the_shim(draft, moved)

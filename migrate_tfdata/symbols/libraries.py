@@ -71,6 +71,7 @@ _MISSING = {
 _LATELY_REMOVED = {"imghdr": "use Pillow's `Image.open(file).format`", "imp": "use `importlib`"}
 _PACKAGES = tuple({f"{name.partition('.')[0]}." for name in (*MOVED, *_MISSING)})
 _HELPERS = (
+    "compat_shims.install.",
     "compat_shims.scipy_misc.",
     *names("by_value. narrow_lists. numpy_removed. uneven_array. widen_scalar.", "compat_shims.data."),
     "compat_shims.data.tf_record_iterator.",

@@ -3,6 +3,7 @@
 import pytest
 from tracing import escaped, fetched, possible_takes, trace_of
 
+from migrate_tfdata.analysis.survey.obstacles import obstacles_in
 from migrate_tfdata.analysis.values import GraphState, Plumbing, atoms, sources_of
 
 
@@ -64,3 +65,9 @@ def test_supervisor_that_does_more_than_a_session(tmp_path, code, doubt):
     trace = trace_of(tmp_path, code)
     assert any(doubt in reason for _, reason in trace.doubts)
     assert not escaped(trace)
+
+
+def test_a_name_that_needs_no_graph_is_not_said_to(tmp_path):
+    (module,) = trace_of(tmp_path, "tf.contrib.training.HParams(size=2)").modules
+    reasons = [obstacle.reason for obstacle in obstacles_in(module)]
+    assert reasons == ["`tf.contrib.training.HParams` is not in TensorFlow 2"]

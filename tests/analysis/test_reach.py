@@ -18,7 +18,7 @@ PIPELINES = {
     "a list": f"rows = []\nrows.append(gone(1))\ndata = tf.data.Dataset.from_tensor_slices(rows)\n{TAKE}",
     "a loop's header": f"for size in gone(1):\n    data = tf.data.Dataset.range(size)\n{TAKE}",
     "before a queue's batch": f"{QUEUE}x = gone(x)\n{BATCH}",
-    "a later dataset": f"it = tf.data.Iterator.from_structure(tf.int64)\nx = it.make_initializer({MISSING}())\n",
+    "a later dataset": "it = tf.data.Iterator.from_structure(tf.int64)\nx = it.make_initializer(gone(1))\n",
 }
 MODELS = {
     "after the take": f"{DATA}{TAKE}x = gone(x)\n",

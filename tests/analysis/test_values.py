@@ -185,7 +185,7 @@ def test_plain_result_stays_plain_for_many_callers(tmp_path):
 
 def test_dataset_builder_is_followed_for_many_callers(tmp_path):
     builder = "def numbers():\n    return tf.data.Dataset.range(3)\n"
-    trace = trace_of(tmp_path, builder + "numbers().make_one_shot_iterator()\n" * 8, keeps_graph=True)
+    trace = trace_of(tmp_path, builder + "numbers().make_one_shot_iterator()\n" * 40, keeps_graph=True)
     assert {dataset.op for iterator in trace.iterators for dataset in iterator.datasets} == {"range"}
     assert not any(frame.function.is_cut_short for frame in trace.frames if frame.function)
 

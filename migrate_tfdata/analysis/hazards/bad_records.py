@@ -6,8 +6,9 @@ A dataset raises the error at once. That comes to the same only for a program th
 import ast
 from collections.abc import Iterator
 
-from migrate_tfdata.analysis.hazards.early_errors import OP_ERRORS, can_fail
+from migrate_tfdata.analysis.hazards.early_errors import OP_ERRORS
 from migrate_tfdata.analysis.hazards.hazard import Hazard, may_catch
+from migrate_tfdata.analysis.risks import can_fail
 from migrate_tfdata.analysis.trace import Frame, Site, Trace
 from migrate_tfdata.symbols.curated import MONITORED_SESSIONS
 

@@ -4,7 +4,7 @@ import ast
 from itertools import takewhile
 
 from migrate_tfdata.analysis.interpreter import library
-from migrate_tfdata.analysis.machine import Machine
+from migrate_tfdata.analysis.machine import MOST_STEPS, Machine
 from migrate_tfdata.analysis.modules import Dialect, Module
 from migrate_tfdata.analysis.tensorflow.tensors import derived, uncertain
 from migrate_tfdata.analysis.trace import Frame
@@ -33,6 +33,7 @@ from migrate_tfdata.analysis.values import (
 PLAIN = (Class, Const, Deferred, External, Instance, Opaque, ProjectModule)
 _MOST_FRAMES_ON_THE_SHIM = 4
 _MOST_FRAMES_OF_A_FLOW = 24
+_MOST_FRAMES_OF_A_BUILDER = 200
 _DEEPEST_DETOUR = 2
 
 
@@ -76,7 +77,7 @@ def shortcut(machine: Machine, node: ast.AST, function: Function, arguments: Arg
     leads_to_data = focus.has_all_callers and (
         function.routine in focus.followed or function.routine in focus.builders
     )
-    most = _MOST_FRAMES_OF_A_FLOW if leads_to_data else _MOST_FRAMES_ON_THE_SHIM
+    most = _most_frames_of_a_flow(machine, function) if leads_to_data else _MOST_FRAMES_ON_THE_SHIM
     if len(function.frames) >= most and module in focus.shimmed and not _is_known(machine, node, function):
         function.is_cut_short = True
         if not function.frames[0].ops:
@@ -84,6 +85,13 @@ def shortcut(machine: Machine, node: ast.AST, function: Function, arguments: Arg
         result = call_model(machine, node, module, arguments)
         return machine.opaque(node) if not given and _gives_plain_values(function) else result
     return ()
+
+
+def _most_frames_of_a_flow(machine: Machine, function: Function) -> int:
+    """Cutting a pipeline's builder short keeps its flow on the shim, so it gets any time to spare."""
+    is_builder = bool(function.frames) and function.frames[0].handles_data
+    has_time = machine.time < MOST_STEPS // 2
+    return _MOST_FRAMES_OF_A_BUILDER if is_builder and has_time else _MOST_FRAMES_OF_A_FLOW
 
 
 def _gives_plain_values(function: Function) -> bool:

@@ -10,7 +10,9 @@ from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import is_graph_bound, is_op, keras_path
 
 _FLOW_METHODS = TF1_METHODS | {"get_next", "string_handle"}
-_FLOW_NAMES = curated.ITERATOR_MAKERS | curated.PRODUCERS | curated.READERS | curated.BATCHERS
+_FLOW_NAMES = (
+    curated.ITERATOR_MAKERS | curated.PRODUCERS | curated.FIFO_QUEUES | curated.READERS | curated.BATCHERS
+)
 _RUN_METHODS = TEST_SESSION_METHODS | {"eval", "evaluate", "run"}
 _STAGES = frozenset(["batch", "flat_map", "interleave", "padded_batch", "prefetch"])
 _NEEDS_CHECKING = frozenset(["int16", "int8", "set_random_seed", "uint16", "uint8"])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from compat_shims.provided import provides
 from migrate_tfdata.analysis.modules import Dialect, Module, is_estimator
 from migrate_tfdata.analysis.summary import Position
+from migrate_tfdata.analysis.survey.filled_queues import is_filled_by_hand
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.curated import SESSION_HELPERS
 from migrate_tfdata.symbols.fates import (
@@ -68,6 +69,8 @@ def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Posit
         elif api and api.name in SESSION_HELPERS and module.dialect.builds_graphs:
             if module.runs_beside_a_model:
                 yield Kind.MODEL, f"tf.{api.name}", use.positions
+        elif api and is_filled_by_hand(module, api.name):
+            continue
         elif path := keras_path(dotted):
             if module.dialect in (Dialect.TF1, Dialect.COMPAT) and (kind := _keras_kind(path)):
                 yield kind, path, use.positions
