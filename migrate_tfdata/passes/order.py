@@ -1,15 +1,11 @@
 """Build the graph of a selection, and put it through the passes."""
 
-from migrate_tfdata.analysis.trace import Run
-from migrate_tfdata.analysis.values import Handle, Initializer, leaves
-from migrate_tfdata.flow.branches import add_branch_inputs, check_apart, graph_branches
+from functools import partial
+
+from migrate_tfdata.flow.assemble import build_graph
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.consumers import add_keras_calls
 from migrate_tfdata.flow.endings import Endings
 from migrate_tfdata.flow.reading import Readers
-from migrate_tfdata.flow.records import records_in
-from migrate_tfdata.flow.remains import Remains
-from migrate_tfdata.flow.runs import Runs
 from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.passes.feeds import check_feeds
 from migrate_tfdata.passes.loops import raise_loops
@@ -24,21 +20,7 @@ from migrate_tfdata.passes.variables import reuse_variables
 
 def rewritten(selection: Selection, readers: Readers, model: Model | None = None) -> Builder:
     check_queues(selection)
-    selection.graph_branches = graph_branches(selection)
-    check_apart(selection)
-    selection.records = records_in(selection)
-    builder = Builder(selection, readers)
-    runs = Runs(builder)
-    builder.add_streams()
-    runs.add([run for run in selection.facts.trace.runs if _leaves_the_graph(selection, run)])
-    add_keras_calls(builder)
-    add_branch_inputs(builder)
-    if model:
-        add_steps(builder, runs, model)
-    builder.add_boundaries()
-    Remains(builder).settle()
-    runs.add_starts()
-
+    builder = build_graph(selection, readers, partial(add_steps, model=model) if model else None)
     check_translations(builder)
     outline(builder)
     keep_specs(builder)
@@ -51,14 +33,3 @@ def rewritten(selection: Selection, readers: Readers, model: Model | None = None
     catch_stop_iteration(builder, endings)
     drop_needless_steps(builder.graph)
     return builder
-
-
-def _leaves_the_graph(selection: Selection, run: Run) -> bool:
-    if run.site.frame.module not in selection.modules:
-        return False
-    if selection.drops_all_plumbing or selection.is_lazy(run.fetches.value):
-        return True
-    starts = (one for one in leaves(run.fetches.value) if isinstance(one, (Handle, Initializer)))
-    return any(selection.is_plumbing_atom(one.iterator) for one in starts) or any(
-        map(selection.is_plumbing_atom, run.starts)
-    )
