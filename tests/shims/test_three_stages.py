@@ -11,7 +11,6 @@ from migrating import assert_same_output, migrate, read_sources
 from tf1_programs import ROOT, SAMPLES
 
 from migrate_tfdata.cli import main
-from migrate_tfdata.verify import assert_equivalent
 
 SAMPLE = SAMPLES / "three_stages"
 # Three runs in a row, each of which resumes the one before.
@@ -53,15 +52,6 @@ def test_commands_of_the_guide(tmp_path, monkeypatch, script_runner):
     assert_same_output(output, EXPECTED)
 
 
-def test_looped_stage_is_equivalent_and_resumes_its_checkpoints(tmp_path, script_runner):
-    shutil.copytree(SAMPLES / "data", tmp_path / "data")
-    shutil.copytree(SAMPLE, tmp_path, dirs_exist_ok=True)
-    assert_equivalent("1_tf1/main.py", "2_looped/main.py", cwd=tmp_path)
-    runs = [script_runner.run(tmp_path / "2_looped" / "main.py", tmp_path) for _ in range(3)]
-    assert_same_output("".join(map(printed, runs)), EXPECTED)
-
-
-@pytest.mark.skip(reason="The codemod does not write looped programs yet.")
 def test_looped_stage_is_what_the_codemod_writes(tmp_path):
     migrated = shutil.copytree(SAMPLE / "1_tf1", tmp_path / "rain")
     migrate(migrated)

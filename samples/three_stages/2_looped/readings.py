@@ -1,4 +1,5 @@
 import tensorflow as tf
+from compat_shims.data import fresh_shuffle
 
 
 def parse(line):
@@ -7,4 +8,4 @@ def parse(line):
 
 
 def load(path):
-    return tf.data.TextLineDataset(path).skip(1).map(parse).shuffle(20, seed=1).batch(8)
+    return tf.data.TextLineDataset(path).skip(1).map(parse).apply(fresh_shuffle(20, seed=1)).batch(8)
