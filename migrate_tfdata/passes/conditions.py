@@ -7,6 +7,7 @@ from migrate_tfdata.analysis.scopes import contains
 from migrate_tfdata.analysis.values import Const, only
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts, own_nodes, word_of
+from migrate_tfdata.passes.blocks import LOOPS
 
 _COMPARISONS = {
     ast.Lt: operator.lt,
@@ -20,28 +21,32 @@ _COMPARISONS = {
 
 def of(builder: Builder, loop: ast.While) -> list[ast.expr]:
     """The tests that must all hold. With no hooks and no threads, nothing asks the loop to stop."""
-    is_conjunction = isinstance(loop.test, ast.BoolOp) and isinstance(loop.test.op, ast.And)
-    tests = loop.test.values if is_conjunction and isinstance(loop.test, ast.BoolOp) else [loop.test]
-    stops = builder.graph.removal.stop_tests
-    kept = [
-        one
-        for one in tests
-        if not (isinstance(one, ast.UnaryOp) and isinstance(one.op, ast.Not) and one.operand in stops)
-    ]
-    if len(kept) == len(tests):
+    match loop.test:
+        case ast.BoolOp(op=ast.And(), values=parts):
+            tests = parts
+        case _:
+            tests = [loop.test]
+    kept = [test for test in tests if not _asks_coordinator(builder, test)]
+    if kept == tests:
         kept = [loop.test]
-    return [one for one in kept if not (isinstance(one, ast.Constant) and one.value)]
+    return [test for test in kept if not (isinstance(test, ast.Constant) and test.value)]
+
+
+def _asks_coordinator(builder: Builder, test: ast.expr) -> bool:
+    match test:
+        case ast.UnaryOp(op=ast.Not(), operand=asked):
+            return asked in builder.graph.removal.stop_tests
+    return False
 
 
 def holds_at_first(facts: Facts, loop: ast.While, condition: list[ast.expr]) -> bool:
     """For a comparison of numbers that are written out, as in `step = 0` and `while step < 10`."""
     match condition:
-        case [ast.Compare(left=left, ops=[comparison], comparators=[right])] if (
-            type(comparison) in _COMPARISONS
-        ):
-            first, second = (_value_on_entry(facts, loop, side) for side in (left, right))
-            are_numbers = isinstance(first, (int, float)) and isinstance(second, (int, float))
-            return are_numbers and bool(_COMPARISONS[type(comparison)](first, second))
+        case [ast.Compare(left=left, ops=[comparison], comparators=[right])]:
+            first, second = _value_on_entry(facts, loop, left), _value_on_entry(facts, loop, right)
+            compare = _COMPARISONS.get(type(comparison))
+            if compare and isinstance(first, (int, float)) and isinstance(second, (int, float)):
+                return bool(compare(first, second))
     return not condition
 
 
@@ -53,13 +58,13 @@ def _value_on_entry(facts: Facts, loop: ast.While, node: ast.expr) -> object:
     if not isinstance(node, ast.Name) or len(sites) != 1 or is_shared(facts, node):
         return None
     statement = facts.statement(sites.pop())
-    outer_loops = (one for one in facts.ancestors(loop) if isinstance(one, (ast.For, ast.While)))
+    if not isinstance(statement, ast.Assign) or not isinstance(statement.value, ast.Constant):
+        return None
+    outer_loops = [outer for outer in facts.ancestors(loop) if isinstance(outer, LOOPS)]
+    is_local = facts.scope(statement) is facts.scope(loop)
+    is_reset = is_local and all(contains(outer, statement) for outer in outer_loops)
     is_changed_inside = len({found.site.node for found in facts.reaching(node)}) > 1
-    is_reset = facts.scope(statement) is facts.scope(loop) and all(
-        contains(one, statement) for one in outer_loops
-    )
-    is_literal = isinstance(statement, ast.Assign) and isinstance(statement.value, ast.Constant)
-    return statement.value.value if is_literal and (is_reset or not is_changed_inside) else None  # type: ignore[attr-defined]
+    return statement.value.value if is_reset or not is_changed_inside else None
 
 
 def is_shared(facts: Facts, name: ast.Name) -> bool:
@@ -83,30 +88,27 @@ def ending_flag(
         return None
     setter = facts.statement(setters[0])
     is_private = all(list(facts.readers[found.site.node]) == [flag] for found in facts.reaching(flag))
-    return (
-        setter
-        if is_private and setter in ending and facts.defined_value(setters[0]) == (Const(not goes_on),)
-        else None
-    )
+    stops_the_loop = facts.defined_value(setters[0]) == (Const(not goes_on),)
+    return setter if is_private and setter in ending and stops_the_loop else None
 
 
 def may_change(facts: Facts, condition: list[ast.expr], body: list[ast.stmt]) -> bool:
-    nodes = [node for test in condition for node in ast.walk(test)]
-    names = [node for node in nodes if isinstance(node, ast.Name)]
-    changed = {word_of(node) for node in own_nodes(body) if node in facts.definitions}
-    methods = (node.func for node in own_nodes(body) if isinstance(node, ast.Call))
-    changed |= {word_of(method.value) for method in methods if isinstance(method, ast.Attribute)}
-    stored = facts.trace.attribute_stores
-    is_open = any(
-        isinstance(node, (ast.Call, ast.Subscript))
-        or (isinstance(node, ast.Attribute) and len(stored.get(node.attr, ())) > 1)
-        for node in nodes
-    )
-    return (
-        is_open
-        or any(is_shared(facts, name) or name.id in changed for name in names)
-        or any(word_of(node) in changed for node in nodes if isinstance(node, ast.Attribute))
-    )
+    """Whether running the body may change the condition."""
+    changed = set()
+    for node in own_nodes(body):
+        if node in facts.definitions:
+            changed.add(word_of(node))
+        if isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute):
+            changed.add(word_of(node.func.value))
+    return any(_may_differ(facts, node, changed) for test in condition for node in ast.walk(test))
+
+
+def _may_differ(facts: Facts, node: ast.AST, changed: set[str]) -> bool:
+    if isinstance(node, ast.Name):
+        return node.id in changed or is_shared(facts, node)
+    if isinstance(node, ast.Attribute):
+        return node.attr in changed or len(facts.trace.attribute_stores.get(node.attr, ())) > 1
+    return isinstance(node, (ast.Call, ast.Subscript))
 
 
 def may_be_negative(facts: Facts, count: ast.expr) -> bool:

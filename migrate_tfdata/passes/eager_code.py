@@ -1,11 +1,12 @@
 """The code that has to run eagerly in a module that keeps its graph: all that a pipeline is built from."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope
+from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, contains
 from migrate_tfdata.analysis.trace import Definition, Frame
 from migrate_tfdata.analysis.values import (
     DataIterator,
@@ -43,12 +44,20 @@ class EagerCode:
     frames: set[Frame] = field(default_factory=set)
     """Calls that do nothing with a graph."""
     traced: set[Frame] = field(default_factory=set)
-    """Those of them that a `map` will trace. They build ops either way, so the graph may call the same code."""
+    """Those that a `map` will trace. They build ops either way, so the graph may call the same code."""
     reads: set[Place] = field(default_factory=set)
     definitions: set[Definition] = field(default_factory=set)
     signatures: set[Scope] = field(default_factory=set)
     """The functions whose parameters or results change."""
     _has_graph_code: dict[Frame, bool] = field(default_factory=dict)
+
+    def executes(self, module: Module, node: ast.AST) -> bool:
+        """Whether the node runs eagerly, as a part of this code."""
+        functions = [(frame, frame.scope.node) for frame in self.frames]
+        return _is_in(module, node, [*self.eager, *self.moved, *functions])
+
+    def includes(self, module: Module, node: ast.AST) -> bool:
+        return self.executes(module, node) or _is_in(module, node, self.inert)
 
     def add_graph(self, graph: Graph) -> None:
         facts = self.selection.facts
@@ -90,7 +99,7 @@ class EagerCode:
                 self.eager[frame, statement] = None
 
     def add_unread_stages(self) -> None:
-        """A stage that no iterator reads, such as one whose result is thrown away, goes where its input goes."""
+        """A stage that no iterator reads, such as one that is thrown away, goes where its input goes."""
         trace, selection = self.selection.facts.trace, self.selection
         read = {one: {stage for last in one.datasets for stage in last.upstream()} for one in trace.iterators}
         own = {
@@ -235,6 +244,10 @@ class EagerCode:
 
     def _refusal(self, frame: Frame, node: ast.AST, reason: str) -> RefusalError:
         return RefusalError(frame.module, node, reason, remedy=APART)
+
+
+def _is_in(module: Module, node: ast.AST, places: Iterable[Place]) -> bool:
+    return any(frame.module is module and contains(outer, node) for frame, outer in places)
 
 
 def _moved_code(graph: Graph) -> Iterator[ast.AST]:

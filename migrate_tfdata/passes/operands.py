@@ -34,6 +34,7 @@ class _Wait:
     target: Site
 
     def covers(self, time: int, loops: tuple[object, ...] | None = None) -> bool:
+        """Whether something that happened at this time, in these loops, may fall between the two."""
         later_loops = (loop for loop in self.target.loops if loop not in self.origin.loops)
         comes_round = any(loops is None or loop in loops for loop in later_loops)
         return time > self.origin.time and (time < self.target.time or comes_round)
@@ -48,13 +49,18 @@ class Operands:
         return lent_to_libraries(self.facts.trace)
 
     def plain_parts(self, code: ast.AST, user: Op | Use | None = None) -> Iterator[ast.AST]:
-        if user and (
-            code in user.inputs or code in user.omitted or (isinstance(user, Op) and code in user.targets)
-        ):
+        """The nodes of some code, without the wires and the plumbing of the op or the use that holds it."""
+        if user and (code in user.inputs or code in user.omitted):
+            return
+        if isinstance(user, Op) and code in user.targets:
             return
         yield code
         for child in ast.iter_child_nodes(code):
             yield from self.plain_parts(child, user)
+
+    def can_wait(self, code: ast.AST, until: ast.AST | None, user: Op | Use | None = None) -> bool:
+        """Whether evaluating the code at a later node, or at any later time, comes to the same."""
+        return self.is_stable(code, until, user) and not self.has_effects(code, user)
 
     def has_effects(self, code: ast.AST, user: Op | Use | None = None) -> bool:
         calls = (part for part in self.plain_parts(code, user) if isinstance(part, ast.Call))
@@ -94,22 +100,18 @@ class Operands:
         value = frame.values.get(read, ())
         if self.selection.is_gone(value):
             return False
-        objects = (atom for atom in leaves(value) if isinstance(atom, Opaque))
-        if any(
-            one.changed_at > wait.origin.time or one in self._lent
-            for one in (*objects, *atoms(value, Container))
-        ):
+        objects: list[Opaque | Container] = [*atoms(leaves(value), Opaque), *atoms(value, Container)]
+        if any(one.changed_at > wait.origin.time or one in self._lent for one in objects):
             return True
         variables = {found.variable for found in frame.reaching.get(read, ()) if found.variable}
         if any(self._is_rebound(wait, variable) for variable in variables):
             return True
+        return isinstance(read, ast.Attribute) and self._is_stored_again(wait, frame, read)
+
+    def _is_stored_again(self, wait: _Wait, frame: Frame, read: ast.Attribute) -> bool:
         stores = self.facts.trace.attribute_stores
-        owners = set(frame.values.get(read.value, ())) if isinstance(read, ast.Attribute) else set()
-        changes = (
-            [*stores.get(read.attr, ()), *stores.get(ANY_ATTRIBUTE, ())]
-            if isinstance(read, ast.Attribute)
-            else []
-        )
+        owners = set(frame.values.get(read.value, ()))
+        changes = [*stores.get(read.attr, ()), *stores.get(ANY_ATTRIBUTE, ())]
         return any(owners.intersection(changed) and wait.covers(time) for changed, time in changes)
 
     def _is_rebound(self, wait: _Wait, variable: Variable) -> bool:
@@ -120,29 +122,27 @@ class Operands:
 
     def is_visible(self, code: ast.AST, user: Op | Use | None, scope: Scope, receiver: str | None) -> bool:
         """Whether each name in the code means the same in another scope. `receiver` is its object there."""
+        names = (part for part in self.plain_parts(code, user) if isinstance(part, ast.Name))
+        return all(self._means_the_same(name, code, scope, receiver) for name in names)
+
+    def _means_the_same(self, name: ast.Name, code: ast.AST, scope: Scope, receiver: str | None) -> bool:
         home = self.facts.scope(code)
-        own = self.facts.frames[home][0]
-        for name in (part for part in self.plain_parts(code, user) if isinstance(part, ast.Name)):
-            variables = [found.variable for found in self.facts.reaching(name) if found.variable]
-            owner = home.owner(name.id)
-            is_stored = isinstance(name.ctx, ast.Store)
-            if is_stored and owner is home and scope is not home and name.id in scope.names():
-                return False
-            is_own = is_stored or any(one.scope is not owner for one in variables)
-            is_receiver = own.receiver is not None and name.id == next(iter(own.arguments), None) == receiver
-            is_same = scope.owner(name.id) is owner and (
-                owner is not None or _is_builtin(name.id) or scope.module is home.module
-            )
-            is_private = bool(variables) and all(
-                self.facts.is_inside(one.site.node, code) for one in self.facts.reaching(name)
-            )
-            if not (is_same or is_receiver or is_own or is_private):
-                return False
-        return True
-
-
-def _is_builtin(name: str) -> bool:
-    return hasattr(builtins, name)
+        owner = home.owner(name.id)
+        if isinstance(name.ctx, ast.Store):
+            would_clash = owner is home and scope is not home and name.id in scope.names()
+            return not would_clash
+        is_bound_alike = owner is not None or hasattr(builtins, name.id) or scope.module is home.module
+        if scope.owner(name.id) is owner and is_bound_alike:
+            return True
+        call = self.facts.frames[home][0]
+        if call.receiver is not None and name.id == next(iter(call.arguments), None) == receiver:
+            return True
+        # What is left has to be bound by the code itself, as in a comprehension.
+        definitions = self.facts.reaching(name)
+        variables = [found.variable for found in definitions if found.variable]
+        if any(variable.scope is not owner for variable in variables):
+            return True
+        return bool(variables) and all(self.facts.is_inside(found.site.node, code) for found in definitions)
 
 
 def _reads_through(frame: Frame, node: ast.AST, seen: set[Function]) -> Iterator[tuple[Frame, ast.AST]]:
@@ -155,12 +155,9 @@ def _reads_through(frame: Frame, node: ast.AST, seen: set[Function]) -> Iterator
         if function not in seen:
             seen.add(function)
             own = {name for scope in function.scope.walk() for name in scope.bindings}
-            parts = (
-                part
-                for part in ast.walk(function.node)
-                if not (isinstance(part, ast.Name) and part.id in own)
-            )
-            reads += [(function.closure, part) for part in parts]
+            for part in ast.walk(function.node):
+                if not (isinstance(part, ast.Name) and part.id in own):
+                    reads.append((function.closure, part))
     for inner, read in reads:
         yield from _reads_through(inner, read, seen)
 

@@ -4,7 +4,6 @@ from functools import partial
 
 from migrate_tfdata.flow.assemble import build_graph
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.endings import Endings
 from migrate_tfdata.flow.reading import Readers
 from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.passes.feeds import check_feeds
@@ -13,7 +12,9 @@ from migrate_tfdata.passes.outline import outline
 from migrate_tfdata.passes.plumbing import remove_plumbing
 from migrate_tfdata.passes.queues import check_queues, check_translations
 from migrate_tfdata.passes.specs import keep_specs
-from migrate_tfdata.passes.steps import Model, add_steps, catch_stop_iteration, drop_needless_steps
+from migrate_tfdata.passes.steps import add_steps, drop_needless_steps
+from migrate_tfdata.passes.stop_iteration import catch_stop_iteration
+from migrate_tfdata.passes.takes import Model
 from migrate_tfdata.passes.threads import keep_stop_requests
 from migrate_tfdata.passes.variables import reuse_variables
 
@@ -28,8 +29,7 @@ def rewritten(selection: Selection, readers: Readers, model: Model | None = None
     reuse_variables(builder)
     keep_stop_requests(builder)
     remove_plumbing(builder)
-    endings = Endings(selection.facts, readers)
-    raise_loops(builder, endings)
-    catch_stop_iteration(builder, endings)
+    raise_loops(builder)
+    catch_stop_iteration(builder)
     drop_needless_steps(builder.graph)
     return builder

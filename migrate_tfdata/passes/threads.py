@@ -1,51 +1,63 @@
-"""With no threads to stop, a request to stop matters only if it ends a loop, or carries an error to `join`."""
+"""With no threads to stop, a request to stop matters only if it ends a loop, or carries an error to `join`.
+
+while not coord.should_stop():              while True:
+    if work() < 0:                              if work() < 0:
+        coord.request_stop()                        break
+"""
 
 import ast
 
 from migrate_tfdata.analysis.values import Method, Plumbing, atoms
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts
+from migrate_tfdata.passes.blocks import loop_round
 
 _PLAIN_LOOP = "end the loop with `break`, and let errors pass"
 
 
 def keep_stop_requests(builder: Builder) -> None:
-    facts, removal = builder.facts, builder.graph.removal
-    for statement in removal.statements:
-        call = statement.value if isinstance(statement, ast.Expr) else None
-        methods = atoms(facts.value(call.func), Method) if isinstance(call, ast.Call) else []
-        for method in (
-            one
-            for one in methods
-            if isinstance(one.receiver, Plumbing) and one.receiver.kind in ("threads", "supervisor")
-        ):
-            assert isinstance(call, ast.Call)
-            if method.name not in ("join", "request_stop", "stop"):
+    facts = builder.facts
+    for statement in builder.graph.removal.statements:
+        if not isinstance(statement, ast.Expr) or not isinstance(call := statement.value, ast.Call):
+            continue
+        for method in filter(_is_of_coordinator, atoms(facts.value(call.func), Method)):
+            if method.name == "request_stop":
+                _keep_request(builder, statement, call)
+            elif method.name not in ("join", "stop"):
                 raise facts.refusal(call, f"the coordinator's `{method.name}` has no eager form", _PLAIN_LOOP)
-            if method.name != "request_stop":
-                continue
-            handler, loop = facts.parent(statement), _loop_that_asks(builder, statement)
-            if (call.args or call.keywords) and not (
-                isinstance(handler, ast.ExceptHandler) and handler.type and handler.body[-1] is statement
-            ):
-                raise facts.refusal(call, "this hands the coordinator an error to raise later", _PLAIN_LOOP)
-            if loop and not _is_last_in(facts, loop, statement):
-                raise facts.refusal(call, "this asks a loop to stop later", _PLAIN_LOOP)
-            if loop or call.args or call.keywords:
-                removal.stop_requests[statement] = loop
+
+
+def _is_of_coordinator(method: Method) -> bool:
+    return isinstance(method.receiver, Plumbing) and method.receiver.kind in ("threads", "supervisor")
+
+
+def _keep_request(builder: Builder, statement: ast.stmt, call: ast.Call) -> None:
+    facts = builder.facts
+    carries_error = bool(call.args or call.keywords)
+    if carries_error and not _ends_a_handler(facts, statement):
+        raise facts.refusal(call, "this hands the coordinator an error to raise later", _PLAIN_LOOP)
+    loop = _loop_that_asks(builder, statement)
+    if loop and not _ends_the_turn(facts, loop, statement):
+        raise facts.refusal(call, "this asks a loop to stop later", _PLAIN_LOOP)
+    if loop or carries_error:
+        builder.graph.removal.stop_requests[statement] = loop
+
+
+def _ends_a_handler(facts: Facts, statement: ast.stmt) -> bool:
+    handler = facts.parent(statement)
+    return isinstance(handler, ast.ExceptHandler) and bool(handler.type) and handler.body[-1] is statement
 
 
 def _loop_that_asks(builder: Builder, statement: ast.stmt) -> ast.For | ast.While | None:
-    facts = builder.facts
-    loop = next((one for one in facts.ancestors(statement) if isinstance(one, (ast.For, ast.While))), None)
-    asks = loop and any(facts.is_inside(test, loop) for test in builder.graph.removal.stop_tests)
-    return loop if loop and asks and "Coordinator" not in ast.unparse(loop) else None
+    """The loop round a request, if it asks whether to stop and has the same coordinator in each turn."""
+    loop = loop_round(builder.facts, statement)
+    if loop is None or "Coordinator" in ast.unparse(loop):
+        return None
+    asks = any(builder.facts.is_inside(test, loop) for test in builder.graph.removal.stop_tests)
+    return loop if asks else None
 
 
-def _is_last_in(facts: Facts, loop: ast.For | ast.While, statement: ast.stmt) -> bool:
-    holders = [
-        statement,
-        *(one for one in facts.ancestors(statement) if one is not loop and facts.is_inside(one, loop)),
-    ]
-    is_last = all(facts.block(one)[-1] is one for one in holders if isinstance(one, ast.stmt))
-    return is_last and isinstance(loop, ast.While)
+def _ends_the_turn(facts: Facts, loop: ast.For | ast.While, statement: ast.stmt) -> bool:
+    around = facts.ancestors(statement)
+    holders = [statement, *(one for one in around[: around.index(loop)] if isinstance(one, ast.stmt))]
+    return isinstance(loop, ast.While) and all(facts.block(holder)[-1] is holder for holder in holders)

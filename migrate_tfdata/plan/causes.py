@@ -11,30 +11,33 @@ from migrate_tfdata.symbols import curated
 
 _SAVERS = ("train.Saver", "train.MonitoredTrainingSession", "train.Supervisor")
 _META_LOADERS = ("train.import_meta_graph",)
+_TENSOR_NAMES = re.compile(r"return_elements|get_collection|input_map|:0['\"]")
 _LOOKUPS = ("as_graph_element", "get_operation_by_name", "get_operations", "get_tensor_by_name")
-_BRIDGEABLE = (Kind.MODEL, Kind.PRIVATE, Kind.GONE, Kind.SHIM_ONLY)
 
 
 def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
     causes = Causes()
     imported = set(reachable([module for module in program if module in targets], lambda m: m.imported))
-    for module in (module for module in program if module.dialect.builds_graphs):
+    for module in program:
+        if not module.dialect.builds_graphs:
+            continue
         if module not in imported and may_need_changes(module):
             reason = "this file uses it too, and is not among the given paths"
             causes.unbridgeable[module] = Cause(module, 1, 1, reason, "migrate both together")
         _add_stored_graphs(module, causes)
-        for kind, (line, column), reason, remedy in sorted(
-            obstacles_in(module), key=lambda one: one.kind is Kind.SHIM_ONLY
-        ):
-            table = (
-                causes.models
-                if kind in _BRIDGEABLE
-                else causes.unbridgeable
-                if kind in (Kind.KERAS, Kind.ESTIMATOR)
-                else causes.others
-            )
-            table.setdefault(module, Cause(module, line, column + 1, reason, remedy))
+        # A module keeps its first cause, and a name that only the shim has explains the least.
+        obstacles = sorted(obstacles_in(module), key=lambda one: one.kind is Kind.SHIM_ONLY)
+        for kind, (line, column), reason, remedy in obstacles:
+            _table_for(kind, causes).setdefault(module, Cause(module, line, column + 1, reason, remedy))
     return causes
+
+
+def _table_for(kind: Kind, causes: Causes) -> dict[Module, Cause]:
+    if kind in (Kind.MODEL, Kind.PRIVATE, Kind.GONE, Kind.SHIM_ONLY):
+        return causes.models
+    if kind in (Kind.KERAS, Kind.ESTIMATOR):
+        return causes.unbridgeable
+    return causes.others
 
 
 def users_of_graphs(program: list[Module], shimmed: Collection[Module]) -> dict[Module, Cause]:
@@ -54,26 +57,32 @@ def _add_stored_graphs(module: Module, causes: Causes) -> None:
     """A loader that looks up tensors may run the stored pipeline, or feed it by its names."""
     for cause in _stored_graphs(module, (*curated.EXPORTS, *curated.GRAPH_LOADERS)):
         causes.models.setdefault(module, cause)
-    stored = [(cause, curated.GRAPH_LOADERS) for cause in _stored_graphs(module, curated.EXPORTS)]
-    # Each checkpoint comes with its graph.
-    saved = "its checkpoints hold its graph, and this project loads such graphs"
-    stored += [(cause._replace(reason=saved), _META_LOADERS) for cause in _stored_graphs(module, _SAVERS)]
-    for cause, names in stored:
-        loaders = [other for other in module.modules if any(_stored_graphs(other, names))]
-        is_run = any(map(_looks_up_tensors, loaders)) or "make_saveable" in cause.reason
-        for member in module.in_one_process if loaders or names != _META_LOADERS else ():
-            (causes.reloaded if is_run else causes.exported).setdefault(member, cause)
-    # A stored graph that is imported beside a pipeline may be one of an earlier run, with that pipeline in it.
-    for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
+
+    def add(cause: Cause, is_run_again: bool) -> None:
+        table = causes.reloaded if is_run_again else causes.exported
         for member in module.in_one_process:
-            (causes.reloaded if _looks_up_tensors(module) else causes.exported).setdefault(member, cause)
+            table.setdefault(member, cause)
+
+    for cause in _stored_graphs(module, curated.EXPORTS):
+        loaders = _loaders(module, curated.GRAPH_LOADERS)
+        add(cause, any(map(_looks_up_tensors, loaders)) or "make_saveable" in cause.reason)
+    for cause in _stored_graphs(module, _SAVERS):
+        if loaders := _loaders(module, _META_LOADERS):
+            reason = "its checkpoints hold its graph, and this project loads such graphs"
+            add(cause._replace(reason=reason), any(map(_looks_up_tensors, loaders)))
+    # A graph that is imported beside a pipeline may be that of an earlier run, with this pipeline in it.
+    for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
+        add(cause, _looks_up_tensors(module))
+
+
+def _loaders(module: Module, names: tuple[str, ...]) -> list[Module]:
+    """The modules of its project that use one of these names."""
+    return [other for other in module.modules if any(_stored_graphs(other, names))]
 
 
 def _looks_up_tensors(module: Module) -> bool:
     routines = (routine for one in module.in_one_process for routine in one.summary.routines)
-    is_named = re.search(
-        r"return_elements|get_collection|input_map|:0['\"]", module.modules.read(module.path).text
-    )
+    is_named = _TENSOR_NAMES.search(module.modules.read(module.path).text)
     return bool(is_named) or any(not routine.mentions.isdisjoint(_LOOKUPS) for routine in routines)
 
 

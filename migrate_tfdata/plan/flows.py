@@ -1,5 +1,6 @@
 """The flows of the modules that keep their graph. A flow is what has to leave that graph together."""
 
+import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -34,6 +35,16 @@ class Flow:
         return {before for one in atoms(self.origins, Dequeue) for before in queue_inputs(one)}
 
     @property
+    def outer(self) -> list[Origin]:
+        """The iterators and the queue ops that the rest of the program reads."""
+        inner = self.inner
+        return [origin for origin in self.origins if origin not in inner]
+
+    @property
+    def modules(self) -> list[Module]:
+        return [origin.site.frame.module for origin in self.origins]
+
+    @property
     def entry_modules(self) -> list[Module]:
         """Those in which the chains of calls begin that lead to it."""
         return [list(origin.site.frame.callers())[-1].module for origin in self.origins]
@@ -44,55 +55,56 @@ class Flow:
         return list(dict.fromkeys(stage for last in lasts for stage in last.upstream()))
 
     @property
+    def fetched_sources(self) -> set[Source]:
+        return {source for run in self.runs for source in sources_of(run.fetches.value)}
+
+    @property
     def dataset_sources(self) -> set[Source]:
         return {source for stage in self.stages for source in stage.sources}
 
     @property
     def queue_sources(self) -> set[Source]:
-        given = (
-            argument.value for one in atoms(self.origins, Dequeue) for argument in one.arguments.values()
-        )
+        dequeues = atoms(self.origins, Dequeue)
+        given = [argument.value for dequeue in dequeues for argument in dequeue.arguments.values()]
         return set(sources_of(join(*given)))
 
     def sites(self) -> Iterator[tuple[Module, Position]]:
         """The places at which it is reported."""
         for origin in self.origins:
-            frame = origin.site.frame
             if isinstance(origin, Dequeue):
-                yield from ((one.site.frame.module, position(one.site.node)) for one in queue_chain(origin))
-            else:
-                yield from (
-                    (frame.module, position(call))
-                    for call, made in frame.made(DataIterator)
-                    if made is origin
-                )
+                for made in queue_chain(origin):
+                    yield made.site.frame.module, position(made.site.node)
+                continue
+            for call, iterator in origin.site.frame.made(DataIterator):
+                if iterator is origin:
+                    yield origin.site.frame.module, position(call)
 
 
 def flows_in(trace: Trace, readers: Readers) -> list[Flow]:
-    groups: dict[Origin, list[Origin]] = {origin: [origin] for origin in (*trace.iterators, *trace.dequeues)}
-    for together in _ties(trace):
-        first, *others = [groups[origin] for origin in together if origin in groups] or [[]]
-        for other in (other for other in others if other is not first and groups[other[0]] is not first):
-            first += other
-            groups.update(dict.fromkeys(other, first))
-    distinct = {id(group): sorted(group, key=lambda one: one.site.time) for group in groups.values()}
-    return [
-        Flow(group, list(dict.fromkeys(run for one in group for run in readers.runs.get(one, ()))))
-        for group in distinct.values()
-    ]
+    origins: list[Origin] = [*trace.iterators, *trace.dequeues]
+    group_of = {origin: [origin] for origin in origins}
+    for tied in _ties(trace):
+        members = [origin for origin in tied if origin in group_of]
+        for origin in members[1:]:
+            group, other = group_of[members[0]], group_of[origin]
+            if other is not group:
+                group += other
+                group_of.update(dict.fromkeys(other, group))
+    flows = []
+    for group in {id(group): group for group in group_of.values()}.values():
+        group.sort(key=lambda origin: origin.site.time)
+        runs = dict.fromkeys(run for origin in group for run in readers.runs.get(origin, ()))
+        flows.append(Flow(group, list(runs)))
+    return flows
 
 
 def _ties(trace: Trace) -> Iterator[list[Origin]]:
     """One text serves all its calls, a queue feeds the next, and a handle stands for several iterators."""
-    shared: dict[object, list[Origin]] = {}
-    uses_handles = any(one.kind is IteratorKind.FROM_HANDLE for one in trace.iterators)
+    shared: dict[ast.AST, list[Origin]] = {}
     for iterator in trace.iterators:
-        nodes = [
-            iterator.site.node,
-            *(stage.site.node for last in iterator.datasets for stage in last.upstream()),
-        ]
-        for key in (*nodes, *(["handles"] if uses_handles else [])):
-            shared.setdefault(key, []).append(iterator)
+        stages = [stage for last in iterator.datasets for stage in last.upstream()]
+        for node in (iterator.site.node, *(stage.site.node for stage in stages)):
+            shared.setdefault(node, []).append(iterator)
     for dequeue in trace.dequeues:
         for made in queue_chain(dequeue):
             shared.setdefault(made.site.node, []).append(dequeue)
@@ -100,4 +112,6 @@ def _ties(trace: Trace) -> Iterator[list[Origin]]:
         sources = sources_of(run.fetches.value)
         if not any(type(source) is GraphState for source in sources):
             shared.setdefault(run.site.node, []).extend([*origins_of(sources), *origins_read_by(run)])
-    return (origins for origins in shared.values() if origins)
+    yield from shared.values()
+    if any(iterator.kind is IteratorKind.FROM_HANDLE for iterator in trace.iterators):
+        yield list(trace.iterators)

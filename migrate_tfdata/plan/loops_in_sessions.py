@@ -26,4 +26,6 @@ def eager_loops(trace: Trace, selection: Selection) -> tuple[list[LoopInGraph], 
                 code.add(loop.site.frame, loop.dataset)
     except RefusalError:
         return [], []
-    return ([], []) if any(shared_with_graph(trace, [code])) else (loops, [code])
+    if any(shared_with_graph(trace, [code])):
+        return [], []
+    return loops, [code]

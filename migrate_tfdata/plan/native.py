@@ -41,7 +41,7 @@ class NativeGroup:
 
     @property
     def obstacles(self) -> list[RefusalError]:
-        """A flow whose data would differ stays TF1 code, so that the next run can see whether that is mended."""
+        """A flow whose data would differ stays TF1 code, so that the next run sees if that is mended."""
         differing = (one for one in self.refusals if one.code is Code.DATA_WOULD_DIFFER)
         lowering = [one for one in differing if one.module.dialect.builds_graphs]
         return lowering + [one for one in self.refusals if not one.needs_person]
@@ -49,7 +49,8 @@ class NativeGroup:
     def add_to(self, plan: Plan) -> None:
         plan.drafts |= self.drafts
         plan.refusals += self.refusals
-        plan.rewrites += [self.rewrite] if self.rewrite else []
+        if self.rewrite:
+            plan.rewrites.append(self.rewrite)
 
     def _apply_rules(self) -> Iterator[RefusalError]:
         trace, drafts = self.trace, self.drafts
@@ -65,26 +66,29 @@ class NativeGroup:
 
     def _passes(self) -> list[Pass]:
         """A pass elsewhere may read one of these datasets, if it is not known which one it reads."""
-        others = (
-            one for one in passes_of(self.trace.whole or Trace()) if one.site.frame.module not in self.drafts
-        )
-        unknown = (
-            one
-            for one in others
-            if any(stage.op == "unknown" for last in one.datasets for stage in last.upstream())
-        )
-        return [*passes_of(self.trace), *(unknown if self.trace.datasets else ())]
+        passes = list(passes_of(self.trace))
+        if self.trace.whole and self.trace.datasets:
+            others = [one for one in passes_of(self.trace.whole) if one.site.frame.module not in self.drafts]
+            passes += filter(_reads_unknown_dataset, others)
+        return passes
 
     def _selection(self) -> Selection:
         trace, facts = self.trace, Facts(self.trace)
         selection = Selection(
-            facts, self.drafts.keys(), {*trace.iterators, *trace.dequeues}, rebuilt=self._rebuilt
+            facts,
+            self.drafts.keys(),
+            origins={*trace.iterators, *trace.dequeues},
+            others={*trace.placeholders, *_lazy_effects(trace)},
+            rebuilt=self._rebuilt,
+            plain_dicts=plain_dicts(facts, trace.placeholders),
+            drops_all_plumbing=True,
         )
-        selection.others = {*trace.placeholders, *lazy_effects(trace)}
-        selection.plain_dicts = plain_dicts(facts, trace.placeholders)
-        selection.drops_all_plumbing = True
         require_rules_on(selection)
         return selection
+
+
+def _reads_unknown_dataset(one: Pass) -> bool:
+    return any(stage.op == "unknown" for last in one.datasets for stage in last.upstream())
 
 
 def hazards(trace: Trace) -> Iterator[RefusalError]:
@@ -97,11 +101,11 @@ def hazards(trace: Trace) -> Iterator[RefusalError]:
             yield RefusalError(site.frame.module, site.node, reason, remedy="do without that")
 
 
-def lazy_effects(trace: Trace) -> set[Source]:
+def _lazy_effects(trace: Trace) -> set[Source]:
     """The ops that have to wait for their runs. Where nothing is ever run, a random op is just an op."""
     if not (trace.runs or trace.iterators or trace.placeholders or trace.dequeues):
         return set()
-    effects = {effect for frame in trace.frames for _, effect in frame.made(Effect)}
+    effects: set[Source] = {effect for frame in trace.frames for _, effect in frame.made(Effect)}
     return effects - _drawn_once(trace)
 
 

@@ -14,23 +14,27 @@ def seeds_that_leave(
     trace: Trace, drafts: Mapping[Module, Draft]
 ) -> tuple[list[ast.Call], list[RefusalError]]:
     """The calls that have to seed eager code too, and the refusals for those that cannot."""
-    leaving = [
-        seeding
-        for seeding in trace.seedings.values()
-        if (draft := drafts.get(seeding.site.frame.module)) and draft.converts(seeding.site.node)
-    ]
+    leaving = []
+    for seeding in trace.seedings.values():
+        draft = drafts.get(seeding.site.frame.module)
+        if draft and draft.converts(seeding.site.node):
+            leaving.append(seeding)
     seeds = {seed.site.node: seed for seeding in leaving for seed in atoms(seeding.graph_seeds, GraphSeed)}
     calls, refusals = [], []
     for call, seed in seeds.items():
         module = seed.site.frame.module
         leaks = any(seed in one.global_seeds and seed not in one.graph_seeds for one in leaving)
-        is_alone = isinstance(module.syntax.statement_of(call), ast.Expr)
-        is_plain = is_alone and sum(isinstance(node, ast.Call) for node in ast.walk(call)) == 1
-        if leaks or not is_plain or module not in drafts or not isinstance(call, ast.Call):
-            reason = "the pipeline depends on this seed, which belongs to one graph"
-            refusals.append(
-                RefusalError(module, call, reason, remedy="give the pipeline's ops seeds of their own")
-            )
-        else:
+        can_be_repeated = module in drafts and _stands_alone(module, call)
+        if isinstance(call, ast.Call) and can_be_repeated and not leaks:
             calls.append(call)
+        else:
+            reason = "the pipeline depends on this seed, which belongs to one graph"
+            remedy = "give the pipeline's ops seeds of their own"
+            refusals.append(RefusalError(module, call, reason, remedy=remedy))
     return calls, refusals
+
+
+def _stands_alone(module: Module, call: ast.AST) -> bool:
+    """Whether a call is a statement of its own, and makes no other call."""
+    calls = [node for node in ast.walk(call) if isinstance(node, ast.Call)]
+    return isinstance(module.syntax.statement_of(call), ast.Expr) and len(calls) == 1

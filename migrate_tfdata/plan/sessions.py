@@ -1,5 +1,7 @@
 """Whether the program's own loop runs its model, so that its sessions can become models."""
 
+from collections.abc import Iterable
+
 from migrate_tfdata.analysis.keras import own_keras_package
 from migrate_tfdata.analysis.modules import Module, is_estimator
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS
@@ -11,16 +13,26 @@ from migrate_tfdata.symbols import curated
 # Each of these opens a session of its own.
 _SESSION_OWNERS = (
     *curated.MONITORED_SESSIONS,
-    *("train.Supervisor", "train.SessionManager", "train.ChiefSessionCreator", "train.WorkerSessionCreator"),
-    *(
-        "contrib.slim.learning.train",
-        "contrib.slim.evaluation",
-        "contrib.training.train",
-        "contrib.training.evaluate",
-    ),
-    *("contrib.learn.run", "contrib.learn.infer", "contrib.gan.gan_train", "python.client.session", "test."),
+    "contrib.gan.gan_train",
+    "contrib.learn.infer",
+    "contrib.learn.run",
+    "contrib.slim.evaluation",
+    "contrib.slim.learning.train",
+    "contrib.training.evaluate",
+    "contrib.training.train",
+    "python.client.session",
+    "test.",
+    "train.ChiefSessionCreator",
+    "train.SessionManager",
+    "train.Supervisor",
+    "train.WorkerSessionCreator",
 )
 _OWN_LOOP = "run the model in a loop of your own, in a plain session"
+
+
+def loaded_with(modules: Iterable[Module]) -> list[Module]:
+    """These modules, and all that may be in one process with any of them."""
+    return list(dict.fromkeys(member for module in modules for member in module.in_one_process))
 
 
 def session_owner(modules: list[Module], on_shim: dict[Module, Cause], trace: Trace) -> Cause | None:
@@ -32,9 +44,8 @@ def session_owner(modules: list[Module], on_shim: dict[Module, Cause], trace: Tr
                 line, column = min(use.positions)
                 return Cause(module, line, column + 1, f"`tf.{api.name}` owns the session", _OWN_LOOP)
         has_test_sessions = module.summary.attributes.keys() & TEST_SESSION_METHODS
-        if has_test_sessions or (
-            own_keras_package(module) and any(one.frame.module is module for one in trace.model_calls)
-        ):
+        calls_model = any(site.frame.module is module for site in trace.model_calls)
+        if has_test_sessions or (calls_model and own_keras_package(module)):
             return Cause(module, 1, 1, "a test case or Keras owns the session", _OWN_LOOP)
     return None
 

@@ -1,6 +1,7 @@
 """The stages of a flow's pipeline before and after, for reports."""
 
 import ast
+import re
 from collections.abc import Mapping
 
 from migrate_tfdata.analysis.modules import Module
@@ -13,12 +14,14 @@ from migrate_tfdata.flow.reading import queue_chain
 from migrate_tfdata.result import Stages
 
 FlowStages = dict[tuple[Module, Position], Stages]
+_CALLED_NAME = re.compile(r"(\w+)\(")
+_NO_STAGES = ("apply", "matching_files", "size")
 
 
 def dataset_stages(trace: Trace, drafts: Mapping[Module, Draft]) -> FlowStages:
     found: FlowStages = {}
     for iterator in trace.iterators:
-        stages = [stage for last in iterator.datasets[:1] for stage in last.upstream()]
+        stages = list(iterator.datasets[0].upstream()) if iterator.datasets else []
         stages.sort(key=lambda stage: stage.site.time)
         after = (name for stage in stages for name in _rewritten(stage, drafts.get(stage.site.frame.module)))
         place = (iterator.site.frame.module, position(iterator.site.node))
@@ -42,18 +45,11 @@ def _rewritten(stage: Dataset, draft: Draft | None) -> list[str]:
     call = stage.site.node
     if draft is None or not isinstance(call, ast.Call) or not isinstance(call.func, ast.Attribute):
         return [stage.op]
-    end = draft.text.span(call).end
-    edits = [
-        edit
-        for edit in draft.edits
-        if edit.span.end == end and edit.span.start >= draft.text.span(call).start
-    ]
+    span = draft.text.span(call)
+    edits = [edit for edit in draft.edits if edit.span.end == span.end and edit.span.start >= span.start]
     words = "".join(part if isinstance(part, str) else "_" for edit in edits for part in edit.parts)
     if not edits or "graph_iterator" in words:
         return [stage.op]
-    names = [piece.rpartition(".")[2].rpartition(" ")[2] for piece in words.split("(")[:-1]]
-    added = [
-        name for name in names if name.isidentifier() and name not in ("apply", "size", "matching_files")
-    ]
+    added = [name for name in _CALLED_NAME.findall(words) if name not in _NO_STAGES]
     is_wrapped = any(call in edit.parts for edit in edits)
-    return [stage.op] * is_wrapped + added
+    return [stage.op, *added] if is_wrapped else added

@@ -28,35 +28,40 @@ def is_on(rule: Code, site: Site) -> bool:
     return module.modules.options.allows(rule, module.syntax.source, position(site.node)[0])
 
 
-def require_on(rule: Code, sites: Iterable[Site]) -> None:
+def refusal_if_off(rule: Code, sites: Iterable[Site]) -> RefusalError | None:
     for site in sites:
         if not is_on(rule, site):
-            raise _refusal(site.frame.module, site.node, rule)
+            return _refusal(site.frame.module, site.node, rule)
+    return None
 
 
 def require_rules_on(selection: Selection) -> None:
+    for rule, sites in _needed_rules(selection).items():
+        if refusal := refusal_if_off(rule, sites):
+            raise refusal
+
+
+def _needed_rules(selection: Selection) -> dict[Code, list[Site]]:
     trace = selection.facts.trace
-    queues = [
-        one
-        for last in atoms([*selection.origins, *selection.fed_to_graph], Dequeue)
-        for one in queue_chain(last)
-    ]
-    require_on(Code.QUEUE_TO_DATASET, (one.site for one in queues))
-    require_on(Code.PLACEHOLDER, (one.site for one in atoms(selection.others, Placeholder)))
-    calls = (
-        site
-        for site in trace.model_calls
-        for node in ast.walk(site.node)
-        if selection.origins.intersection(origins_in(site.frame.values.get(node, ())))
-    )
-    require_on(Code.DATASET_ARGUMENT, calls)
-    made = [*trace.sessions, *trace.runs] if selection.drops_all_plumbing else []
-    iterators = (one for one in trace.iterators if one in selection.origins)
-    require_on(Code.EAGER_LOOP, [*(one.site for one in iterators), *(one.site for one in made)])
+    dequeues = atoms([*selection.origins, *selection.fed_to_graph], Dequeue)
+    plumbing = [iterator.site for iterator in trace.iterators if iterator in selection.origins]
+    if selection.drops_all_plumbing:
+        plumbing += [session.site for session in trace.sessions]
+        plumbing += [run.site for run in trace.runs]
+    return {
+        Code.QUEUE_TO_DATASET: [made.site for last in dequeues for made in queue_chain(last)],
+        Code.PLACEHOLDER: [placeholder.site for placeholder in atoms(selection.others, Placeholder)],
+        Code.DATASET_ARGUMENT: [call for call in trace.model_calls if _is_given_elements(selection, call)],
+        Code.EAGER_LOOP: plumbing,
+    }
+
+
+def _is_given_elements(selection: Selection, call: Site) -> bool:
+    values = (call.frame.values.get(node, ()) for node in ast.walk(call.node))
+    return any(selection.origins.intersection(origins_in(value)) for value in values)
 
 
 def _refusal(module: Module, node: ast.AST, rule: Code) -> RefusalError:
     code = Code.FILE_KEPT if rule in _ALWAYS_NEEDED else Code.SHIMMED
-    return RefusalError(
-        module, node, f"it needs rule {rule.value}, which is turned off", code, "turn that rule on"
-    )
+    reason = f"it needs rule {rule.value}, which is turned off"
+    return RefusalError(module, node, reason, code, "turn that rule on")
