@@ -130,10 +130,10 @@ def _with_new_imports(draft: Draft, text: Text, tree: ast.Module, scopes: Scopes
 
 def _added_to_imports(text: Text, tree: ast.Module, members: dict[str, list[str]]) -> Text:
     """Names join an import from their module that is there already, and leave `members`."""
-    edits = []
-    for statement in tree.body:
-        is_ours = isinstance(statement, ast.ImportFrom) and (statement.module or "").startswith("compat_shims")
-        if is_ours and isinstance(statement, ast.ImportFrom) and statement.module in members and statement.lineno == statement.end_lineno <= _end_of_imports(tree):
+    edits, end = [], _end_of_imports(tree)
+    for statement in (one for one in tree.body if isinstance(one, ast.ImportFrom) and one.lineno <= end):
+        is_ours = (statement.module or "").startswith("compat_shims")
+        if is_ours and statement.module in members and statement.lineno == statement.end_lineno:
             names = sorted([*(text[alias] for alias in statement.names), *members.pop(statement.module)])
             edits.append(text.edit(statement, f"from {statement.module} import {', '.join(names)}"))
     return Text(text.render(edits))

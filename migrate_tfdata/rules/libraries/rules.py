@@ -11,6 +11,7 @@ from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.rules.libraries import (
     arguments,
     comparisons,
+    gin_import,
     list_index,
     lists_to_tensors,
     lost_methods,
@@ -31,6 +32,7 @@ _SPELLING_RULES: dict[_Rule, Callable[[Module], bool]] = {
     lost_names.rewrite: lost_names.applies_to,
     lost_methods.rewrite: lost_methods.applies_to,
     arguments.rewrite: arguments.applies_to,
+    gin_import.rewrite: gin_import.applies_to,
 }
 # A later rule's edit goes round an earlier one's.
 _VALUE_RULES: list[_Rule] = [
