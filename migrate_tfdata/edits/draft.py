@@ -6,6 +6,7 @@ import keyword
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from typing import NamedTuple
 
 from migrate_tfdata.analysis.modules import Dialect, Module
@@ -73,7 +74,8 @@ class Draft:
         self.needs_shim = False
         self.keeps_graph = False
         """Its code may run in graph scope, even if it needs no TF1 name itself."""
-        self.renamed: set[tuple[Scope | None, str]] = set()
+        self.renamed_sessions: dict[Scope | None, str] = {}
+        """For each scope, the variable that is now called `model`."""
         self.regions: list[ast.AST] = []
         """The code of a module on the shim that becomes TF2 all the same."""
         self.forced_imports: dict[str, None] = {}
@@ -121,6 +123,11 @@ class Draft:
     def converts(self, node: ast.AST) -> bool:
         return not self.needs_shim or self.is_in_region(node)
 
+    @property
+    def shim_wraps_functions(self) -> bool:
+        """The shim puts an imported module's functions in graph scope, unless they say otherwise."""
+        return self.needs_shim and bool(self.module.modules.importers[self.module])
+
     @cached_property
     def all_names(self) -> set[str]:
         return self.syntax.scopes.module.names()
@@ -141,13 +148,25 @@ class Draft:
 
     def with_comments(self, statement: ast.stmt, code: str) -> str:
         """Moved code takes along the comments directly above it and at the end of its line."""
-        lines, first = self.text.lines, statement.lineno - 1
-        while first and lines[first - 1].lstrip().startswith("#") and self.text.starts_its_line(statement):
-            first -= 1
-        above = [line.strip() for line in lines[first : statement.lineno - 1]] * bool(first)
         end = self.text.span(statement).end
         rest = self.text.text[end : self.text.line_span(1, statement.end_lineno or 1).end].rstrip()
-        return "\n".join([*above, code + (rest if rest.lstrip().startswith("#") else "")])
+        if rest.lstrip().startswith("#"):
+            code += rest
+        above = self._comments_above(statement)
+        # Comments that open the file are about the file.
+        opens_file = len(above) == statement.lineno - 1
+        if opens_file or not self.text.starts_its_line(statement):
+            return code
+        return "\n".join([*above, code])
+
+    def follows_blank_line(self, statement: ast.stmt) -> bool:
+        """The comments directly above it count as a part of it."""
+        line = statement.lineno - len(self._comments_above(statement)) - 1
+        return line == 0 or not self.text.lines[line - 1].strip()
+
+    def _comments_above(self, statement: ast.stmt) -> list[str]:
+        upwards = (line.strip() for line in reversed(self.text.lines[: statement.lineno - 1]))
+        return list(takewhile(lambda line: line.startswith("#"), upwards))[::-1]
 
     @cached_property
     def quote(self) -> str:

@@ -8,7 +8,8 @@ from contextlib import suppress
 
 LONGEST_LINE = 100
 _PLUMBING = re.compile(
-    r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?|graph|end of (the )?data\w*)\b"
+    r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?"
+    r"|graph|end of (the )?data\w*)\b"
 )
 _LASTING = re.compile(r"TODO|FIXME|XXX|NOTE|https?:|pylint|noqa|type:|migrate-tfdata|[=(]")
 
@@ -54,7 +55,7 @@ def shifted(code: str, remove: str = "", add: str = "") -> str:
 
 
 def indented(code: str, unit: str) -> str:
-    return unit + shifted(code, add=unit)
+    return unit + shifted(code, add=unit) if code else ""
 
 
 def indentation_of(line: str) -> str:

@@ -3,7 +3,7 @@
 import ast
 import re
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
@@ -79,6 +79,25 @@ class Text:
         nodes: list[ast.AST] = [*call.args, *call.keywords]
         return {node: self.with_parentheses(node, opening) for node in sorted(nodes, key=self.span)}
 
+    def argument_values(self, call: ast.Call) -> dict[ast.AST, Span]:
+        """Like `arguments`, but a keyword is listed under its value."""
+        spans = self.arguments(call).items()
+        return {node.value if isinstance(node, ast.keyword) else node: span for node, span in spans}
+
+    def entries(self, display: ast.Dict) -> dict[ast.AST, Span]:
+        """Each `key: value` of a dict, under its value."""
+        return {
+            value: Span(self.span(key or value).start, self.with_parentheses(value).end)
+            for key, value in zip(display.keys, display.values, strict=True)
+        }
+
+    def attribute_name(self, node: ast.Attribute) -> Span:
+        end = self.span(node).end
+        return Span(end - len(node.attr), end)
+
+    def removing_nodes(self, items: Mapping[ast.AST, Span], removed: Container[ast.AST]) -> list[Edit]:
+        return self.removing(list(items.values()), [span for node, span in items.items() if node in removed])
+
     def removing(self, items: Sequence[Span], removed: Collection[Span]) -> list[Edit]:
         """Take items out of a comma-separated list."""
         edits = []
@@ -134,6 +153,12 @@ def enclosed(code: str) -> str:
     node = ast.parse(f"({code}\n)", mode="eval").body
     is_enclosed = isinstance(node, _ATOMIC) or (isinstance(node, ast.Tuple) and node.col_offset == 1)
     return code if is_enclosed and parses(code) else f"({code})"
+
+
+def grouped(code: str) -> str:
+    """A bare tuple in parentheses, and anything else as it is."""
+    is_one_item = len(items_of(f"[{code}]") or ()) == 1 and not code.endswith(",")
+    return code if is_one_item else f"({code})"
 
 
 def parses(expression: str) -> bool:

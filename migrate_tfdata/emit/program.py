@@ -1,4 +1,8 @@
-"""Turn a plan into the edits of each module."""
+"""Turn a plan into the edits of each module.
+
+Each node of a flow graph gets a task that writes its code. A task may quote the author's code together with
+the edits inside it, so the tasks run from the inside out, and otherwise in the order of the text.
+"""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -7,206 +11,150 @@ from functools import partial
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import end_position, position
 from migrate_tfdata.analysis.values import DataIterator, Dequeue, Initializer, atoms
-from migrate_tfdata.emit.models import bridges
+from migrate_tfdata.emit.models import bridges, sessions, steps
 from migrate_tfdata.emit.models.scopes import EagerScopes
-from migrate_tfdata.emit.models.steps import Steps, write_models
-from migrate_tfdata.emit.nodes import plumbing
-from migrate_tfdata.emit.nodes.boundaries import Boundaries
+from migrate_tfdata.emit.nodes import boundaries, feeds, functions, keras, plumbing, runs, specs, stops
 from migrate_tfdata.emit.nodes.datasets import Datasets
-from migrate_tfdata.emit.nodes.functions import with_specs, write_outlined, write_spec
-from migrate_tfdata.emit.nodes.keras import write_keras_call
 from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.emit.nodes.renames import rename_datasets
-from migrate_tfdata.emit.nodes.runs import write_run
 from migrate_tfdata.emit.statements.loop_edit import LoopEdit
-from migrate_tfdata.findings import Code
-from migrate_tfdata.flow.graph import Arrival, Boundary, Feed, Pipeline, Reading, Use
+from migrate_tfdata.flow.graph import Arrival, Boundary, Feed
 from migrate_tfdata.plan.outcome import Plan
 
 Task = tuple[ast.AST, Callable[[], object]]
 
+_SENDER_WRITERS = {
+    Arrival.GIVEN: boundaries.write_arguments,
+    Arrival.RETURNED: boundaries.write_return,
+    Arrival.MERGED: boundaries.write_branch_end,
+}
+
 
 def write_plan(plan: Plan) -> dict[Module, list[LoopEdit]]:
     """Loops are rebuilt once the statements inside them are in place, so they are returned."""
-    loops: dict[Module, list[LoopEdit]] = {}
-    for draft in (plan.drafts[module] for module in plan.model_modules if module in plan.drafts):
-        write_models(draft)
+    for module in plan.model_modules:
+        if module in plan.drafts:
+            sessions.write_models(plan.drafts[module])
     for module in plan.lifted:
         bridges.lift_bridges(plan.drafts[module])
+    loops: dict[Module, list[LoopEdit]] = {}
     for rewrite in plan.rewrites:
-        printer = Printer(rewrite, plan.drafts)
-        rename_datasets(printer)
-        scopes = (
-            EagerScopes(plan.regions, printer)
-            if plan.regions and plan.regions.facts is rewrite.facts
-            else None
-        )
-        tasks = list(_Tasks(printer).all())
-        tasks += [(node, partial(scopes.hoist, node)) for node in scopes.hoisted()] if scopes else []
-        # Code is quoted with the edits that are inside it, so inner code comes first.
-        for node, task in sorted(tasks, key=lambda task: _inner_first(task[0])):
-            if isinstance(edit := task(), LoopEdit):
-                loops.setdefault(printer.facts.module(node), []).append(edit)
-        plumbing.remove_statements(printer)
-        if scopes:
-            scopes.add_blocks()
-            for call in plan.eager_seeds:
-                seed = printer.code(call.args[0] if call.args else call.keywords[0].value)
-                printer.insert(
-                    call, f"{printer.draft(call).tf}.random.set_seed({seed})", after=True, is_eager=True
-                )
-                printer.explain(
-                    call, Code.SAME_ORDER, "the pipeline runs eagerly now, and needs this seed too"
-                )
+        for edit in _write_graph(Printer(rewrite, plan.drafts), plan):
+            loops.setdefault(rewrite.facts.module(edit.loop.node), []).append(edit)
     return loops
 
 
-def _inner_first(node: ast.AST) -> tuple[tuple[int, int], int, int]:
+def _write_graph(printer: Printer, plan: Plan) -> list[LoopEdit]:
+    rename_datasets(printer)
+    tasks, scopes = list(_tasks(Datasets(printer))), None
+    if plan.regions and plan.regions.facts is printer.facts:
+        scopes = EagerScopes(plan.regions, printer)
+        tasks += [(node, partial(scopes.hoist, node)) for node in scopes.hoisted()]
+    results = [write() for _, write in sorted(tasks, key=_inner_first)]
+    plumbing.remove_plumbing(printer)
+    stops.keep_stops(printer)
+    if scopes:
+        scopes.add_blocks()
+        for call in plan.eager_seeds:
+            scopes.repeat_seed(call)
+    return [result for result in results if isinstance(result, LoopEdit)]
+
+
+def _inner_first(task: Task) -> tuple[tuple[int, int], int, int]:
+    node, _ = task
     line, column = position(node)
     return end_position(node), -line, -column
 
 
-class _Tasks:
-    def __init__(self, printer: Printer) -> None:
-        self.printer, self.graph, self.facts = printer, printer.graph, printer.facts
-        self.datasets = Datasets(printer)
+def _tasks(datasets: Datasets) -> Iterator[Task]:
+    """Tasks of one node run in the order in which they are listed here."""
+    printer, graph = datasets.printer, datasets.graph
+    for node, key in graph.feed_keys.items():
+        yield node, partial(feeds.write_key, printer, node, key)
+    for call in graph.removal.stop_tests:
+        yield call, partial(stops.write_stop_test, printer, call)
+    yield from _stream_tasks(datasets)
+    yield from _initializer_tasks(datasets)
+    yield from _model_input_tasks(datasets)
+    yield from _boundary_tasks(datasets)
+    for iterator, reading in graph.questions.items():
+        yield iterator, partial(specs.write_question, printer, iterator, reading)
+    for use in graph.looks:
+        yield use.node, partial(specs.write_look, printer, use)
+    for function in graph.functions:
+        yield printer.facts.statement(function.node), partial(functions.write_outlined, printer, function)
+    for step in graph.specs:
+        if not isinstance(step, Feed):
+            yield step.node, partial(specs.write_spec, printer, step)
+    for start in graph.starts:
+        yield start.node, partial(datasets.write_start, start)
+    for run in graph.runs:
+        yield run.node, partial(runs.write_run, datasets, run)
+    yield from _model_tasks(datasets)
 
-    def all(self) -> Iterator[Task]:
-        graph, printer, datasets = self.graph, self.printer, self.datasets
-        steps = Steps(datasets)
-        yield from ((node, partial(self._write_key, node, key)) for node, key in graph.feed_keys.items())
-        yield from (
-            (call, partial(plumbing.write_stop_test, printer, call)) for call in graph.removal.stop_tests
-        )
-        yield from self._datasets()
-        yield from self._boundaries()
-        yield from ((node, partial(self._write_question, node, one)) for node, one in graph.questions.items())
-        yield from ((use.node, partial(self._write_look, use)) for use in graph.looks)
-        yield from (
-            (self.facts.statement(one.node), partial(write_outlined, printer, one)) for one in graph.functions
-        )
-        specs = (step for step in graph.specs if not isinstance(step, Feed))
-        yield from ((step.node, partial(write_spec, printer, step)) for step in specs)
-        yield from ((start.node, partial(datasets.write_start, start)) for start in graph.starts)
-        yield from ((run.node, partial(write_run, datasets, run)) for run in graph.runs)
-        yield from ((run.node, partial(steps.write, run)) for run in graph.model_runs)
-        yield from ((call.node, partial(write_keras_call, datasets, call)) for call in graph.keras_calls)
-        yield from (
-            (first, partial(bridges.write_branch_inputs, datasets, first, pack))
-            for first, pack in graph.branch_inputs.items()
-        )
-        yield from ((one, partial(self._catch_stop_iteration, one)) for one in graph.stop_handlers)
 
-    def _datasets(self) -> Iterator[Task]:
-        graph, datasets, selection = self.graph, self.datasets, self.printer.selection
-        for stream in graph.streams:
-            write = (
-                partial(bridges.write_source, datasets)
-                if stream in graph.fed_to_graph
-                else datasets.write_stream
-            )
-            yield from ((call, partial(write, stream, call)) for call in stream.datasets)
-        staying = {
-            one.site.node: one
-            for one in atoms(selection.fed_to_graph - selection.dropped_iterators, DataIterator)
-        }
-        yield from (
-            (node, partial(bridges.write_structure, datasets, one))
-            for node, one in staying.items()
-            if one.kind.is_structure_only
-        )
-        yield from (
-            (node, partial(datasets.write_replacement, node, one))
-            for node, one in graph.structures.items()
-            if node not in staying
-        )
-        for node, pipeline in graph.replacements.items():
-            stays = any(
-                one.iterator.site.node in staying for one in atoms(self.facts.value(node), Initializer)
-            )
-            yield (
-                node,
-                partial(bridges.write_initializer, datasets, node, pipeline)
-                if stays
-                else partial(self._write_replacement, node, pipeline),
-            )
-        dequeues = {one.site.node for one in atoms(selection.fed_to_graph, Dequeue)}
-        yield from (
-            (call, partial(bridges.write_inputs, datasets, call, one))
-            for call, one in graph.model_inputs.items()
-            if call not in dequeues
-        )
-
-    def _boundaries(self) -> Iterator[Task]:
-        writer, kept = Boundaries(self.datasets), dict.fromkeys(self.graph.removal.kept_calls)
-        results = {}
-        for boundary in (
-            one
-            for one in self.graph.boundaries
-            if one.dropped and one.scope.node not in self.graph.removal.statements
-        ):
-            if boundary.arrival is Arrival.GIVEN:
-                yield boundary.receivers[boundary.scope.node][0], partial(writer.write_parameters, boundary)
-                yield from (
-                    (call, partial(writer.write_arguments, boundary, call)) for call in boundary.senders
-                )
-            elif boundary.arrival is Arrival.RETURNED:
-                yield from ((node, partial(writer.write_return, boundary, node)) for node in boundary.senders)
-                results.update(dict.fromkeys(boundary.receivers, boundary))
+def _stream_tasks(datasets: Datasets) -> Iterator[Task]:
+    for stream in datasets.graph.streams:
+        for call in stream.datasets:
+            if stream in datasets.graph.fed_to_graph:
+                yield call, partial(bridges.write_source, datasets, stream, call)
             else:
-                yield from (
-                    (node, partial(writer.write_branch_end, boundary, node)) for node in boundary.senders
-                )
-        for call in {**results, **kept}:
-            yield call, partial(self._write_call, writer, results.get(call), call, call in kept)
+                yield call, partial(datasets.write_stream, stream, call)
 
-    def _write_call(
-        self, writer: Boundaries, boundary: Boundary | None, call: ast.AST, is_kept: bool
-    ) -> None:
-        has_statement = (
-            boundary
-            and not isinstance(self.facts.parent(call), ast.Expr)
-            and writer.write_call(boundary, call)
-        )
-        if is_kept and not has_statement:
-            self.printer.insert(call, self.printer.code(call))
 
-    def _write_key(self, node: ast.AST, key: str) -> None:
-        self.printer.replace(node, self.printer.draft(node).literal(key))
-        self.printer.explain(node, Code.PLACEHOLDER, "this feed has names for its keys now")
-
-    def _write_replacement(self, node: ast.AST, pipeline: Pipeline) -> None:
-        self.printer.replace(node, self.datasets.write_replacement(node, pipeline))
-        if not pipeline.queue:
-            self.printer.explain(
-                node, Code.EAGER_LOOP, "the dataset itself stands for the op that started it"
-            )
-
-    def _write_question(self, node: ast.expr, reading: Reading) -> None:
-        printer, parent = self.printer, self.facts.parent(node)
-        code = (
-            printer.cursor(reading, self.facts.scope(node))
-            if reading.stream.is_running
-            else printer.dataset(reading)
-        )
-        if isinstance(parent, ast.Attribute) and parent.attr.startswith("output_"):
-            printer.replace(parent, f"{printer.draft(node).helper(parent.attr)}({code})")
+def _initializer_tasks(datasets: Datasets) -> Iterator[Task]:
+    """For `from_structure`, `make_initializer` and the like. A model keeps the iterators that it reads."""
+    graph, selection = datasets.graph, datasets.printer.selection
+    kept_iterators = atoms(selection.fed_to_graph - selection.dropped_iterators, DataIterator)
+    kept = {iterator.site.node: iterator for iterator in kept_iterators}
+    for node, iterator in kept.items():
+        if iterator.kind.is_structure_only:
+            yield node, partial(bridges.write_structure, datasets, iterator)
+    for node, pipeline in graph.structures.items():
+        if node not in kept:
+            yield node, partial(datasets.dataset_or_builder, node, pipeline)
+    for node, pipeline in graph.replacements.items():
+        initializers = atoms(datasets.facts.value(node), Initializer)
+        if any(initializer.iterator.site.node in kept for initializer in initializers):
+            yield node, partial(bridges.write_initializer, datasets, node, pipeline)
         else:
-            printer.replace(node, code)
-        printer.explain(node, Code.EAGER_LOOP, "the dataset answers what the iterator was asked")
+            yield node, partial(datasets.write_replacement, node, pipeline)
 
-    def _write_look(self, use: Use) -> None:
-        printer, parent = self.printer, self.facts.parent(use.node)
-        code = with_specs(printer, use.node, use)
-        if isinstance(parent, ast.Attribute) and parent.attr == "get_shape":
-            printer.replace(self.facts.parent(parent), f"{code}.shape")
-        elif code != printer.code(use.node):
-            printer.replace(use.node, code)
-        else:
-            return
-        printer.explain(use.node, Code.EAGER_LOOP, "the element's spec answers this")
 
-    def _catch_stop_iteration(self, handler: ast.ExceptHandler) -> None:
-        assert handler.type
-        self.printer.replace(handler.type, "StopIteration")
-        self.printer.explain(handler, Code.MODEL_STEP, "`next` ends the data with this error")
+def _model_input_tasks(datasets: Datasets) -> Iterator[Task]:
+    """A dequeue is both a stream's source and its take, and is written as the source."""
+    printer = datasets.printer
+    dequeues = {dequeue.site.node for dequeue in atoms(printer.selection.fed_to_graph, Dequeue)}
+    for call, structure in printer.graph.model_inputs.items():
+        if call not in dequeues:
+            yield call, partial(bridges.write_inputs, printer, call, structure)
+
+
+def _boundary_tasks(datasets: Datasets) -> Iterator[Task]:
+    printer, removal = datasets.printer, datasets.graph.removal
+    returned_to: dict[ast.AST, Boundary] = {}
+    for boundary in datasets.graph.boundaries:
+        function = boundary.scope.node
+        if not boundary.dropped or function in removal.statements:
+            continue
+        if boundary.arrival is Arrival.GIVEN:
+            yield boundary.receivers[function][0], partial(boundaries.write_parameters, printer, boundary)
+        elif boundary.arrival is Arrival.RETURNED:
+            returned_to.update(dict.fromkeys(boundary.receivers, boundary))
+        for sender in boundary.senders:
+            yield sender, partial(_SENDER_WRITERS[boundary.arrival], printer, boundary, sender)
+    for call in dict.fromkeys([*returned_to, *removal.kept_calls]):
+        is_kept = call in removal.kept_calls
+        yield call, partial(boundaries.write_call, datasets, returned_to.get(call), call, is_kept)
+
+
+def _model_tasks(datasets: Datasets) -> Iterator[Task]:
+    graph, step_writer = datasets.graph, steps.Steps(datasets)
+    for run in graph.model_runs:
+        yield run.node, partial(step_writer.write, run)
+    for call in graph.keras_calls:
+        yield call.node, partial(keras.write_keras_call, datasets, call)
+    for first, pack in graph.branch_inputs.items():
+        yield first, partial(bridges.write_branch_inputs, datasets, first, pack)
+    for handler in graph.stop_handlers:
+        yield handler, partial(steps.catch_stop_iteration, datasets.printer, handler)

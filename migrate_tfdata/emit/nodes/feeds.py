@@ -5,10 +5,17 @@ import ast
 from migrate_tfdata.analysis.tensorflow.tensors import dtype_named
 from migrate_tfdata.analysis.values import NONE, Const, Tensor, only
 from migrate_tfdata.emit.nodes.printer import Printer
+from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Fed, Feed
 
 _PYTHON_TYPES = {bool: "bool", int: "int32", float: "float32", str: "string"}
-_TAKE_ANY_NUMBER = ("float32", "float64", "string")
+_NEED_NO_CAST = ("float32", "float64", "string")
+
+
+def write_key(printer: Printer, node: ast.AST, key: str) -> None:
+    """In a feed that is built away from its run, a string takes the place of each placeholder."""
+    printer.replace(node, printer.draft(node).literal(key))
+    printer.explain(node, Code.PLACEHOLDER, "this feed has names for its keys now")
 
 
 def given(printer: Printer, feed: Feed, fed: Fed, mapping: str = "") -> str:
@@ -18,48 +25,45 @@ def given(printer: Printer, feed: Feed, fed: Fed, mapping: str = "") -> str:
     if fed.key is None:
         return printer.code(fed.node)
     mapping, key = mapping or printer.code(fed.node), printer.draft(fed.node).literal(fed.key)
-    has_default = feed.placeholder and "input" in feed.placeholder.arguments
-    return (
-        f"({mapping} or {{}}).get({key}, {_argument(printer, feed, 'input')})".replace(
-            f"({mapping} or {{}})", mapping, NONE[0] not in printer.facts.value(fed.node)
-        )
-        if has_default
-        else f"{mapping}[{key}]"
-    )
+    if not _has_argument(feed, "input"):
+        return f"{mapping}[{key}]"
+    if NONE[0] in printer.facts.value(fed.node):
+        mapping = f"({mapping} or {{}})"
+    return f"{mapping}.get({key}, {_argument(printer, feed, 'input')})"
 
 
 def converted(printer: Printer, at: ast.AST, feed: Feed, code: str, node: ast.AST | None = None) -> str:
     """A feed went through NumPy, which casts floats to integers where `tf.constant` would refuse."""
-    draft, name = printer.draft(at), _dtype_name(feed)
-    literal = only(printer.facts.value(node), Const) if node else None
-    kind = type(literal.value) if literal else None
-    fits = name and ((kind is int and name.startswith("int")) or (kind is bool and name == "bool"))
+    draft, dtype = printer.draft(at), _dtype_name(feed)
     shape = _argument(printer, feed, "shape") if feed.checks_shape else "None"
-    if (name in _TAKE_ANY_NUMBER or fits) and shape == "None":
-        return f"{draft.tf}.constant({code}, {draft.tf}.{name})"
-    return (
-        f"{draft.helper('fed')}({code}, {_dtype(printer, at, feed)}{'' if shape == 'None' else f', {shape}'})"
-    )
+    if shape != "None":
+        return f"{draft.helper('fed')}({code}, {_dtype(printer, at, feed)}, {shape})"
+    literal = only(printer.facts.value(node), Const) if node else None
+    if dtype in _NEED_NO_CAST or (dtype and literal and _fits(literal.value, dtype)):
+        return f"{draft.tf}.constant({code}, {draft.tf}.{dtype})"
+    return f"{draft.helper('fed')}({code}, {_dtype(printer, at, feed)})"
+
+
+def _fits(literal: object, dtype: str) -> bool:
+    if isinstance(literal, bool):
+        return dtype == "bool"
+    return isinstance(literal, int) and dtype.startswith("int")
 
 
 def spec(printer: Printer, at: ast.AST, feed: Feed) -> str:
+    tf = printer.draft(at).tf
     if feed.placeholder is None:
-        return f"{printer.draft(at).tf}.TensorSpec.from_tensor({ast.unparse(feed.node)})"
-    return (
-        f"{printer.draft(at).tf}.TensorSpec({_argument(printer, feed, 'shape')}, {_dtype(printer, at, feed)})"
-    )
+        return f"{tf}.TensorSpec.from_tensor({ast.unparse(feed.node)})"
+    return f"{tf}.TensorSpec({_argument(printer, feed, 'shape')}, {_dtype(printer, at, feed)})"
 
 
 def _dtype(printer: Printer, at: ast.AST, feed: Feed) -> str:
     tf = printer.draft(at).tf
     if name := _dtype_name(feed):
         return f"{tf}.{name}"
-    has_dtype = feed.placeholder and "dtype" in feed.placeholder.arguments
-    return (
-        _argument(printer, feed, "dtype")
-        if has_dtype
-        else f"{tf}.convert_to_tensor({_argument(printer, feed, 'input')}).dtype"
-    )
+    if _has_argument(feed, "dtype"):
+        return _argument(printer, feed, "dtype")
+    return f"{tf}.convert_to_tensor({_argument(printer, feed, 'input')}).dtype"
 
 
 def _dtype_name(feed: Feed) -> str | None:
@@ -67,8 +71,15 @@ def _dtype_name(feed: Feed) -> str | None:
     arguments = feed.placeholder.arguments
     if "dtype" in arguments:
         return dtype_named(arguments["dtype"].value)
-    tensor, literal = only(arguments["input"].value, Tensor), only(arguments["input"].value, Const)
-    return tensor.dtype if tensor else _PYTHON_TYPES.get(type(literal.value)) if literal else None
+    default = arguments["input"].value
+    if tensor := only(default, Tensor):
+        return tensor.dtype
+    literal = only(default, Const)
+    return _PYTHON_TYPES.get(type(literal.value)) if literal else None
+
+
+def _has_argument(feed: Feed, parameter: str) -> bool:
+    return feed.placeholder is not None and parameter in feed.placeholder.arguments
 
 
 def _argument(printer: Printer, feed: Feed, parameter: str) -> str:

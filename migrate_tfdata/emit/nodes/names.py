@@ -1,4 +1,4 @@
-"""The names of new variables. Each is the author's own where that is free."""
+"""Give each new variable the first of its candidate names that means nothing else where it is read."""
 
 import ast
 import builtins
@@ -10,95 +10,113 @@ from keyword import iskeyword
 from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.edits.draft import Draft, unused_name
-from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.graph import Call, Op, Take, Wire
+from migrate_tfdata.flow.graph import Call, Graph, Op, Take, Wire
+from migrate_tfdata.flow.selection import Selection
 
 
 class Names:
-    def __init__(self, rewrite: Builder, drafts: Mapping[Module, Draft]) -> None:
-        self.facts, self.selection, self.graph, self.drafts = (
-            rewrite.facts,
-            rewrite.selection,
-            rewrite.graph,
-            drafts,
-        )
-        self._names: dict[Hashable, str] = {}
-        self._given: defaultdict[Scope, set[str]] = defaultdict(set)
+    def __init__(self, selection: Selection, graph: Graph, drafts: Mapping[Module, Draft]) -> None:
+        self.facts = selection.facts
+        self.selection = selection
+        self.graph = graph
+        self.drafts = drafts
+        self._chosen: dict[Hashable, str] = {}
+        # The names that have been given out, by kind.
+        self._shared: defaultdict[Scope, set[str]] = defaultdict(set)
         self._private: defaultdict[Scope, set[str]] = defaultdict(set)
-        self._wires: dict[Scope, set[str]] = {}
+        self._wires: defaultdict[Scope, set[str]] = defaultdict(set)
+        self._attributes: set[str] = set()
+        # Caches.
         self._bound: dict[Scope, set[str]] = {}
         self._lasting: dict[Scope, set[str]] = {}
-        self._attributes: set[str] = set()
 
     def variable(self, scope: Scope, key: Hashable, candidates: list[str], is_private: bool = False) -> str:
-        """No inner function reads a private variable, so those are free to have the same name."""
-        if (scope, key) not in self._names:
-            if is_private:
-                taken = self.lasting(scope).union(
-                    self._outside(scope), self._wires.get(scope, ()), self._private[scope], self._given[scope]
-                )
-            else:
-                related = (*scope.walk(), *_enclosing(scope))
-                inner = (self._private[one] for one in scope.walk())
-                taken = self.taken(scope).union(
-                    self._names_inside(scope), *inner, *(self._wires.get(one, ()) for one in related)
-                )
-                taken = taken.union(
-                    *map(self.taken, self._importers(scope)), *map(self._names_inside, self._importers(scope))
-                )
-            name = self._names[scope, key] = unused_name(candidates, taken)
-            self.reserve_for_importers(scope, [] if is_private else [name])
-            (self._private if is_private else self._given)[scope].add(name)
-            self.drafts[self.facts.module_of_scope(scope)].new_names.add(name)
-        return self._names[scope, key]
-
-    def reserve_for_importers(self, scope: Scope, names: list[str]) -> None:
-        for importer in self._importers(scope):
-            self._given[importer].update(names)
-
-    def _importers(self, scope: Scope) -> list[Scope]:
-        """The modules that may come to import a new global by its name."""
-        module = self.facts.module_of_scope(scope)
-        users = (
-            reachable([module], lambda one: one.modules.importers[one])[1:] if scope.parent is None else []
-        )
-        return [
-            one.syntax.scopes.module for one in users if one.syntax.scopes.module in self.selection.active
-        ]
+        """The same key gets the same name again. No inner function or other module reads a private one."""
+        if (scope, key) in self._chosen:
+            return self._chosen[scope, key]
+        if is_private:
+            name = unused_name(candidates, self._taken_for_private(scope))
+            self._private[scope].add(name)
+        else:
+            name = unused_name(candidates, self._taken_for_shared(scope))
+            self._shared[scope].add(name)
+            self.reserve_for_importers(scope, name)
+        self._chosen[scope, key] = name
+        self._draft(scope).new_names.add(name)
+        return name
 
     def attribute(self, key: Hashable, candidates: list[str]) -> str:
-        if key not in self._names:
-            self._names[key] = unused_name(candidates, self._lasting_attributes | self._attributes)
-            self._attributes.add(self._names[key])
-        return self._names[key]
+        if key not in self._chosen:
+            self._chosen[key] = unused_name(candidates, self._lasting_attributes | self._attributes)
+            self._attributes.add(self._chosen[key])
+        return self._chosen[key]
 
     def wire(self, wire: Wire, scope: Scope, taken: set[str], fallback: str) -> str:
         """Wires live only from a take to its use, so each use may have the same names again."""
-        name = wire.name if wire.scope else wire.name.lstrip("_")
-        is_own = (wire.scope is not None and name not in ("iter", "next")) or not (
-            hasattr(builtins, name) or iskeyword(name)
-        )
-        if not name or name in taken or not is_own:
-            name = unused_name([f"{name}_tensor"] if name else [fallback, "item"], taken)
-        self._wires.setdefault(scope, set()).add(name)
+        if wire.scope:
+            name = wire.name
+            is_reserved = name in ("iter", "next")  # The new code calls these.
+        else:
+            name = wire.name.lstrip("_")
+            is_reserved = hasattr(builtins, name) or iskeyword(name)
+        if not name:
+            name = unused_name([fallback, "item"], taken)
+        elif name in taken or is_reserved:
+            name = unused_name([f"{name}_tensor"], taken)
+        self._wires[scope].add(name)
         return name
+
+    def reserve_for_importers(self, scope: Scope, name: str) -> None:
+        for importer in self._importers(scope):
+            self._shared[importer].add(name)
+
+    # The names that are taken.
 
     def taken(self, scope: Scope) -> set[str]:
         """The names that mean something in a scope once its graph code is gone."""
-        given = (self._given[one] for one in scope.walk())
-        return self.lasting(scope).union(self._outside(scope), self._private[scope], *given)
+        shared = (self._shared[inner] for inner in scope.walk())
+        return self.lasting(scope).union(self._outside(scope), self._private[scope], *shared)
+
+    def _taken_for_private(self, scope: Scope) -> set[str]:
+        given = self._wires[scope] | self._private[scope] | self._shared[scope]
+        return self.lasting(scope) | self._outside(scope) | given
+
+    def _taken_for_shared(self, scope: Scope) -> set[str]:
+        taken = set[str]()
+        for reader in (scope, *self._importers(scope)):
+            taken |= self.taken(reader) | self._inside(reader)
+        for inner in scope.walk():
+            taken |= self._private[inner] | self._wires[inner]
+        for outer in _enclosing(scope):
+            taken |= self._wires[outer]
+        return taken
 
     def _outside(self, scope: Scope) -> set[str]:
-        draft = self.drafts[self.facts.module_of_scope(scope)]
-        names = {
-            name for outer in _enclosing(scope) for name in self.lasting(outer) if name not in scope.bindings
-        }
-        return names.union(
-            draft.imports, scope.declared_outer, *(self._given[outer] for outer in _enclosing(scope))
-        )
+        names = {*self._draft(scope).imports, *scope.declared_outer}
+        for outer in _enclosing(scope):
+            names |= self.lasting(outer).difference(scope.bindings) | self._shared[outer]
+        return names
+
+    def _inside(self, scope: Scope) -> set[str]:
+        """An inner function that has a name of its own could not see ours."""
+        functions = (inner for inner in scope.walk() if inner is not scope and inner.block is inner)
+        return {name for function in functions for name in self.lasting(function)}
+
+    def _importers(self, scope: Scope) -> list[Scope]:
+        """The modules that may come to import a new global by its name."""
+        if scope.parent:
+            return []
+        _, *importers = reachable([self.facts.module_of_scope(scope)], lambda one: one.modules.importers[one])
+        scopes = (importer.syntax.scopes.module for importer in importers)
+        return [importer for importer in scopes if importer in self.selection.active]
+
+    def _draft(self, scope: Scope) -> Draft:
+        return self.drafts[self.facts.module_of_scope(scope)]
+
+    # The author's names that stay.
 
     def bound(self, scope: Scope) -> set[str]:
-        """The author's variables that stay."""
+        """The variables that a scope still binds."""
         if scope not in self._bound:
             self._bound[scope] = {
                 name for name, nodes in scope.bindings.items() if not all(map(self._is_gone, nodes))
@@ -106,61 +124,62 @@ class Names:
         return self._bound[scope]
 
     def lasting(self, scope: Scope) -> set[str]:
+        """The variables that a scope still binds, and those that code in it still reads from there."""
         if scope not in self._lasting:
-            reads = (
-                (inner, read.root)
+            visible = (None, scope, *_enclosing(scope))
+            self._lasting[scope] = self.bound(scope) | {
+                read.root.id
                 for inner in scope.walk()
                 for read in inner.reads
-                if not self._is_gone(read.root)
-            )
-            outside = (None, scope, *_enclosing(scope))
-            self._lasting[scope] = {
-                *self.bound(scope),
-                *(name.id for inner, name in reads if inner.owner(name.id) in outside),
+                if not self._is_gone(read.root) and inner.owner(read.root.id) in visible
             }
         return self._lasting[scope]
 
-    def _names_inside(self, scope: Scope) -> set[str]:
-        """An inner function that has a name of its own could not see ours."""
-        return {
-            name
-            for child in scope.children
-            for inner in child.walk()
-            if inner.block is inner
-            for name in self.lasting(inner)
-        }
-
     def _is_gone(self, node: ast.AST) -> bool:
         is_gone = self.selection.is_gone_definition(node) or self.selection.is_gone_node(node)
-        return is_gone and node not in self._specs
+        return is_gone and node not in self._spec_variables
 
     @cached_property
-    def _specs(self) -> set[ast.AST]:
-        """The variables that stay, to hold a `TensorSpec`."""
-        steps = [
-            *self.graph.specs,
-            *(op for call in self.graph.specs if isinstance(call, Call) for op in call.function.use.steps),
-        ]
-        spelled = (
-            part
-            for step in steps
-            if isinstance(step, (Take, Call))
-            for node in step.spelled
-            for part in ast.walk(node)
-        )
-        return {*spelled, *(node for step in steps if isinstance(step, Op) for node in step.targets)}
+    def _spec_variables(self) -> set[ast.AST]:
+        """The variables of graph code that stay, to hold a `TensorSpec`."""
+        steps = list(self.graph.specs)
+        for step in self.graph.specs:
+            if isinstance(step, Call):
+                steps += step.function.use.steps
+        nodes = set[ast.AST]()
+        for step in steps:
+            if isinstance(step, (Take, Call)):
+                nodes.update(*map(ast.walk, step.spelled))
+            elif isinstance(step, Op):
+                nodes.update(step.targets)
+        return nodes
 
     @cached_property
     def _lasting_attributes(self) -> set[str]:
-        scopes = [draft.syntax.scopes for draft in self.drafts.values()]
-        classes = (
-            scope for one in scopes for scope in one.module.walk() if isinstance(scope.node, ast.ClassDef)
-        )
-        attributes = {node.attr for one in scopes for node in one.attributes if not self._is_gone(node)}
-        return attributes.union(*(scope.bindings for scope in classes))
+        names = set[str]()
+        for draft in self.drafts.values():
+            scopes = draft.syntax.scopes
+            names.update(node.attr for node in scopes.attributes if not self._is_gone(node))
+            for scope in scopes.module.walk():
+                if isinstance(scope.node, ast.ClassDef):
+                    names.update(scope.bindings)
+        return names
 
 
 def _enclosing(scope: Scope) -> Iterator[Scope]:
     while scope.parent:
         scope = scope.parent
         yield scope
+
+
+def variable_reads(scope: Scope, name: str) -> dict[ast.Name, Scope]:
+    """Each place that reads a variable of a scope, with the scope in which that place stands."""
+    readers = (inner for inner in scope.walk() if inner.owner(name) is scope)
+    return {read.root: inner for inner in readers for read in inner.reads if read.root.id == name}
+
+
+def is_visible_elsewhere(module: Module, scope: Scope, name: str) -> bool:
+    """Whether an import, an attribute or a declaration may name a variable, so that it keeps its name."""
+    is_importable = scope.parent is None and bool(module.modules.importers[module])
+    is_declared = any(name in inner.declared_outer for inner in scope.walk())
+    return is_importable or is_declared or isinstance(scope.node, ast.ClassDef)
