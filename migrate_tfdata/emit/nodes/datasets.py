@@ -81,7 +81,9 @@ class Datasets:
                 pack = pipeline.packs.get(node)
                 examples[node] = self.packed(pack, is_queue=True) if pack else None
         printer.explain(queue.site.node, Code.QUEUE_TO_DATASET, "a dataset yields what this queue yielded")
-        parts = queue_dataset(self._draft_of, queue, examples, pipeline.has_keys, pipeline.readers)
+        parts = queue_dataset(
+            self._draft_of, queue, examples, pipeline.has_keys, pipeline.readers, pipeline.fillings
+        )
         return printer.joined(queue.site.node, parts)
 
     def _draft_of(self, queue: Queue | Dequeue) -> Draft:
