@@ -160,7 +160,8 @@ class _Ledger:
         if is_alike and type(new.node) is type(old.node):
             return True
         arguments = set(map(word_of, walk(call))) & words - {old_name}
-        return is_function and 2 * len(arguments & new_words) > len(arguments)
+        # In an outlined function, a tensor among the arguments may have another name.
+        return is_function and 0 < len(arguments) <= 2 * len(arguments & new_words)
 
     def _use(self, new: Step, deed: str) -> None:
         self._unused[new][deed] -= 1
