@@ -134,3 +134,17 @@ def test_an_outlined_function_gives_a_fed_value_its_type():
     assert objections(old, new.replace("tf.constant(1, tf.float32)", "1")) == [
         "`gain = tf.placeholder(tf.float32)` would be lost"
     ]
+
+
+def test_an_item_of_a_result_may_go_if_no_run_needs_it():
+    start, dataset = "import tensorflow as tf\ndef read():\n", "tf.data.Dataset.range(3)"
+    old = (
+        f"{start}    label = {dataset}.make_one_shot_iterator().get_next()\n"
+        "    marks = tf.one_hot(label, 3)\n    return marks, label\n"
+        "hot, plain = read()\nprint(tf.Session().run(plain))\n"
+    )
+    new = f"{start}    return {dataset}\nprint(next(iter(read())).numpy())\n"
+    assert objections(old, new) == []
+    assert objections(old.replace("run(plain)", "run(hot)"), new) == [
+        "`marks = tf.one_hot(label, 3)` would be lost"
+    ]

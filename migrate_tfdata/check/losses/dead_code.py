@@ -1,6 +1,7 @@
 """The old program's statements that never did anything, so that dropping them loses nothing."""
 
 import ast
+from collections.abc import Iterator
 from functools import cached_property
 
 from migrate_tfdata.check.losses.elements import RUNS
@@ -72,10 +73,13 @@ class DeadCode:
             reads: dict[ast.AST, Variable | None] = {
                 node: variables.of(step, node) for node in names if isinstance(node.ctx, ast.Load)
             }
-            passed = [pair for call in step.calls for pair in variables.passed(call) if pair[1] in reads]
-            for parameter, argument in passed:
-                inputs.setdefault(parameter, []).append(reads[argument])
-            read = [reads[node] for node in reads.keys() - {argument for _, argument in passed}]
+            handed_on = [(receiver, node) for receiver, node in self._handed_on(step) if node in reads]
+            for receiver, node in handed_on:
+                inputs.setdefault(receiver, []).append(reads[node])
+            function, targets = self._unpacking(step)
+            for index, target in enumerate(targets):
+                inputs.setdefault(variables.of(step, target), []).append(_item(last_name(function), index))
+            read = [reads[node] for node in reads.keys() - {function, *(node for _, node in handed_on)}]
             made = self._made_by(step)
             if made is None:
                 pending += read
@@ -87,3 +91,31 @@ class DeadCode:
                 needed.add(variable)
                 pending += inputs.get(variable, ())
         return needed
+
+    def _handed_on(self, step: Step) -> Iterator[tuple[Variable, ast.AST]]:
+        """An argument is needed only if its parameter is, and an item of a result only if its target is."""
+        for call in step.calls:
+            yield from self._old.variables.passed(call)
+        match step.node, step.function:
+            case ast.Return(value=ast.Tuple(elts=items)), ast.FunctionDef(name=name) if (
+                name in self._unpacked
+            ):
+                for index, item in enumerate(items):
+                    yield _item(name, index), item
+                    yield Variable(name), item
+
+    @cached_property
+    def _unpacked(self) -> set[str]:
+        return {last_name(self._unpacking(step)[0]) for step in self._old.steps}
+
+    def _unpacking(self, step: Step) -> tuple[ast.AST, list[ast.expr]]:
+        """The function and the targets of `a, b = f(...)`. Any other step has no targets."""
+        match step.node:
+            case ast.Assign(targets=[ast.Tuple(elts=targets)], value=ast.Call(func=function)):
+                if last_name(function) in self._old.functions and all(map(last_name, targets)):
+                    return function, targets
+        return step.node, []
+
+
+def _item(function: str, index: int) -> Variable:
+    return Variable(f"{function}()[{index}]")

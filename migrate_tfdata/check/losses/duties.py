@@ -1,6 +1,7 @@
 """The deeds of an old step that the new program must still do: all but those of plumbing and dead code."""
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -33,6 +34,14 @@ class Duties:
     @cached_property
     def _takes(self) -> set[ast.Call]:
         return runs_that_take(self._old, self._plumbing)
+
+    @cached_property
+    def _fed_parameters(self) -> set[str]:
+        """The names whose placeholders have all become parameters."""
+        makers = (step for step in self._old.steps if "placeholder" in step.words)
+        made = Counter(last_name(target) for step in makers for target in step.targets)
+        added = self._rewrite.new.parameters - self._old.parameters
+        return {name for name, count in made.items() if added[name] >= count}
 
     def of(self, step: Step) -> list[str]:
         if step not in self._known:
@@ -209,9 +218,7 @@ class Duties:
             yield deeds.BATCH
         elif name in plumbing_names.PRODUCERS:
             yield deeds.PRODUCE
-        elif name == "placeholder" and any(
-            self._rewrite.has_new_parameter(last_name(one)) for one in step.targets
-        ):
+        elif name == "placeholder" and not self._fed_parameters.isdisjoint(map(last_name, step.targets)):
             yield deeds.CONVERT
         elif name == "run" and self._runs.starts_a_pass(step, plumbing):
             yield deeds.START

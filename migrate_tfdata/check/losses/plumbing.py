@@ -13,7 +13,10 @@ _QUEUES = names.PRODUCERS | names.BATCHERS | names.READERS
 _MAKERS = names.SESSIONS | _QUEUES | names.THREADS | names.ACT_IN_RUNS
 _MAKING_METHODS = names.ITERATORS | names.ITERATOR_METHODS | names.TEST_SESSIONS
 _TAKE_NO_DATA = (
-    names.SESSIONS | names.DECORATION | names.DESCRIPTIONS | {"from_string_handle", "from_structure"}
+    names.SESSIONS
+    | names.DECORATION
+    | names.DESCRIPTIONS
+    | {"FIFOQueue", "from_string_handle", "from_structure"}
 )
 
 

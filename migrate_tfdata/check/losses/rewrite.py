@@ -165,9 +165,6 @@ class Rewrite:
         )
         return step.path, step.routine if is_local else "", name
 
-    def has_new_parameter(self, name: str) -> bool:
-        return self.new.parameters[name] > self.old.parameters[name]
-
     def is_result_unused(self, function: str) -> bool:
         calls = (step.node.value for step in self.new.steps if isinstance(step.node, ast.Expr))
         called = {call.func for call in calls if isinstance(call, ast.Call)}
