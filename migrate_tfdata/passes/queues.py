@@ -140,4 +140,4 @@ def check_translations(builder: Builder) -> None:
                 else []
             )
             examples = {node: "" if node in pipeline.packs else None for node in inputs}
-            queue_dataset(draft_of, made, examples, pipeline.has_keys, pipeline.readers)
+            queue_dataset(draft_of, made, examples, pipeline.has_keys, pipeline.readers, pipeline.fillings)

@@ -245,7 +245,7 @@ PLUMBING = (
 PRODUCERS = names("input_producer range_input_producer slice_input_producer string_input_producer", "train.")
 HAND_BUILT_QUEUES = names("FIFOQueue PaddingFIFOQueue PriorityQueue RandomShuffleQueue")
 # One of these can become a dataset, if the program fills it without threads.
-FIFO_QUEUES = names("")
+FIFO_QUEUES = names("FIFOQueue queue.FIFOQueue")
 READERS = names("FixedLengthRecordReader TFRecordReader TextLineReader WholeFileReader")
 BATCHERS = names(
     "batch batch_join maybe_batch maybe_shuffle_batch shuffle_batch shuffle_batch_join", "train."

@@ -67,7 +67,6 @@ def _run_n(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
         machine.doubt(
             node, "a call among the arguments of this `run_n` has effects, and must not be repeated"
         )
-    machine.doubt(node, "`run_n` opens a session and runs it several times, all in one call")
     with machine.looping(node):
         fetched = sessions.run(machine, node, (session,), fetches, named.get("feed_dict"))
     return (machine.container((node, "results"), "list", rest=fetched),)
