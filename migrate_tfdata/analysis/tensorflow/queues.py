@@ -58,7 +58,7 @@ def call(
         return (machine.allocate(node, lambda: Plumbing("threads")),)
     if name in curated.PRODUCERS or name in curated.READERS or is_filled:
         machine.note_plumbing()
-        return (machine.allocate(node, lambda: Queue(machine.site(node), name, named)),)
+        return (machine.allocate((node, Queue), lambda: Queue(machine.site(node), name, named)),)
     return ()
 
 

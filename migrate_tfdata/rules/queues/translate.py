@@ -20,7 +20,7 @@ def queue_dataset(
     examples: dict[ast.expr, str | None],
     has_keys: bool,
     readers: str | None,
-    fillings: Sequence[Filling] = (),
+    fillings: Sequence[Filling],
 ) -> list[Part]:
     """For a batching op, `examples` has the dataset of each thread's tensors, or None for constants."""
     call = Call(draft_of(made), made.site, made.arguments)
