@@ -19,6 +19,7 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.flow.facts import Facts
+from migrate_tfdata.flow.filled_queues import add_fillings
 from migrate_tfdata.flow.graph import Pack, Pipeline
 from migrate_tfdata.flow.reading import queue_chain
 from migrate_tfdata.flow.selection import Selection
@@ -164,3 +165,5 @@ def add_producers(builder: Builder) -> None:
     """A producer becomes a dataset where it stands, and travels as its queue did."""
     for queue in producers_of(builder.selection):
         builder.graph.replacements.setdefault(queue.site.node, Pipeline(queue=queue))
+        if queue.name in curated.FIFO_QUEUES:
+            add_fillings(builder, queue)

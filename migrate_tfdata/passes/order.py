@@ -10,7 +10,7 @@ from migrate_tfdata.passes.feeds import check_feeds
 from migrate_tfdata.passes.loops import raise_loops
 from migrate_tfdata.passes.outline import outline
 from migrate_tfdata.passes.plumbing import remove_plumbing
-from migrate_tfdata.passes.queues import check_queues, check_translations
+from migrate_tfdata.passes.queues import check_queues, check_translations, select_queue_feeds
 from migrate_tfdata.passes.specs import keep_specs
 from migrate_tfdata.passes.steps import add_steps, drop_needless_steps
 from migrate_tfdata.passes.stop_iteration import catch_stop_iteration
@@ -21,6 +21,7 @@ from migrate_tfdata.passes.variables import reuse_variables
 
 def rewritten(selection: Selection, readers: Readers, model: Model | None = None) -> Builder:
     check_queues(selection)
+    select_queue_feeds(selection)
     builder = build_graph(selection, readers, partial(add_steps, model=model) if model else None)
     check_translations(builder)
     outline(builder)

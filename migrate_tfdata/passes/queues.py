@@ -19,7 +19,8 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts, quoted
-from migrate_tfdata.flow.queues import thread_inputs
+from migrate_tfdata.flow.filled_queues import select_fed_items
+from migrate_tfdata.flow.queues import producers_of, thread_inputs
 from migrate_tfdata.flow.reading import queue_inputs
 from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.rules.queues.by_products import check_by_products
@@ -62,6 +63,11 @@ def check_queues(selection: Selection) -> None:
         ):
             reason = "this run races with a queue runner for the same elements"
             raise facts.refusal(run.site.node, reason, "run only what the last queue gives")
+
+
+def select_queue_feeds(selection: Selection) -> None:
+    for queue in producers_of(selection):
+        select_fed_items(selection, queue)
 
 
 def _queues_of(dequeue: Dequeue) -> list[Queue]:

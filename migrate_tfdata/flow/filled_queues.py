@@ -1,46 +1,41 @@
 """A queue that the program fills by hand becomes a dataset only if all that is done to it is in sight."""
 
+from __future__ import annotations
+
 import ast
+from typing import TYPE_CHECKING
 
 from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.tensorflow.filled_queues import METHODS, Fill
 from migrate_tfdata.analysis.values import Placeholder, Queue, atoms, built_in, leaves, only, sources_of
-from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts, quoted, word_of
 from migrate_tfdata.flow.fillings import FILL_IT_PLAINLY, Fillings
-from migrate_tfdata.flow.queues import producers_of
 from migrate_tfdata.flow.selection import Selection
-from migrate_tfdata.rules.queues.filled import Filling
-from migrate_tfdata.symbols import curated
+
+if TYPE_CHECKING:
+    from migrate_tfdata.flow.build import Builder
 
 _USE_TF_DATA = "read the data with tf.data"
 
 
-def _queues_in(selection: Selection) -> list[Queue]:
-    return [queue for queue in producers_of(selection) if queue.name in curated.FIFO_QUEUES]
-
-
-def select_fed_items(selection: Selection) -> None:
+def select_fed_items(selection: Selection, queue: Queue) -> None:
     """The placeholders through which a queue is filled leave the graph with it."""
-    for queue in _queues_in(selection):
-        for _, op in Fillings(selection.facts, queue).runs:
-            selection.others.update(atoms(sources_of(op.items.value if op.items else ()), Placeholder))
+    for _, op in Fillings(selection.facts, queue).runs:
+        selection.others.update(atoms(sources_of(op.items.value if op.items else ()), Placeholder))
 
 
-def add_fillings(builder: Builder) -> None:
-    facts = builder.facts
-    found: dict[ast.AST, list[Filling]] = {}
-    for queue in _queues_in(builder.selection):
-        node, fillings = queue.site.node, Fillings(facts, queue)
-        _check_waiting(facts, queue)
-        _check_uses(facts, queue)
-        items = fillings.in_order()
-        if found.setdefault(node, items) != items:
-            raise facts.refusal(node, "each caller fills this queue in another place", FILL_IT_PLAINLY)
-        builder.graph.replacements[node].fillings = items
-        if not builder.selection.drops_all_plumbing:
-            _check_followed(facts, queue)
-            _remove_runs(builder, fillings)
+def add_fillings(builder: Builder, queue: Queue) -> None:
+    facts, node = builder.facts, queue.site.node
+    _check_waiting(facts, queue)
+    _check_uses(facts, queue)
+    fillings, pipeline = Fillings(facts, queue), builder.graph.replacements[node]
+    items = fillings.in_order()
+    if pipeline.fillings and pipeline.fillings != items:
+        raise facts.refusal(node, "each caller fills this queue in another place", FILL_IT_PLAINLY)
+    pipeline.fillings = items
+    if not builder.selection.drops_all_plumbing:
+        _check_followed(facts, queue)
+        _remove_runs(builder, fillings)
 
 
 def _check_waiting(facts: Facts, queue: Queue) -> None:
