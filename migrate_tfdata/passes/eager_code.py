@@ -10,6 +10,7 @@ from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, contains
 from migrate_tfdata.analysis.trace import Definition, Frame
 from migrate_tfdata.analysis.values import (
     DataIterator,
+    Dataset,
     Dequeue,
     Initializer,
     Plumbing,
@@ -24,8 +25,11 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.flow.facts import Facts
 from migrate_tfdata.flow.graph import Arrival, Graph, Op, Use
 from migrate_tfdata.flow.selection import Selection
+from migrate_tfdata.passes.blocks import starts_its_statement
+from migrate_tfdata.passes.new_code import code_of_uses
 
 APART = "build the dataset in statements of its own, from values that the graph does not share"
 _SIMPLE = (ast.Assign, ast.AnnAssign, ast.AugAssign, ast.Expr, ast.Return, ast.Import, ast.ImportFrom)
@@ -49,7 +53,7 @@ class EagerCode:
     definitions: set[Definition] = field(default_factory=set)
     signatures: set[Scope] = field(default_factory=set)
     """The functions whose parameters or results change."""
-    _has_graph_code: dict[Frame, bool] = field(default_factory=dict)
+    _graph_frames: dict[Frame, bool] = field(default_factory=dict)
 
     def executes(self, module: Module, node: ast.AST) -> bool:
         """Whether the node runs eagerly, as a part of this code."""
@@ -60,112 +64,106 @@ class EagerCode:
         return self.executes(module, node) or _is_in(module, node, self.inert)
 
     def add_graph(self, graph: Graph) -> None:
+        """Add all that a flow graph rewrites."""
         facts = self.selection.facts
-        self.signatures.update(
-            one.scope for one in graph.boundaries if one.dropped and one.arrival is not Arrival.MERGED
-        )
+        for boundary in graph.boundaries:
+            if boundary.dropped and boundary.arrival is not Arrival.MERGED:
+                self.signatures.add(boundary.scope)
         for node in _moved_code(graph):
             for frame in facts.frames[facts.scope(node)]:
                 self.moved[frame, node] = None
-        for frame, node in list(self.moved):
+        for frame, node in self.moved:
             self._check_moved(frame, node)
-            self.definitions.update(filter(None, map(frame.definitions.get, ast.walk(node))))
+            self._add_definitions(frame, node)
             self.follow(frame, node)
         if not any(run.use for run in graph.runs) and not any(one.builder for one in graph.pipelines()):
-            calls = (
-                part
-                for _, node in self.moved
-                for part in ast.walk(node)
-                if self.selection.is_lazy(facts.value(part))
-            )
-            self.traced.update(
-                inner for call in calls for callee in facts.callees(call) for inner in callee.below()
-            )
+            self._note_traced_calls()
         for node, pipeline in graph.replacements.items():
-            for frame in facts.frames_of(node) if not pipeline.builder else ():
-                self.add(frame, pipeline.dataset or node)
-        for run in (run for run in graph.runs if run.use and not _only_takes(run.use, self)):
-            for frame in facts.frames_of(run.node):
-                statement = facts.statement(run.node)
-                others = (
-                    one
-                    for one in ast.walk(statement)
-                    if one in frame.ops and not facts.is_inside(one, run.node)
-                )
-                if not isinstance(statement, _SIMPLE) or any(others):
-                    raise facts.refusal(
-                        run.node, "one statement both computes on the data and uses the graph", APART
-                    )
-                self.eager[frame, statement] = None
+            if not pipeline.builder:
+                for frame in facts.frames_of(node):
+                    self.add(frame, pipeline.dataset or node)
+        for run in graph.runs:
+            if run.use and _computes(facts, run.use):
+                for frame in facts.frames_of(run.node):
+                    self._add_run(frame, run.node)
+
+    def _note_traced_calls(self) -> None:
+        """Where no run computes anything, each call on an element ends up inside a `map`."""
+        facts = self.selection.facts
+        parts = [part for _, node in self.moved for part in ast.walk(node)]
+        for call in (part for part in parts if self.selection.is_lazy(facts.value(part))):
+            for callee in facts.callees(call):
+                self.traced.update(callee.below())
+
+    def _add_run(self, frame: Frame, run: ast.Call) -> None:
+        statement = frame.module.syntax.statement_of(run)
+        has_other_ops = any(node in frame.ops and not contains(run, node) for node in ast.walk(statement))
+        if has_other_ops or not isinstance(statement, _SIMPLE):
+            raise refusal_at(frame, run, "one statement both computes on the data and uses the graph")
+        self.eager[frame, statement] = None
 
     def add_unread_stages(self) -> None:
         """A stage that no iterator reads, such as one that is thrown away, goes where its input goes."""
-        trace, selection = self.selection.facts.trace, self.selection
-        read = {one: {stage for last in one.datasets for stage in last.upstream()} for one in trace.iterators}
-        own = {
-            stage
-            for one, stages in read.items()
-            if one in selection.origins or one in selection.fed_to_graph
-            for stage in stages
-        }
-        for stage in trace.datasets if own else ():
-            is_unread = not (
-                stage.is_nested or stage.sources or any(stage in stages for stages in read.values())
-            )
+        selection, trace = self.selection, self.selection.facts.trace
+        read = _stages_of(trace.iterators)
+        own = _stages_of(atoms(selection.origins | selection.fed_to_graph, DataIterator))
+        if not own:
+            return
+        for stage in trace.datasets:
+            is_unread = not (stage in read or stage.is_nested or stage.sources)
             if is_unread and own.intersection(stage.upstream()) and stage.site.frame not in self.frames:
                 with suppress(RefusalError):
-                    self.add(*stage.site[:2])
+                    self.add(stage.site.frame, stage.site.node)
 
     def _check_moved(self, frame: Frame, node: ast.AST) -> None:
         for part in ast.walk(node):
-            sources = sources_of(frame.values.get(part, ()))
-            is_own = (self.selection.has(one) or one in self.selection.kept for one in sources)
-            if not all(is_own) and not isinstance(part, (ast.Name, ast.Attribute)):
-                raise self._refusal(
-                    frame, part, "this part of the pipeline reads something that the graph computes"
-                )
+            sources = sources_of(frame.values.get(part, ())) - self.selection.kept
+            if not all(map(self.selection.has, sources)) and not isinstance(part, (ast.Name, ast.Attribute)):
+                reason = "this part of the pipeline reads something that the graph computes"
+                raise refusal_at(frame, part, reason)
 
     def add(self, frame: Frame, node: ast.AST) -> None:
+        """Add some code that builds a part of the pipeline, and all that it is built from."""
         if any((frame, node) in places for places in (self.eager, self.inert, self.moved)):
             return
         statement = frame.module.syntax.statement_of(node)
         ops = [inner for inner in ast.walk(node) if inner in frame.ops]
-        mixed = [
-            op
-            for op in ops
-            if any(one.is_direct and self.has_graph_code(one) for one in frame.callees.get(op, ()))
-        ]
-        if not frame.module.dialect.builds_graphs or ops == mixed:
+        if not frame.module.dialect.builds_graphs or all(self._calls_graph_code(frame, op) for op in ops):
             self.inert[frame, node] = None
         elif isinstance(statement, _SIMPLE) and not self.is_graph_code(frame, statement):
             node = statement
             self.eager[frame, node] = None
-            self.definitions.update(filter(None, map(frame.definitions.get, ast.walk(node))))
+            self._add_definitions(frame, node)
         elif isinstance(node, ast.expr) and not self.is_graph_code(frame, node):
-            facts = self.selection.facts
-            can_be_hoisted = facts.is_unconditional(node) and not facts.effects_before(node)
+            can_be_hoisted = starts_its_statement(self.selection.facts, node)
             if not can_be_hoisted and not all(_can_be_decorated(frame.callees.get(op, [])) for op in ops):
-                raise self._refusal(frame, node, "the dataset is built in the middle of a graph expression")
+                raise refusal_at(frame, node, "the dataset is built in the middle of a graph expression")
             self.eager[frame, node] = None
         else:
-            raise self._refusal(frame, node, "one statement builds both the pipeline and the graph")
+            raise refusal_at(frame, node, "one statement builds both the pipeline and the graph")
         self.follow(frame, node)
 
+    def _calls_graph_code(self, frame: Frame, call: ast.AST) -> bool:
+        return any(one.is_direct and self._has_graph_code(one) for one in frame.callees.get(call, ()))
+
+    def _add_definitions(self, frame: Frame, node: ast.AST) -> None:
+        self.definitions.update(
+            frame.definitions[part] for part in ast.walk(node) if part in frame.definitions
+        )
+
     def follow(self, frame: Frame, node: ast.AST) -> None:
+        """Add what this code reads and calls."""
         for inner in ast.walk(node):
             self._follow_read(frame, inner)
             for callee in frame.callees.get(inner, ()):
                 self._follow_call(callee)
 
     def _follow_call(self, callee: Frame) -> None:
-        if self.has_graph_code(callee):
-            for node in ast.walk(callee.scope.node):
-                if (
-                    isinstance(node, ast.Return)
-                    and node.value
-                    and self._is_part(callee.values.get(node.value, ()))
-                ):
-                    self.add(callee, node.value)
+        if self._has_graph_code(callee):
+            results = [node.value for node in ast.walk(callee.scope.node) if isinstance(node, ast.Return)]
+            for result in results:
+                if result and self._is_part(callee.values.get(result, ())):
+                    self.add(callee, result)
         elif callee not in self.frames:
             below = list(callee.below())
             self.frames.update(below)
@@ -175,11 +173,8 @@ class EagerCode:
                     self._follow_read(inner, read)
 
     def _follow_read(self, frame: Frame, read: ast.AST) -> None:
-        if (
-            (frame, read) in self.reads
-            or read not in frame.reaching
-            or not self._is_part(value_at(frame, read))
-        ):
+        is_new = read in frame.reaching and (frame, read) not in self.reads
+        if not is_new or not self._is_part(value_at(frame, read)):
             return
         self.reads.add((frame, read))
         for found in frame.reaching[read]:
@@ -190,21 +185,24 @@ class EagerCode:
     def _follow_definition(self, found: Definition) -> None:
         frame, node = found.site[:2]
         scope = found.variable.scope if found.variable else None
-        if (scope and scope.block is not scope) or isinstance(node, FUNCTIONS):
+        is_in_expression = scope and scope.block is not scope
+        if is_in_expression or isinstance(node, FUNCTIONS):
             return
         if isinstance(node, ast.alias):
             self._follow_read(frame, node)
-        elif not isinstance(node, ast.arg):
+        elif isinstance(node, ast.arg):
+            self._follow_argument(frame, node, found.value)
+        elif not any(home is frame and contains(moved, node) for home, moved in self.moved):
             statement = frame.module.syntax.statement_of(node)
-            is_moved = any(
-                home is frame and self.selection.facts.is_inside(node, one) for home, one in self.moved
-            )
-            if not is_moved:
-                self.add(frame, statement.iter if isinstance(statement, ast.For) else statement)
-        elif frame.is_direct and frame.caller and (argument := frame.arguments[node.arg].node):
+            self.add(frame, statement.iter if isinstance(statement, ast.For) else statement)
+
+    def _follow_argument(self, frame: Frame, parameter: ast.arg, value: Value) -> None:
+        if frame.is_direct and frame.caller and (argument := frame.arguments[parameter.arg].node):
             self.add(frame.caller, argument)
-        elif built_in(found.value):
-            raise self._refusal(frame, node, f"`{node.arg}` comes from a caller that cannot be followed")
+        elif built_in(value):
+            raise refusal_at(
+                frame, parameter, f"`{parameter.arg}` comes from a caller that cannot be followed"
+            )
 
     def _is_part(self, value: Value) -> bool:
         """Whether it holds something of TensorFlow's that is built once, and does not depend on the graph."""
@@ -216,20 +214,19 @@ class EagerCode:
         return False
 
     def is_graph_code(self, frame: Frame, node: ast.AST) -> bool:
-        return any(
-            self._stays_in_graph(frame.values.get(inner, ()))
-            or any(map(self.has_graph_code, frame.callees.get(inner, ())))
-            for inner in ast.walk(node)
-        )
+        parts = list(ast.walk(node))
+        if any(self._stays_in_graph(frame.values.get(part, ())) for part in parts):
+            return True
+        return any(self._has_graph_code(callee) for part in parts for callee in frame.callees.get(part, ()))
 
-    def has_graph_code(self, frame: Frame) -> bool:
-        if frame not in self._has_graph_code:
+    def _has_graph_code(self, frame: Frame) -> bool:
+        if not frame.handles_plumbing:
+            return False
+        if frame not in self._graph_frames:
             callees = (callee for found in frame.callees.values() for callee in found)
-            self._has_graph_code[frame] = frame.handles_plumbing and (
-                any(map(self._stays_in_graph, frame.values.values()))
-                or any(map(self.has_graph_code, callees))
-            )
-        return self._has_graph_code[frame]
+            has_own = any(map(self._stays_in_graph, frame.values.values()))
+            self._graph_frames[frame] = has_own or any(map(self._has_graph_code, callees))
+        return self._graph_frames[frame]
 
     def _stays_in_graph(self, value: Value) -> bool:
         selection = self.selection
@@ -242,8 +239,13 @@ class EagerCode:
                 return True
         return False
 
-    def _refusal(self, frame: Frame, node: ast.AST, reason: str) -> RefusalError:
-        return RefusalError(frame.module, node, reason, remedy=APART)
+
+def refusal_at(frame: Frame, node: ast.AST, reason: str) -> RefusalError:
+    return RefusalError(frame.module, node, reason, remedy=APART)
+
+
+def _stages_of(iterators: Iterable[DataIterator]) -> set[Dataset]:
+    return {stage for iterator in iterators for last in iterator.datasets for stage in last.upstream()}
 
 
 def _is_in(module: Module, node: ast.AST, places: Iterable[Place]) -> bool:
@@ -251,28 +253,25 @@ def _is_in(module: Module, node: ast.AST, places: Iterable[Place]) -> bool:
 
 
 def _moved_code(graph: Graph) -> Iterator[ast.AST]:
-    for use in (*graph.uses(), *(function.use for function in graph.functions)):
-        yield from (step.node for step in use.steps if isinstance(step, Op))
-        yield from (result for result in use.results if isinstance(result, ast.expr))
+    yield from (node for node, _ in code_of_uses(graph))
     for stream in graph.streams:
         for call, pipeline in stream.datasets.items():
             if pipeline.dataset:
                 yield pipeline.dataset
             elif pipeline.queue:
-                given = pipeline.queue.arguments.values()
-                yield from (
-                    one.node for one in given if one.node and not atoms(sources_of(one.value), Dequeue)
-                )
-                yield from [call.func] if isinstance(call.func, ast.Attribute) else []
+                for argument in pipeline.queue.arguments.values():
+                    if argument.node and not atoms(sources_of(argument.value), Dequeue):
+                        yield argument.node
+                if isinstance(call.func, ast.Attribute):
+                    yield call.func
 
 
-def _only_takes(use: Use, code: EagerCode) -> bool:
-    results = (result for result in use.results if isinstance(result, ast.expr))
-    is_wired = all(step in use.takes or (isinstance(step, Op) and step.is_wiring) for step in use.steps)
-    return is_wired and all(
-        code.selection.facts.ops.isdisjoint(part for part in ast.walk(one) if part not in use.inputs)
-        for one in results
-    )
+def _computes(facts: Facts, use: Use) -> bool:
+    """Whether it does more than take elements and arrange their parts."""
+    if not all(step in use.takes or (isinstance(step, Op) and step.is_wiring) for step in use.steps):
+        return True
+    parts = [part for result in use.results if isinstance(result, ast.expr) for part in ast.walk(result)]
+    return any(part in facts.ops and part not in use.inputs for part in parts)
 
 
 def _can_be_decorated(callees: list[Frame]) -> bool:
