@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from compat_shims.scopes import state
-from compat_shims.scopes.decorators import has_scope, scope_class, scope_function
+from compat_shims.scopes.decorators import has_scope, scope_class, scope_function, scope_held_function
 from compat_shims.scopes.switches import in_graph_scope
 
 # From Python 3.12, a star import is a CALL_INTRINSIC_1.
@@ -93,11 +93,12 @@ def _when_frame_ends(frame: types.FrameType, action: Callable[[], None]) -> None
 
 def _scope_definitions(names: dict[str, Any]) -> None:
     """Make the module's own functions and methods enter graph scope when they are called."""
-    module = names.get("__name__")
+    module = names.get("__name__", "")
     wrappers: dict[int, Any] = {}
     for name, value in list(names.items()):
         # `isinstance` would wake lazy proxies.
         kind = type(value)
+        scope_held_function(value, module, name, graph_scope=True)
         if issubclass(kind, type) and value.__module__ == module:
             scope_class(value, graph_scope=True)
         elif _is_function(kind) and value.__module__ == module and not has_scope(value):

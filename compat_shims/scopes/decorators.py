@@ -63,7 +63,9 @@ class Scope:
         return cast(_Target, scope_function(target, self._graph_scope))
 
 
-def scope_function(function: Callable[..., Any], graph_scope: bool) -> Callable[..., Any]:
+def scope_function(
+    function: Callable[..., Any], graph_scope: bool, shares_stacks: bool = False
+) -> Callable[..., Any]:
     # AutoGraph converts `call` when a dataset maps it, and thereby `function`, so it has to stay plain.
     def call(*args: Any, **kwargs: Any) -> Any:
         with _Call(function, graph_scope) as current:
@@ -71,7 +73,7 @@ def scope_function(function: Callable[..., Any], graph_scope: bool) -> Callable[
         return current.result
 
     def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
-        return (yield from _resumed_in_scope(function(*args, **kwargs), graph_scope))
+        return (yield from _resumed_in_scope(function(*args, **kwargs), graph_scope, shares_stacks))
 
     async def wait(*args: Any, **kwargs: Any) -> Any:
         return await _awaited_in_scope(function(*args, **kwargs), graph_scope)
@@ -100,6 +102,28 @@ def has_scope(function: object) -> bool:
     return hasattr(function, _MARK)
 
 
+def scope_held_function(holder: object, module: str, qualified_name: str, graph_scope: bool) -> None:
+    """Put a function in the scope where its decorator has stored it in an object, as a pytest fixture does.
+
+    A generator there is taken to be a set-up, whose default graph and session are meant for its user.
+    """
+    # A decorator that returns a function may hang such an object on it.
+    holders = vars(holder).values() if type(holder) is types.FunctionType else [holder]
+    for attributes in map(_own_attributes, holders):
+        for name, value in list(attributes.items()):
+            is_function = type(value) is types.FunctionType and not has_scope(value)
+            if is_function and (value.__module__, value.__qualname__) == (module, qualified_name):
+                attributes[name] = scope_function(value, graph_scope, shares_stacks=True)
+
+
+def _own_attributes(value: object) -> dict[str, Any]:
+    """Return an instance's `__dict__`, without running any code of a lazy proxy."""
+    is_plain = type(inspect.getattr_static(value, "__dict__", None)) is types.GetSetDescriptorType
+    is_plain &= type(value) is not types.FunctionType
+    found = object.__getattribute__(value, "__dict__") if is_plain else {}
+    return found if type(found) is dict else {}
+
+
 def scope_class(cls: type, graph_scope: bool) -> None:
     def scoped(member: Any) -> Any:
         if isinstance(member, types.FunctionType) and not has_scope(member):
@@ -115,6 +139,7 @@ def scope_class(cls: type, graph_scope: bool) -> None:
         return member
 
     for name, member in list(vars(cls).items()):
+        scope_held_function(member, cls.__module__, f"{cls.__qualname__}.{name}", graph_scope)
         if (replacement := scoped(member)) is not member:
             type.__setattr__(cls, name, replacement)
 

@@ -61,6 +61,54 @@ def test_gin_gets_the_tf1_names_and_other_libraries_do_not(tmp_path, script_runn
     assert run.stdout.split() == ["True", "False"], run.stderr
 
 
+def test_functions_that_a_decorator_holds_are_in_graph_scope(tmp_path, script_runner):
+    tests = """
+        import click, pytest
+        import compat_shims.v1 as tf
+
+        @pytest.fixture
+        def session():
+            with tf.Graph().as_default(), tf.Session() as sess:
+                yield sess
+
+        @pytest.fixture
+        def number(session):
+            return tf.placeholder_with_default(2, [])
+
+        @click.command()
+        def command():
+            return tf.executing_eagerly()
+
+        @tf.function
+        def width(x):
+            return x.shape[0].value if x[0] > 0 else 0
+
+        class TestModel:
+            @pytest.fixture
+            def doubled(self, number):
+                return 2 * number
+
+            def test_fixtures_share_a_graph(self, session, doubled):
+                assert doubled.graph is tf.get_default_graph() is session.graph
+                assert doubled.eval() == 4
+
+        def test_fixture_has_left_its_session():
+            assert tf.get_default_session() is None
+    """
+    script = """
+        import pytest, tensorflow as tf
+        status = pytest.main(["-q", "-p", "no:cacheprovider", "test_old.py"])
+        import test_old
+        is_eager = test_old.command.main([], standalone_mode=False)
+        print(int(status), is_eager, int(test_old.width(tf.ones([3]))))
+    """
+    write(tmp_path / "test_old.py", tests)
+
+    run = script_runner.run(write(tmp_path / "main.py", script), tmp_path)
+
+    assert run.stdout.splitlines()[-1] == "0 False 3", run.stdout + run.stderr
+
+
 def test_a_module_runs_with_flags_and_relative_imports(tmp_path, script_runner):
     write(tmp_path / "project/__init__.py", "import tensorflow as tf\nbase = tf.constant(2)")
     module = """
