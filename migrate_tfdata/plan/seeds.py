@@ -8,16 +8,18 @@ from migrate_tfdata.analysis.trace import GraphSeed, Trace
 from migrate_tfdata.analysis.values import atoms
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.flow.graph import Graph
 
 
 def seeds_that_leave(
-    trace: Trace, drafts: Mapping[Module, Draft]
+    trace: Trace, drafts: Mapping[Module, Draft], graph: Graph
 ) -> tuple[list[ast.Call], list[RefusalError]]:
     """The calls that have to seed eager code too, and the refusals for those that cannot."""
+    queues = {pipeline.queue.site.node for pipeline in graph.pipelines() if pipeline.queue}
     leaving = []
     for seeding in trace.seedings.values():
         draft = drafts.get(seeding.site.frame.module)
-        if draft and draft.converts(seeding.site.node):
+        if seeding.site.node in queues or (draft and draft.converts(seeding.site.node)):
             leaving.append(seeding)
     seeds = {seed.site.node: seed for seeding in leaving for seed in atoms(seeding.graph_seeds, GraphSeed)}
     calls, refusals = [], []

@@ -94,7 +94,7 @@ class Together:
         refusals = [refusal for draft in drafts.values() for refusal in self._libraries.rewrite(draft)]
         loop_in_session(trace, drafts, self._loops)
         refusals += keep_behaviour(trace, drafts, self._passes_over_data(), set())
-        seeds, seed_refusals = seeds_that_leave(trace, drafts)
+        seeds, seed_refusals = seeds_that_leave(trace, drafts, self._rewrite.graph)
         refusals += seed_refusals
         for draft in drafts.values():
             refusals += switched_off(draft)

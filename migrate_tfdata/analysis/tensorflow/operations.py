@@ -101,15 +101,16 @@ def effect(machine: Machine, node: ast.AST, name: str) -> Value:
     return (Tensor(sources=sources, certain=sources),)
 
 
-def note_seeding(machine: Machine, node: ast.AST, op_seed: Argument | None) -> None:
+def note_seeding(
+    machine: Machine, node: ast.AST, op_seed: Argument | None, becomes_a_stage: bool = False
+) -> None:
     seed = op_seed if op_seed and op_seed.value != NONE else None
     for tracing in machine.tracings:
         tracing.is_random = True
         tracing.has_op_seed |= seed is not None
     graph_seeds = machine.state.value((_GLOBAL_SEED, machine.state.value(DEFAULT_GRAPH)))
-    seeding = Seeding(
-        machine.site(node), seed, graph_seeds, machine.state.value(_GLOBAL_SEED), machine.in_dataset
-    )
+    in_dataset = machine.in_dataset or becomes_a_stage
+    seeding = Seeding(machine.site(node), seed, graph_seeds, machine.state.value(_GLOBAL_SEED), in_dataset)
     machine.trace.seedings.setdefault((machine.frame, node), seeding)
 
 

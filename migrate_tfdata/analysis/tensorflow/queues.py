@@ -8,11 +8,12 @@ from itertools import count
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.survey.filled_queues import is_filled_by_hand
 from migrate_tfdata.analysis.tensorflow import filled_queues
-from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors
+from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors, note_seeding
 from migrate_tfdata.analysis.values import (
     Argument,
     Arguments,
     Atom,
+    Const,
     Container,
     Dequeue,
     Form,
@@ -44,6 +45,8 @@ def call(
     named = arguments.named(filled_queues.PARAMETERS if is_filled else parameters)
     if name.endswith(("start_queue_runners", "QueueRunners")):
         machine.trace.runner_starts.append(machine.site(node))
+    if _shuffles(name, named):
+        note_seeding(machine, node, named.get("seed"), becomes_a_stage=True)
     if name == "train.slice_input_producer":
         return _outputs(machine, node, name, named, arguments.first(), is_batch=False)
     if name in curated.BATCHERS:
@@ -60,6 +63,12 @@ def call(
         machine.note_plumbing()
         return (machine.allocate((node, Queue), lambda: Queue(machine.site(node), name, named)),)
     return ()
+
+
+def _shuffles(name: str, named: dict[str, Argument]) -> bool:
+    if name in curated.PRODUCERS:
+        return "shuffle" not in named or named["shuffle"].value != (Const(False),)
+    return name in curated.BATCHERS and "shuffle" in name
 
 
 def call_method(machine: Machine, node: ast.AST, owner: Queue, name: str, arguments: Arguments) -> Value:
