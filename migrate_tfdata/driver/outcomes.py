@@ -18,35 +18,52 @@ def add_rewritten(
 ) -> None:
     if is_changed:
         result.edits += proposal.edits
-    outcomes = {
-        site: Outcome.LOOPED if site in proposal.decisions else Outcome.BRIDGED
-        for site in bridged_sites(module)
-    }
-    outcomes |= dict.fromkeys(looped_sites(module), Outcome.LOOPED)
-    fed_by_hand = (site for site, decision in proposal.decisions.items() if decision.is_fed_by_hand)
-    for site in (*flow_sites(module), *estimator_inputs(module), *fed_by_hand):
-        on_graph = proposal.decisions[site].outcome if site in proposal.decisions else Outcome.SHIMMED
-        outcomes[site] = on_graph if proposal.cause else Outcome.NATIVE
-    outcomes |= {site: Outcome.MANUAL for site in outcomes if problems.affects_flow(module, site[0])}
+    outcomes = _outcomes(module, proposal, problems)
     for site, outcome in outcomes.items():
         result.flows.append(replace(_flow(module, site, outcome), stages=proposal.stages.get(site, Stages())))
-    if proposal.cause is None:
+    cause = proposal.cause
+    if cause is None:
         return
+    result.findings += _flow_notes(module, proposal, outcomes, cause)
+    if not is_changed:
+        return
+    is_model_only = proposal.is_all_graph and not outcomes and not problems.findings[module]
+    if is_model_only and cause.module is module:
+        site = (cause.line, cause.column - 1)
+        result.findings.append(_note(module, site, "this file runs on compat_shims", cause))
+    if Outcome.BRIDGED in outcomes.values():
+        result.findings += _saver_notes(module)
+
+
+def _outcomes(module: Module, proposal: Proposal, problems: Problems) -> dict[Position, Outcome]:
+    """This covers the flows that an earlier run has bridged or looped."""
+    decisions, outcomes = proposal.decisions, {}
+    for site in bridged_sites(module):
+        outcomes[site] = Outcome.LOOPED if site in decisions else Outcome.BRIDGED
+    for site in looped_sites(module):
+        outcomes[site] = Outcome.LOOPED
+    fed_by_hand = [site for site, decision in decisions.items() if decision.is_fed_by_hand]
+    for site in (*flow_sites(module), *estimator_inputs(module), *fed_by_hand):
+        if proposal.cause is None:
+            outcomes[site] = Outcome.NATIVE
+        else:
+            outcomes[site] = decisions[site].outcome if site in decisions else Outcome.SHIMMED
+    for line, column in outcomes:
+        if problems.affects_flow(module, line):
+            outcomes[line, column] = Outcome.MANUAL
+    return outcomes
+
+
+def _flow_notes(
+    module: Module, proposal: Proposal, outcomes: dict[Position, Outcome], module_cause: Cause
+) -> Iterator[Finding]:
+    """Why each flow has no higher outcome."""
     for site, outcome in outcomes.items():
-        decision = proposal.decisions.get(site)
-        cause = decision.cause if decision else None
+        cause = proposal.decisions[site].cause if site in proposal.decisions else None
         if outcome is Outcome.SHIMMED:
-            result.findings.append(
-                _note(module, site, "this flow runs on compat_shims", cause or proposal.cause)
-            )
+            yield _note(module, site, "this flow runs on compat_shims", cause or module_cause)
         elif outcome is Outcome.BRIDGED and cause:
-            result.findings.append(_note(module, site, "this flow is bridged", cause))
-    is_model_only = is_changed and not outcomes and not problems.findings[module] and proposal.is_all_graph
-    if is_model_only and (cause := proposal.cause).module is module:
-        result.findings.append(
-            _note(module, (cause.line, cause.column - 1), "this file runs on compat_shims", cause)
-        )
-    result.findings += _saver_notes(module) if Outcome.BRIDGED in outcomes.values() and is_changed else ()
+            yield _note(module, site, "this flow is bridged", cause)
 
 
 def _note(module: Module, site: Position, outcome: str, cause: Cause) -> Finding:
@@ -70,6 +87,7 @@ def _saver_notes(module: Module) -> Iterator[Finding]:
 def add_unwritten(
     result: Result, module: Module, own: list[Finding], cause: Finding, needs_changes: bool
 ) -> None:
+    """For a module that stays as it was. `own` has its own findings, and `cause` may be another module's."""
     home = module.modules.by_path[cause.path]
     because = f"because of {_where(module, home, cause.line)} ({cause.message.partition(';')[0]})"
     origin = Location(cause.path, cause.line, cause.column)
@@ -86,7 +104,7 @@ def add_unwritten(
         result.findings.append(Finding(module.path, 1, 1, Code.FILE_KEPT, message, cause=origin))
 
 
-def _flow(module: Module, site: tuple[int, int], outcome: Outcome) -> Flow:
+def _flow(module: Module, site: Position, outcome: Outcome) -> Flow:
     return Flow(module.path, site[0], site[1] + 1, outcome)
 
 

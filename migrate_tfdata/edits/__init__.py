@@ -1,1 +1,1 @@
-"""Turns what the analysis found into new source text."""
+"""Edits to a module's text, as data. Rules and the printer collect them in a `Draft`."""

@@ -5,7 +5,9 @@ from bisect import bisect_left
 
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import hanging_brackets, indentation_of, lines_inside_strings
-from migrate_tfdata.edits.spans import Edit, Place, Span
+from migrate_tfdata.edits.spans import Edit, Span, Text
+
+_HAS_POSITION = (ast.stmt, ast.expr, ast.excepthandler, ast.keyword)
 
 
 def realign(draft: Draft) -> None:
@@ -13,45 +15,53 @@ def realign(draft: Draft) -> None:
     pending: list[ast.AST] = list(draft.syntax.tree.body) if starts else []
     while pending:
         node = pending.pop()
-        if getattr(node, "lineno", 0) == getattr(node, "end_lineno", 0):
+        if not isinstance(node, _HAS_POSITION) or node.lineno == node.end_lineno:
             continue
         span = draft.text.span(node)
-        if bisect_left(starts, span.start) == bisect_left(starts, span.end):
+        holds_an_edit = bisect_left(starts, span.start) < bisect_left(starts, span.end)
+        if not holds_an_edit:
             continue
         if hasattr(node, "body") and not isinstance(node, ast.expr):
             pending += ast.iter_child_nodes(node)
         else:
-            _realign(draft, node, span)
+            for line, move in _moves(draft, span, node.lineno).items():
+                _move_line(draft, line, move)
 
 
-def _embedded(edit: Edit) -> list[Place]:
-    return [part for part in edit.parts[:1] if not isinstance(part, str)]
-
-
-def _realign(draft: Draft, node: ast.AST, span: Span) -> None:
-    text, first = draft.text, getattr(node, "lineno", 1)
-    edits = [
-        edit for edit in draft.edits if span.start <= edit.span.start < span.end and text[edit.span].strip()
-    ]
-    code = " " * (span.start - text.offset(first, 0)) + text[span]
-    fixed, moves = lines_inside_strings(code), dict[int, int]()
+def _moves(draft: Draft, span: Span, first_line: int) -> dict[int, int]:
+    """By how many columns each line of a span has to move."""
+    text = draft.text
+    edits = [one for one in draft.edits if span.start <= one.span.start < span.end and text[one.span].strip()]
+    code = " " * (span.start - text.offset(first_line, 0)) + text[span]
+    in_strings = lines_inside_strings(code)
+    moves: dict[int, int] = {}
     for row, column, last_row in hanging_brackets(code):
-        start = text.offset(first + row, 0)
-        before = text.render(edits, Span(start, start + column))
-        around = (edit for edit in edits if edit.span.start < start + column < edit.span.end)
-        is_replaced = any(edit.span not in map(text.span, _embedded(edit)) for edit in around)
-        if (
-            indentation_of(text.lines[first + row]) == " " * (column + 1)
-            and not is_replaced
-            and "\n" not in before
-        ):
-            move = len(before) - column + moves.get(row, 0)
-            moves.update((later, move) for later in range(row + 1, last_row + 1) if later not in fixed)
-    for row, move in moves.items():
-        start, width = text.offset(first + row, 0), len(indentation_of(text.lines[first + row - 1]))
-        if move and width + move > 0 and text.lines[first + row - 1].strip():
-            indent = Span(start, start + width)
-            draft.edits[:] = [
-                Edit(indent, (" " * (width + move),)),
-                *(e for e in draft.edits if e.span != indent),
-            ]
+        line = first_line + row
+        bracket = text.offset(line, 0) + column
+        before = text.render(edits, Span(bracket - column, bracket))
+        next_line = text.lines[line]  # That list counts from 0.
+        was_aligned = indentation_of(next_line) == " " * (column + 1)
+        if not was_aligned or "\n" in before or any(_replaces(text, edit, bracket) for edit in edits):
+            continue
+        move = len(before) - column + moves.get(line, 0)
+        for later in range(row + 1, last_row + 1):
+            if later not in in_strings:
+                moves[first_line + later] = move
+    return moves
+
+
+def _replaces(text: Text, edit: Edit, offset: int) -> bool:
+    """An edit that only appends to its span leaves the text in it where it is."""
+    if not edit.span.start < offset < edit.span.end:
+        return False
+    first = edit.parts[0] if edit.parts else ""
+    return isinstance(first, str) or text.span(first) != edit.span
+
+
+def _move_line(draft: Draft, line: int, move: int) -> None:
+    code, start = draft.text.lines[line - 1], draft.text.offset(line, 0)
+    width = len(indentation_of(code))
+    if move and width + move > 0 and code.strip():
+        indent = Span(start, start + width)
+        others = [edit for edit in draft.edits if edit.span != indent]
+        draft.edits[:] = [Edit(indent, (" " * (width + move),)), *others]

@@ -27,6 +27,7 @@ def comments(code: str) -> list[str]:
 
 
 def lines_inside_strings(code: str) -> set[int]:
+    """The rows, counted from 0, that start inside a string."""
     return {line for token in _tokens(code) for line in range(token.start[0], token.end[0])}
 
 
@@ -34,12 +35,16 @@ def hanging_brackets(code: str) -> list[tuple[int, int, int]]:
     """The row and column of each bracket that closes on a later row, and that row. All count from 0."""
     opened, found = [], []
     for token in _tokens(code):
-        row, column = token.start[0] - 1, token.start[1] - (token.start[0] == 1)
+        row, column = token.start[0] - 1, token.start[1]
+        if row == 0:
+            column -= 1  # For the bracket that `_tokens` adds.
         if token.type == tokenize.OP and token.string in "([{":
             opened.append((row, column))
         elif token.type == tokenize.OP and token.string in ")]}" and opened:
             found.append((*opened.pop(), row))
-    return sorted(bracket for bracket in found if bracket[2] > bracket[0] and bracket[1] >= 0)
+    return sorted(
+        (row, column, last_row) for row, column, last_row in found if last_row > row and column >= 0
+    )
 
 
 def shifted(code: str, remove: str = "", add: str = "") -> str:
@@ -67,11 +72,8 @@ def evenly_indented(code: str) -> str:
     lines, margins, starts_line = code.split("\n"), [""], True
     for token in tokenize.generate_tokens(io.StringIO(code).readline):
         if token.type == tokenize.INDENT:
-            margins.append(
-                token.string
-                if token.string.startswith(margins[-1]) and token.string != margins[-1]
-                else f"{margins[-1]}\t"
-            )
+            extends_margin = token.string.startswith(margins[-1]) and token.string != margins[-1]
+            margins.append(token.string if extends_margin else f"{margins[-1]}\t")
         elif token.type == tokenize.DEDENT:
             margins.pop()
         elif token.type not in (tokenize.NL, tokenize.COMMENT, tokenize.ENDMARKER):

@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import accumulate
 from typing import NamedTuple
 
+from migrate_tfdata.analysis.scopes import end_position, position
+
 
 class Span(NamedTuple):
     start: int
@@ -46,8 +48,7 @@ class Text:
     def span(self, place: Place) -> Span:
         if isinstance(place, Span):
             return place
-        start = self.offset(place.lineno, place.col_offset)  # type: ignore[attr-defined]
-        return Span(start, self.offset(place.end_lineno, place.end_col_offset))  # type: ignore[attr-defined]
+        return Span(self.offset(*position(place)), self.offset(*end_position(place)))
 
     def line_span(self, first: int, last: int) -> Span:
         return Span(self._line_starts[first - 1], min(self._line_starts[last], len(self.text)))
@@ -105,7 +106,7 @@ class Text:
         for index, item in enumerate(items[: max(last_kept, 0)]):
             if item in removed:
                 edits.append(self.edit(Span(item.start, items[index + 1].start)))
-        if last_kept < 0 < len(items):
+        if items and last_kept < 0:
             comma = _COMMA.match(self.text, items[-1].end)
             edits.append(self.edit(Span(items[0].start, comma.end() if comma else items[-1].end)))
         elif last_kept < len(items) - 1:
@@ -114,10 +115,8 @@ class Text:
 
     def render(self, edits: Iterable[Edit], place: Place | None = None) -> str:
         """Where two edits have the same span, the later one goes round the earlier one, or replaces it."""
-        numbered = sorted(
-            enumerate(edits), key=lambda pair: (pair[1].span.start, -pair[1].span.end, -pair[0])
-        )
-        ordered = [edit for _, edit in numbered]
+        latest_first = reversed(list(edits))
+        ordered = sorted(latest_first, key=lambda edit: (edit.span.start, -edit.span.end))
         starts = [edit.span.start for edit in ordered]
 
         def write(span: Span, skip_until: int) -> str:
@@ -126,15 +125,17 @@ class Text:
                 (start, end), parts = ordered[index]
                 if start >= span.end:
                     break
-                if start >= offset and end <= span.end:
-                    pieces.append(self.text[offset:start])
-                    for part in parts:
-                        if isinstance(part, str):
-                            pieces.append(part)
-                        else:
-                            inner = self.span(part)
-                            pieces.append(write(inner, index + 1 if inner == (start, end) else 0))
-                    offset = end
+                if start < offset or end > span.end:
+                    continue
+                pieces.append(self.text[offset:start])
+                for part in parts:
+                    if isinstance(part, str):
+                        pieces.append(part)
+                    else:
+                        # An edit that embeds its own span must not be applied there again.
+                        inner = self.span(part)
+                        pieces.append(write(inner, index + 1 if inner == (start, end) else 0))
+                offset = end
             return "".join(pieces) + self.text[offset : span.end]
 
         return write(self.span(place) if place else Span(0, len(self.text)), 0)

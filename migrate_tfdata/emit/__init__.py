@@ -1,1 +1,5 @@
-"""The printer. `program.py` turns a plan into edits, and `module.py` turns a module's edits into its text."""
+"""The printer, which is the only part that writes the code for a flow graph.
+
+`program.py` turns a plan into edits, with `nodes/` and `models/`.
+`module.py` turns a module's edits into its new text, with `statements/` and then `finishing/`.
+"""

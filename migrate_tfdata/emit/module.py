@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from migrate_tfdata.edits.draft import HELPERS_MODULE, Draft
+from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import comments
+from migrate_tfdata.edits.vocabulary import HELPERS_MODULE
 from migrate_tfdata.emit.finishing.chains import break_long_chains
 from migrate_tfdata.emit.finishing.imports import add_imports, tidy_imports
 from migrate_tfdata.emit.finishing.leftovers import Leftovers
@@ -18,7 +19,8 @@ def new_text(draft: Draft, loops: Sequence[LoopEdit] = ()) -> str:
         return code
     if code != original or draft.prints_scalars or draft.module.dialect.builds_graphs:
         code = tidy_imports(draft, without_needless_second_version(draft, code))
-        code = break_long_chains(draft, code) if draft.restructuring else code
+        if draft.restructuring:
+            code = break_long_chains(draft, code)
     if HELPERS_MODULE in code and HELPERS_MODULE not in original:
         message = (
             f"the new code uses {HELPERS_MODULE} to yield the same data, so it needs migrate-tfdata installed"
@@ -37,11 +39,11 @@ def _only_swaps_imports(draft: Draft) -> bool:
     adds_more = draft.imports or draft.forced_imports or draft.prints_scalars or draft.restructuring
     if not draft.needs_shim or adds_more or draft.wrappers:
         return False
-    spans = [draft.text.span(statement) for statement in set(draft.syntax.scopes.imports.values())]
-    is_inside = (
-        any(one.start <= start and end <= one.end for one in spans) for (start, end), _ in draft.edits
-    )
-    return all(is_inside) and not any(Leftovers(draft, draft.text.text).edits())
+    imports = [draft.text.span(statement) for statement in set(draft.syntax.scopes.imports.values())]
+    for (start, end), _ in draft.edits:
+        if not any(span.start <= start and end <= span.end for span in imports):
+            return False
+    return not any(Leftovers(draft, draft.text.text).edits())
 
 
 def _edited(draft: Draft, loops: Sequence[LoopEdit]) -> str:

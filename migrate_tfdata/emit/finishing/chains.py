@@ -2,6 +2,7 @@
 
 import ast
 
+from migrate_tfdata.analysis.scopes import statements_in
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import LONGEST_LINE, indentation_of
 from migrate_tfdata.edits.spans import Span, Text
@@ -11,25 +12,30 @@ _WIDEST = 120
 
 
 def break_long_chains(draft: Draft, code: str) -> str:
-    text, before = Text(code), draft.module.syntax.source.text.split("\n")
-    authors_lines, width = set(map(str.strip, before)), min(max(LONGEST_LINE, *map(len, before)), _WIDEST)
-    too_long = {
-        number
-        for number, line in enumerate(text.lines, 1)
-        if len(line) > width and line.strip() not in authors_lines
-    }
+    text = Text(code)
+    too_long = _long_new_lines(draft.text.lines, text.lines)
+    if not too_long:
+        return code
     edits = []
-    for node in ast.walk(parse(code)) if too_long else ():
+    for node in statements_in(parse(code)):
         if not (isinstance(node, (ast.Assign, ast.Return)) and node.value and node.lineno in too_long):
             continue
-        stages = _stages(text, node.value)
-        fewest = 2 if len(text.lines[node.lineno - 1]) > _WIDEST else 3
-        is_plain = text.with_parentheses(node.value) == text.span(node.value) and text.starts_its_line(node)
-        if node.end_lineno == node.lineno and is_plain and len(stages) >= fewest:
-            indent = indentation_of(text.lines[node.lineno - 1])
+        line, stages = text.lines[node.lineno - 1], _stages(text, node.value)
+        is_own_line = node.end_lineno == node.lineno and text.starts_its_line(node)
+        has_parentheses = text.with_parentheses(node.value) != text.span(node.value)
+        fewest_stages = 2 if len(line) > _WIDEST else 3
+        if is_own_line and not has_parentheses and len(stages) >= fewest_stages:
+            indent = indentation_of(line)
             lines = "".join(f"{indent}{draft.indent_unit}{text[stage]}\n" for stage in stages)
             edits.append(text.edit(node.value, f"(\n{lines}{indent})"))
     return text.render(edits)
+
+
+def _long_new_lines(old: list[str], new: list[str]) -> set[int]:
+    """An author who writes long lines gets long lines, up to a limit."""
+    width = min(max(LONGEST_LINE, *map(len, old)), _WIDEST)
+    written = {line.strip() for line in old}
+    return {number for number, line in enumerate(new, 1) if len(line) > width and line.strip() not in written}
 
 
 def _stages(text: Text, node: ast.expr) -> list[Span]:

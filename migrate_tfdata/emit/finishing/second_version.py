@@ -3,8 +3,9 @@
 import ast
 import re
 
-from migrate_tfdata.edits.draft import SECOND_VERSION, Draft
+from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Span, Text
+from migrate_tfdata.edits.vocabulary import SECOND_VERSION
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.rules.names.reference import RULES
 from migrate_tfdata.symbols.fates import Fate, prefixes, verdict

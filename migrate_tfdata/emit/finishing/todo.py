@@ -34,7 +34,8 @@ def with_todos(code: str, messages: Iterable[tuple[int, str]]) -> str:
         if holders:
             wanted.setdefault(first_line(max(holders, key=position)) - 1, {})[message] = None
     for index, here in sorted(wanted.items(), reverse=True):
-        if not (index and lines[index - 1].endswith("\\")):
+        is_continuation = index > 0 and lines[index - 1].endswith("\\")
+        if not is_continuation:
             prefix = indentation_of(lines[index]) + "# "
             lines[index:index] = [prefix + part for message in here for part in _wrapped(message, prefix)]
     return "\n".join(lines)
@@ -56,17 +57,15 @@ def todos_in(code: str) -> Iterator[Todo]:
     lines, in_strings = ["", *code.split("\n"), ""], lines_inside_strings(code)
     statements = sorted(statements_in(parse(code)), key=position)
     for first, line in enumerate(lines):
-        if (
-            f"{line.lstrip()} ".startswith(_START)
-            and not line.lstrip().startswith(_NOT_OURS)
-            and first - 1 not in in_strings
-        ):
-            last = first
-            while _goes_on(lines[last], lines[last + 1]):
-                last += 1
-            words = " ".join(part.strip()[2:] for part in lines[first : last + 1])
-            below = next((node for node in statements if first_line(node) > last), None)
-            yield Todo(range(first, last + 1), words.removeprefix(f"{MARKER}: "), below)
+        is_ours = f"{line.lstrip()} ".startswith(_START) and not line.lstrip().startswith(_NOT_OURS)
+        if not is_ours or first - 1 in in_strings:
+            continue
+        last = first
+        while _goes_on(lines[last], lines[last + 1]):
+            last += 1
+        words = " ".join(part.strip().removeprefix("# ") for part in lines[first : last + 1])
+        below = next((node for node in statements if first_line(node) > last), None)
+        yield Todo(range(first, last + 1), words.removeprefix(f"{MARKER}: "), below)
 
 
 def _goes_on(line: str, following: str) -> bool:

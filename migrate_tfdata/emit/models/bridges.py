@@ -5,8 +5,9 @@ import ast
 from migrate_tfdata.analysis.summary import imported_reads
 from migrate_tfdata.analysis.tensorflow.iterators import structure_owner
 from migrate_tfdata.analysis.values import DataIterator, Dequeue, IteratorKind
-from migrate_tfdata.edits.draft import SECOND_VERSION, Draft
+from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import enclosed
+from migrate_tfdata.edits.vocabulary import SECOND_VERSION
 from migrate_tfdata.emit.nodes.datasets import Datasets
 from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code

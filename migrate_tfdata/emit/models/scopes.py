@@ -11,7 +11,8 @@ from itertools import pairwise
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope, blocks_of
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import Static, Tensor, atoms
-from migrate_tfdata.edits.draft import Draft, Restructuring
+from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.restructuring import Restructuring
 from migrate_tfdata.edits.spans import Span
 from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code

@@ -9,7 +9,8 @@ from keyword import iskeyword
 
 from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.scopes import Scope
-from migrate_tfdata.edits.draft import Draft, unused_name
+from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.vocabulary import unused_name
 from migrate_tfdata.flow.graph import Call, Graph, Op, Take, Wire
 from migrate_tfdata.flow.selection import Selection
 

@@ -10,7 +10,8 @@ from collections.abc import Hashable, Mapping
 
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import FUNCTIONS, Scope
-from migrate_tfdata.edits.draft import Draft, unused_name
+from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.vocabulary import unused_name
 from migrate_tfdata.emit.nodes import candidates
 from migrate_tfdata.emit.nodes.editor import Editor, first_statement
 from migrate_tfdata.emit.nodes.names import Names

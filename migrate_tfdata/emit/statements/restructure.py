@@ -1,156 +1,140 @@
-"""Apply a draft's edits to whole statements."""
+"""Apply a draft's edits to whole statements: insert, remove, rebuild loops, unwrap, and add eager blocks."""
 
 import ast
 from collections.abc import Sequence
-from itertools import groupby, takewhile
+from itertools import groupby
 
 from migrate_tfdata.analysis.scopes import position
-from migrate_tfdata.edits.draft import Draft, Insertion
-from migrate_tfdata.edits.layout import comments, is_about_plumbing
+from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.layout import comments
+from migrate_tfdata.edits.restructuring import Insertion
+from migrate_tfdata.emit.statements.comments import (
+    drop_plumbing_comments,
+    hand_over_remark,
+    keep_inner_comments,
+)
 from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.emit.statements.loops import rebuild_loop
-from migrate_tfdata.emit.statements.tree import (
-    BLANK,
-    Statement,
-    Tree,
-    comment_lines,
-    new_clause,
-    parse_statements,
-)
+from migrate_tfdata.emit.statements.parsing import new_clause, parse_statements
+from migrate_tfdata.emit.statements.statement import BLANK, Statement, comment_lines, leading_blanks
+from migrate_tfdata.emit.statements.tree import Tree
 
 
 def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:
-    tree, plan = Tree(code), draft.restructuring
-    statements = tree.statements_by_origin(draft.syntax.tree)
-    insertions = [one for planned in (plan.before, plan.after) for ones in planned.values() for one in ones]
-    moved = [text for one in insertions for text in comments(one.code)]
-    for original, statement in statements.items():
-        _keep_inner_comments(draft, original, statement, moved)
-    eager = [statements[node] for node in plan.eager - plan.removed]
-    added: list[Statement] = []
-    for is_after, planned in enumerate((plan.before, plan.after)):
-        for node, ones in planned.items():
-            new = _parsed(draft, node, ones, eager)
-            for statement in new:
-                statement.indent_like(statements[node].parent)
-            (statements[node].insert_after if is_after else statements[node].insert_before)(new)
-            if node in plan.removed and not is_after:
-                _hand_over_remark(statements[node], new[-1], moved)
-            added += new
-    for node in sorted(plan.ends_quietly, key=position):
-        (guard,) = parse_statements(f"try:\n pass\nexcept {draft.tf}.errors.OutOfRangeError:\n pass")
-        statements[node].replace_with([guard])
-        guard.set_body([statements[node]])
-    gone = {edit.loop.flag for edit in loops if edit.loop.flag}
-    for node in sorted(plan.removed | gone, key=position):
-        if not statements[node].is_clause:
-            _remove(statements[node], moved, has_successor=node in plan.before)
+    """`code` is the module's text, with the edits inside its statements already made."""
+    tree = Tree(code)
+    editor = _Editor(draft, tree.statements_by_origin(draft.syntax.tree))
+    editor.keep_inner_comments()
+    editor.insert()
+    editor.catch_quiet_ends()
+    editor.remove(loops)
     for edit in sorted(loops, key=lambda edit: position(edit.loop.node), reverse=True):
-        rebuild_loop(edit, statements)
-    suppressing = {
-        edit.loop.guard
-        for edit in loops
-        if isinstance(edit.loop.guard, ast.With) and len(edit.loop.guard.items) == 1
-    }
-    for node in sorted((plan.unwrapped | suppressing) - plan.removed, key=position):
-        _drop_plumbing_comments(statements[node])
-        statements[node].unwrap()
-    drop_empty_clauses(tree.root)
-    _add_eager_blocks(draft, tree.root, set(eager))
-    for definition in (one for one in added if one.keyword == "FunctionDef"):
-        _set_apart(definition)
+        rebuild_loop(edit, editor.statements)
+    editor.unwrap(loops)
+    _drop_empty_clauses(tree.root)
+    editor.add_eager_blocks(tree.root)
+    for statement in editor.added:
+        if statement.keyword == "FunctionDef":
+            _set_apart(statement)
     return tree.code()
 
 
-def _parsed(
-    draft: Draft, node: ast.stmt, insertions: list[Insertion], eager: list[Statement]
-) -> list[Statement]:
-    new: list[Statement] = []
-    plan = draft.restructuring
-    for insertion in sorted(insertions, key=lambda one: one.order):
-        statements = parse_statements(insertion.code)
-        if node in plan.eager or (insertion.is_eager and plan.in_graph_scope(node)):
-            eager += statements
-        new += statements
-    return new
+class _Editor:
+    def __init__(self, draft: Draft, statements: dict[ast.AST, Statement]) -> None:
+        self.draft, self.plan, self.statements = draft, draft.restructuring, statements
+        self.added: list[Statement] = []
+        self._eager = {statements[node] for node in self.plan.eager - self.plan.removed}
+        insertions = (one for some in (*self.plan.before.values(), *self.plan.after.values()) for one in some)
+        self._moved = [comment for insertion in insertions for comment in comments(insertion.code)]
+        """The comments that new code has taken along."""
+
+    def keep_inner_comments(self) -> None:
+        for node, statement in self.statements.items():
+            keep_inner_comments(self.draft.text, node, statement, self._moved)
+
+    def insert(self) -> None:
+        for node, insertions in self.plan.before.items():
+            new = self._parsed(node, insertions)
+            self.statements[node].insert_before(new)
+            if node in self.plan.removed:
+                hand_over_remark(self.statements[node], new[-1], self._moved)
+        for node, insertions in self.plan.after.items():
+            self.statements[node].insert_after(self._parsed(node, insertions))
+
+    def _parsed(self, beside: ast.stmt, insertions: list[Insertion]) -> list[Statement]:
+        new: list[Statement] = []
+        for insertion in sorted(insertions, key=lambda insertion: insertion.order):
+            statements = parse_statements(insertion.code)
+            if beside in self.plan.eager or (insertion.is_eager and self.plan.in_graph_scope(beside)):
+                self._eager.update(statements)
+            new += statements
+        for statement in new:
+            statement.indent_like(self.statements[beside].parent)
+        self.added += new
+        return new
+
+    def catch_quiet_ends(self) -> None:
+        for node in sorted(self.plan.ends_quietly, key=position):
+            (guard,) = parse_statements(f"try:\n pass\nexcept {self.draft.tf}.errors.OutOfRangeError:\n pass")
+            self.statements[node].replace_with([guard])
+            guard.set_body([self.statements[node]])
+
+    def remove(self, loops: Sequence[LoopEdit]) -> None:
+        flags = {edit.loop.flag for edit in loops if edit.loop.flag}
+        for node in sorted(self.plan.removed | flags, key=position):
+            statement = self.statements[node]
+            if statement.is_clause:
+                continue
+            is_replaced = node in self.plan.before
+            if not is_replaced:
+                drop_plumbing_comments(statement)
+            statement.remove(self._moved)
+
+    def unwrap(self, loops: Sequence[LoopEdit]) -> None:
+        """This covers the `with` statements that only suppressed the end of a loop's data."""
+        guards = (edit.loop.guard for edit in loops)
+        suppressing = {guard for guard in guards if isinstance(guard, ast.With) and len(guard.items) == 1}
+        for node in sorted((self.plan.unwrapped | suppressing) - self.plan.removed, key=position):
+            drop_plumbing_comments(self.statements[node])
+            self.statements[node].unwrap()
+
+    def add_eager_blocks(self, parent: Statement) -> None:
+        """Neighbours share one block. Plain definitions run nothing, so they need none of their own."""
+        body: list[Statement] = []
+        for is_eager, group in groupby(parent.body, key=lambda statement: statement in self._eager):
+            statements = list(group)
+            if is_eager and not all(map(_is_plain_definition, statements)):
+                block = new_clause(f"with {self.draft.bridge('eager')}():", statements, parent)
+                block.leading, statements[0].leading = statements[0].leading, []
+                body.append(block)
+                continue
+            for statement in statements:
+                for clause in (statement, *statement.clauses):
+                    self.add_eager_blocks(clause)
+            body += statements
+        parent.set_body(body)
 
 
-def _remove(statement: Statement, moved: list[str], has_successor: bool) -> None:
-    if not has_successor:
-        _drop_plumbing_comments(statement)
-    statement.remove(moved)
-
-
-def _drop_plumbing_comments(statement: Statement) -> None:
-    """A comment about plumbing goes with it, if it stands directly above it or at the end of its line."""
-    above = list(takewhile(lambda line: line.comment, reversed(statement.leading)))
-    if is_about_plumbing(" ".join(line.comment.value for line in above if line.comment)) and len(above) <= 2:
-        statement.leading = statement.leading[: -len(above)]
-    if statement.trailing.comment and is_about_plumbing(statement.trailing.comment.value):
-        statement.trailing = type(statement.trailing)()
-
-
-def _hand_over_remark(old: Statement, new: Statement, moved: list[str]) -> None:
-    """The comment at the end of a line stays on the line that takes its place."""
-    remark = old.trailing.comment
-    is_free = old.is_simple and new.is_simple and not new.trailing.comment
-    if remark and is_free and remark.value.rstrip() not in moved:
-        old.trailing, new.trailing = new.trailing, old.trailing
-
-
-def _add_eager_blocks(draft: Draft, parent: Statement, eager: set[Statement]) -> None:
-    """Neighbours share one block."""
-    body: list[Statement] = []
-    for is_eager, group in groupby(parent.body, key=eager.__contains__):
-        statements = list(group)
-        if is_eager and not all(
-            one.keyword == "FunctionDef" and not one.node.decorators for one in statements
-        ):
-            block = new_clause(f"with {draft.bridge('eager')}():", statements, parent)
-            block.leading, statements[0].leading = statements[0].leading, []
-            statements = [block]
-        else:
-            for inner in (part for one in statements for part in (one, *one.clauses)):
-                _add_eager_blocks(draft, inner, eager)
-        body += statements
-    parent.set_body(body)
-
-
-def _keep_inner_comments(draft: Draft, node: ast.AST, statement: Statement, moved: list[str]) -> None:
-    """A comment inside an expression that was written anew goes above its statement."""
-    parts = (
-        [node]
-        if statement.is_simple
-        else [part for part in ast.iter_child_nodes(node) if isinstance(part, ast.expr)]
-    )
-    if isinstance(node, ast.With):
-        parts = [item.context_expr for item in node.items]
-    written = [text for part in parts for text in comments(draft.text[part])]
-    if written:
-        statement.leading += comment_lines(
-            [text for text in written if text not in comments(statement.code) + moved]
-        )
+def _is_plain_definition(statement: Statement) -> bool:
+    return statement.keyword == "FunctionDef" and not statement.node.decorators
 
 
 def _set_apart(definition: Statement) -> None:
+    """A new function gets blank lines on both sides: two in a module, and one in a block."""
     assert definition.parent
     wanted = 1 if definition.parent.parent else 2
     for statement in (definition, *definition.following[:1]):
-        blanks = next(
-            (index for index, line in enumerate(statement.leading) if line.comment), len(statement.leading)
-        )
         if statement.preceding:
-            statement.leading = [BLANK] * (wanted - blanks) + statement.leading
+            missing = wanted - leading_blanks(statement.leading)
+            statement.leading = [BLANK] * missing + statement.leading
 
 
-def drop_empty_clauses(root: Statement) -> None:
+def _drop_empty_clauses(root: Statement) -> None:
     for statement in reversed(list(root.walk())):
-        while (
-            statement.clauses
-            and not statement.clauses[-1].body
-            and statement.clauses[-1].keyword in ("Else", "Finally")
-        ):
-            clause = statement.clauses.pop()
-            (statement.clauses or [statement])[-1].footer += comment_lines(clause.all_comments())
-        if statement.keyword == "Try" and not statement.clauses:
+        clauses = statement.clauses
+        while clauses and clauses[-1].keyword in ("Else", "Finally") and not clauses[-1].body:
+            lost = clauses.pop().all_comments()
+            last = clauses[-1] if clauses else statement
+            last.footer += comment_lines(lost)
+        if statement.keyword == "Try" and not clauses:
             statement.unwrap()

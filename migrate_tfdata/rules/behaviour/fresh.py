@@ -11,8 +11,9 @@ from collections.abc import Sequence
 from migrate_tfdata.analysis.scopes import blocks_of, contains, end_position, position
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import DataIterator, Dataset, GraphState, atoms, leaves, sources_of
-from migrate_tfdata.edits.draft import Draft, unused_name
+from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Edit, Span
+from migrate_tfdata.edits.vocabulary import unused_name
 from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.names.reference import method_span
 from migrate_tfdata.rules.speed.routes import receiver_of

@@ -3,8 +3,8 @@
 import ast
 
 from migrate_tfdata.analysis.values import Const, Container, Form, Tensor, atoms, join, leaves, only
-from migrate_tfdata.edits.draft import unused_name
 from migrate_tfdata.edits.spans import Part
+from migrate_tfdata.edits.vocabulary import unused_name
 from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor, separated, tuple_of
 
 

@@ -15,10 +15,11 @@ from migrate_tfdata.analysis.values import (
     atoms,
     only,
 )
-from migrate_tfdata.edits.draft import Draft, unused_name
+from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.layout import shifted
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.edits.spans import Part, Span, operand, parses
+from migrate_tfdata.edits.vocabulary import unused_name
 from migrate_tfdata.rules.libraries.lists_to_tensors import has_wide_list
 
 UNKNOWN_VALUE = object()

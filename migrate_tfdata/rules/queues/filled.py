@@ -19,8 +19,8 @@ from migrate_tfdata.analysis.values import (
     join,
     leaves,
 )
-from migrate_tfdata.edits.draft import unused_name
 from migrate_tfdata.edits.spans import Part, operand
+from migrate_tfdata.edits.vocabulary import unused_name
 from migrate_tfdata.rules.queues.calls import Call, separated, tuple_of
 
 _LONGEST_INLINED = 40

@@ -6,7 +6,8 @@ from_generator(sentences, tf.int32).padded_batch(32, [None])
 
 from migrate_tfdata.analysis.trace import Trace
 from migrate_tfdata.analysis.values import Dataset
-from migrate_tfdata.edits.draft import HELPERS_MODULE, Draft
+from migrate_tfdata.edits.draft import Draft
+from migrate_tfdata.edits.vocabulary import HELPERS_MODULE
 from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.speed.batches import SMALLEST_SLOW_BATCH, largest_later_batch
 from migrate_tfdata.rules.speed.routes import call_of
