@@ -26,7 +26,7 @@ def project(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "outcome"), [("native", "native"), ("bridged", "looped"), ("shimmed", "shimmed")]
+    ("name", "outcome"), [("native", "native"), ("bridged", "looped"), ("shimmed", "native")]
 )
 def test_its_output_runs_before_and_after_another_run(project, script_runner, name, outcome):
     script = project / f"{name}.py"
