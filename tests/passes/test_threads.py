@@ -7,12 +7,13 @@ from passed import TAKE
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.passes.threads import keep_stop_requests
 
+START = "coord = tf.train.Coordinator()\ntf.train.start_queue_runners(sess, coord)\n"
 LOOP = "while not coord.should_stop():"
 
 
 def stop_requests(folder, *lines):
     """Each request that stays, with the loop that it ends."""
-    builder = built(folder, TAKE + "\n".join(["coord = tf.train.Coordinator()", *lines]))
+    builder = built(folder, TAKE + START + "\n".join(lines))
     keep_stop_requests(builder)
     requests = builder.graph.removal.stop_requests
     return {code_of(request): loop and code_of(loop) for request, loop in requests.items()}
