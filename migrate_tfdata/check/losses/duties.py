@@ -130,6 +130,10 @@ class Duties:
         is_ignored = set(last_name(target)) == {"_"} and "run" in step.words
         if is_ignored and rewrite.new.model_steps:
             return False  # A step does not return the values of its updates.
+        if step.words & plumbing_names.ITERATORS and rewrite.new.is_read_by_the_graph(
+            step.path, last_name(target)
+        ):
+            return True
         is_graph_value = plumbing.holds_graph_value(step, target)
         is_op = "initializer" not in step.words and not any(
             plumbing.includes(step, one) for one in step.calls

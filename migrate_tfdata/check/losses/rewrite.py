@@ -55,6 +55,13 @@ class Side:
         is_tensorflow = tensorflow_name(dotted) is not None or dotted.startswith("keras.")
         return dotted.rpartition(".")[2] if is_tensorflow else ""
 
+    def has_eager_iterators(self, path: Path) -> bool:
+        return not self.version.is_on_shim(path) or "batches(" in self.version.texts[path]
+
+    def is_read_by_the_graph(self, path: Path, iterator: str) -> bool:
+        methods = ["inputs"] if self.has_eager_iterators(path) else ["get_next", "inputs"]
+        return any((path, iterator, method) in self.method_calls for method in methods)
+
     def is_of_library(self, step: Step, node: ast.AST) -> bool:
         """As `data` in `tf.data` and `batch` in `rows.batch(2)`, which say nothing of `self.data`."""
         if not isinstance(node, ast.Attribute):

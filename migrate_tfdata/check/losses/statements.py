@@ -71,16 +71,12 @@ def _differences(rewrite: Rewrite) -> tuple[list[Step], list[Step]]:
     changed, matched = [], set()
     for step in old.steps:
         # In eager code the same words take an element each time, and so stand for a run.
-        has_new_meaning = "get_next" in step.words and _has_eager_iterators(new, step.path)
+        has_new_meaning = "get_next" in step.words and new.has_eager_iterators(step.path)
         if not has_new_meaning and (twins := unmatched.get(_spelling(rewrite, old, step))):
             matched.add(twins.pop())
         else:
             changed.append(step)
     return changed, [step for step in new.steps if step not in matched]
-
-
-def _has_eager_iterators(new: Side, path: Path) -> bool:
-    return not new.version.is_on_shim(path) or "batches(" in new.version.texts[path]
 
 
 def _spelling(rewrite: Rewrite, side: Side, step: Step) -> object:
