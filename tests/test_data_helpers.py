@@ -171,6 +171,11 @@ class TestShuffleAndRepeat:
         tf.random.set_seed(graph_seed)
         assert [elements(build()), elements(data.fresh(build))] == [expected, expected]
 
+    def test_two_fresh_shuffles_under_a_graph_seed_differ(self):
+        tf.random.set_seed(1)
+        first, second = (Dataset.range(20).apply(data.fresh_shuffle(20)) for _ in range(2))
+        assert elements(first) == elements(first) != elements(second)
+
     @pytest.mark.parametrize("count", [None, -1])
     def test_endless(self, count):
         dataset = Dataset.range(3).apply(data.shuffle_and_repeat(100, count, seed=0))

@@ -22,6 +22,8 @@ __all__ = [
     "without_read_ahead",
 ]
 
+_SEED_OFFSETS = 4096
+
 
 def fresh(build: Callable[[], tf.data.Dataset]) -> tf.data.Dataset:
     """Return a dataset whose every iterator starts anew, as after running `iterator.initializer`.
@@ -32,8 +34,12 @@ def fresh(build: Callable[[], tf.data.Dataset]) -> tf.data.Dataset:
     Use `build()` itself once each pass may have a new order and caches may outlive a pass.
     """
     traced = []
+    # Each traced function numbers its op seeds from 0, so under a global seed two would shuffle alike.
+    skipped_seeds = (tf.compat.v1.random.get_seed(None)[1] or 0) % _SEED_OFFSETS
 
     def start(_: tf.Tensor) -> tf.data.Dataset:
+        for _offset in range(skipped_seeds):
+            tf.compat.v1.random.get_seed(None)
         traced.append(build())
         return traced[-1]
 

@@ -28,11 +28,8 @@ def move_to_tf_keras(usage: KerasUsage) -> None:
         keras.move_import(statement)
     aliases = [keras.move_alias(statement) for statement in draft.syntax.tree.body]
     for node, used in usage.names.items():
-        if (
-            keras.moves(used.outside)
-            and keras_path(used.outside) not in SESSION_NAMES
-            and node not in aliases
-        ):
+        goes_with_the_session = keras_path(used.outside) in SESSION_NAMES and not draft.needs_shim
+        if keras.moves(used.outside) and not goes_with_the_session and node not in aliases:
             code = keras.spelled(used)
             if code != ast.unparse(node):
                 reason = (
