@@ -30,14 +30,17 @@ def import_the_shim(draft: Draft) -> None:
         for _, read, dotted in imported_reads(draft.syntax.scopes)
         if dotted not in patched and (api := api_name(module.modules.outside_name(module, dotted) or ""))
     ]
-    if module.graph_sources and not module.is_on_shim:
-        enter_graph_scope(draft)
     lost = {dotted for _, dotted, api in reads if _is_lost(api.name)}
     moved = {
         alias: api
         for alias, statement in imports.items()
         if isinstance(alias, ast.alias) and (api := _moved(draft, loaded_name(alias, statement), lost))
     }
+    gets_the_shim = any(
+        not api.name and imports[alias] in draft.syntax.tree.body for alias, api in moved.items()
+    )
+    if module.graph_sources and not (module.is_on_shim or gets_the_shim):
+        enter_graph_scope(draft)
     for statement in dict.fromkeys(imports.values()):
         draft.edits += _import_edits(
             draft, statement, {one: moved[one] for one in statement.names if one in moved}

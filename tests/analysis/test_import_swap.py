@@ -34,3 +34,12 @@ def test_the_short_way_gives_the_same_code(start, is_swapped, tmp_path):
     swap = swap_of_import(model)
     migrate_and_summarize(tmp_path)
     assert (swap and swap.text) == (model.path.read_text() if is_swapped else None)
+
+
+def test_an_unused_import_is_enough_to_enter_graph_scope(tmp_path):
+    (tmp_path / "model.py").write_text(f"{TF1}def build():\n    return tf.get_variable('w', [])\n")
+    script, rest = tmp_path / "main.py", "import model\nprint(model.build() + 1)\n"
+    script.write_text(TF1 + rest)
+    for _ in range(2):
+        migrate_and_summarize(tmp_path)
+        assert script.read_text() == f"import compat_shims.v1 as tf\n{rest}"
