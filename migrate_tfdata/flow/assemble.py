@@ -12,6 +12,7 @@ from migrate_tfdata.flow.records import records_in
 from migrate_tfdata.flow.remains import Remains
 from migrate_tfdata.flow.runs import Runs
 from migrate_tfdata.flow.selection import Selection
+from migrate_tfdata.flow.starts.passes import Starts
 
 
 def build_graph(
@@ -31,7 +32,7 @@ def build_graph(
         add_model_runs(builder, runs)
     builder.add_boundaries()
     Remains(builder).settle()
-    runs.add_starts()
+    Starts(runs).add()
     return builder
 
 

@@ -39,9 +39,8 @@ def may_run_later(frame: Frame, around: list[ast.AST]) -> bool:
     """Whether the code may run when no call of it is in sight."""
     is_called_back = frame.caller is not None and not frame.is_direct
     is_in_expression = any(isinstance(node, (ast.Lambda, ast.GeneratorExp)) for node in around)
-    return (
-        frame.scope.is_generator or is_called_back or is_in_expression or name_of(frame.scope) == "__next__"
-    )
+    is_iterated = frame.scope.is_generator or name_of(frame.scope) == "__next__"
+    return is_iterated or is_called_back or is_in_expression
 
 
 def end_may_be_caught(run: Run) -> bool:
@@ -56,9 +55,9 @@ def may_end_out_of_sight(frame: Frame, around: list[ast.AST]) -> bool:
     """Whether something other than a handler in this function may catch the end."""
     is_library = frame.function and not frame.caller and name_of(frame.scope) != "main"
     managers = (item.context_expr for outer in around if isinstance(outer, ast.With) for item in outer.items)
-    return (
-        bool(is_library) or may_run_later(frame, around) or any(_may_swallow(frame, one) for one in managers)
-    )
+    if is_library or may_run_later(frame, around):
+        return True
+    return any(_may_swallow(frame, manager) for manager in managers)
 
 
 def _may_swallow(frame: Frame, manager: ast.expr) -> bool:
@@ -79,7 +78,9 @@ def caught_by(facts: Facts, kind: ast.expr | None) -> set[str]:
 
 def end_handler(facts: Facts, block: ast.AST) -> ast.ExceptHandler | None:
     """The first clause of a `try` that may catch the end."""
-    for handler in block.handlers if isinstance(block, ast.Try) else ():
+    if not isinstance(block, ast.Try):
+        return None
+    for handler in block.handlers:
         if caught_by(facts, handler.type) & {END, "", *_CATCH_THE_END_TOO}:
             return handler
     return None
@@ -87,13 +88,12 @@ def end_handler(facts: Facts, block: ast.AST) -> ast.ExceptHandler | None:
 
 def stops_the_end(facts: Facts, block: ast.AST, node: ast.AST) -> bool:
     """Whether an end of the data that `node` meets goes no further than this block."""
-    handler = end_handler(facts, block)
-    if not handler or not isinstance(block, ast.Try) or not any(contains(one, node) for one in block.body):
+    is_guarded = isinstance(block, ast.Try) and any(contains(one, node) for one in block.body)
+    handler = end_handler(facts, block) if is_guarded else None
+    if handler is None or "" in caught_by(facts, handler.type):
         return False
     raises = (inner for inner in ast.walk(handler) if isinstance(inner, ast.Raise))
-    return "" not in caught_by(facts, handler.type) and all(
-        "StopIteration" in ast.unparse(one) for one in raises
-    )
+    return all("StopIteration" in ast.unparse(one) for one in raises)
 
 
 def swallows_the_end(session: Session) -> bool:
@@ -108,47 +108,57 @@ class Endings:
         self._ending: set[ast.AST] = set()
         self._starting: dict[ast.AST, set[object]] = {}
         self._is_anywhere = False
+        """The end may come out of code whose calls are not in sight, such as a generator."""
         for run in facts.trace.runs:
             self._add(run)
         for frame in facts.trace.frames:
             for node, value in frame.escapes.items():
                 if atoms(leaves(value), Session):
-                    self._ending.update(filter(None, (node, *(outer.call for outer in frame.callers()))))
+                    # Unknown code may run anything in this session.
+                    self._ending.add(node)
+                    self._ending.update(outer.call for outer in frame.callers() if outer.call)
 
     def _add(self, run: Run) -> None:
         gets_out = may_take(run) and not self._is_endless(run)
         for frame, node, around in way_up(run):
             self._starting.setdefault(node, set()).update(run.starts)
-            self._ending.update([node] if gets_out else [])
-            gets_out = gets_out and not any(stops_the_end(self.facts, outer, node) for outer in around)
+            if gets_out:
+                self._ending.add(node)
+                gets_out = not any(stops_the_end(self.facts, outer, node) for outer in around)
             self._is_anywhere |= gets_out and may_run_later(frame, around)
 
     def _is_endless(self, run: Run) -> bool:
         takes = [source for source in sources_of(run.fetches.value) if is_take(source)]
         origins = origins_read_by(run)
-        return (
-            bool(origins)
-            and all(map(origin_of, takes))
-            and all(self.readers.is_endless(run, one) for one in origins)
-        )
+        if not origins or not all(map(origin_of, takes)):
+            return False
+        return all(self.readers.is_endless(run, origin) for origin in origins)
 
     def may_meet_the_end(self, statements: Iterable[ast.AST], other_than: ast.AST | None = None) -> bool:
+        """Whether the error that ends some data may come out of these statements."""
         for statement in statements:
             for node in own_nodes([statement]):
-                is_raise = isinstance(node, ast.Raise) and (not node.exc or END in ast.unparse(node))
-                is_unseen = self._is_anywhere and isinstance(node, (ast.Call, ast.For, ast.comprehension))
-                if node is not other_than and (node in self._ending or is_raise or is_unseen):
+                if node is not other_than and self._may_raise_the_end(node):
                     around = (one for one in self.facts.ancestors(node) if contains(statement, one))
                     if not any(stops_the_end(self.facts, one, node) for one in around):
                         return True
         return False
 
+    def _may_raise_the_end(self, node: ast.AST) -> bool:
+        if node in self._ending:
+            return True
+        if isinstance(node, ast.Raise):
+            return node.exc is None or END in ast.unparse(node)
+        return self._is_anywhere and isinstance(node, (ast.Call, ast.For, ast.comprehension))
+
     def started_in(self, statements: Iterable[ast.AST]) -> set[object]:
         return {iterator for node in own_nodes(statements) for iterator in self._starting.get(node, ())}
 
 
+def is_followed(run: Run) -> bool:
+    """Whether all that it fetches is known."""
+    return all(isinstance(one, (Tensor, Initializer, Plumbing, Handle)) for one in leaves(run.fetches.value))
+
+
 def may_take(run: Run) -> bool:
-    is_followed = all(
-        isinstance(one, (Tensor, Initializer, Plumbing, Handle)) for one in leaves(run.fetches.value)
-    )
-    return not is_followed or any(map(is_take, sources_of(run.fetches.value)))
+    return not is_followed(run) or any(map(is_take, sources_of(run.fetches.value)))

@@ -13,6 +13,8 @@ from migrate_tfdata.trees import children
 
 
 class Facts:
+    """Answers for a node of any module what a `Frame` answers for one call."""
+
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.frames: dict[Scope, list[Frame]] = {}
@@ -57,6 +59,10 @@ class Facts:
                     readers.setdefault(definition.site.node, {})[read] = None
         return readers
 
+    def readers_of(self, code: ast.AST) -> list[ast.AST]:
+        """Those of all the definitions in some code."""
+        return [read for part in self.definitions_in(code) for read in self.readers.get(part, ())]
+
     def reaching(self, read: ast.AST) -> list[Definition]:
         return [found for frame in self.frames_of(read) for found in frame.reaching.get(read, ())]
 
@@ -65,6 +71,9 @@ class Facts:
 
     def definitions_in(self, node: ast.AST) -> Iterator[ast.AST]:
         return (part for part in ast.walk(node) if part in self.definitions)
+
+    def has_effects(self, code: ast.AST) -> bool:
+        return not self.effects.isdisjoint(ast.walk(code))
 
     # Places.
 
@@ -89,6 +98,10 @@ class Facts:
 
     def frames_of(self, node: ast.AST) -> list[Frame]:
         return self.frames[self._scopes[node]] if node in self._scopes else []
+
+    def frames_reaching(self, node: ast.AST) -> list[Frame]:
+        """The calls of its function in which it is evaluated."""
+        return [frame for frame in self.frames_of(node) if node in frame.values]
 
     def parent(self, node: ast.AST) -> ast.AST:
         return self.module(node).syntax.parents[node]
@@ -120,8 +133,10 @@ class Facts:
 
     def is_unconditional(self, node: ast.AST) -> bool:
         """Whether it is evaluated exactly once each time that its statement is reached."""
+        if isinstance(node, ast.stmt):
+            return True
         inner = node
-        for outer in self.module(node).syntax.ancestors(node) if not isinstance(node, ast.stmt) else ():
+        for outer in self.module(node).syntax.ancestors(node):
             is_repeated = isinstance(outer, COMPREHENSIONS) and not contains(outer.generators[0].iter, node)
             if is_repeated and outer not in self.thread_lists:
                 return False
@@ -140,20 +155,29 @@ class Facts:
     def thread_lists(self) -> dict[ast.AST, ast.AST]:
         """The comprehensions that only copy a queue's ops for each thread, each with its batching call."""
         found: dict[ast.AST, ast.AST] = {}
-        for batch in (one for one in self.trace.dequeues if one.name.endswith("_join")):
-            node = batch.arguments["tensors_list"].node if "tensors_list" in batch.arguments else None
-            definitions = batch.site.frame.reaching.get(node, ()) if node else ()
-            if len(definitions) == 1 and definitions[0].site.frame is batch.site.frame:
-                holder = self.parent(definitions[0].site.node)
-                node = holder.value if isinstance(holder, ast.Assign) else None
-            match node:
-                case ast.ListComp(
-                    generators=[ast.comprehension(iter=ast.Call(args=[_]) as count, ifs=[]) as loop]
-                ):
-                    is_used = any(self.readers.get(part) for part in self.definitions_in(loop.target))
-                    if word_of(count.func) in ("range", "xrange") and not is_used:
-                        found[node] = batch.site.node
+        for batch in self.trace.dequeues:
+            if batch.name.endswith("_join") and "tensors_list" in batch.arguments:
+                listed = self._written_value(batch.site.frame, batch.arguments["tensors_list"].node)
+                if listed and self._only_repeats(listed):
+                    found[listed] = batch.site.node
         return found
+
+    def _written_value(self, frame: Frame, node: ast.expr | None) -> ast.expr | None:
+        """The expression itself, or for a variable the one value that the same call assigned it."""
+        definitions = frame.reaching.get(node, ()) if node else ()
+        if len(definitions) != 1 or definitions[0].site.frame is not frame:
+            return node
+        holder = self.parent(definitions[0].site.node)
+        return holder.value if isinstance(holder, ast.Assign) else None
+
+    def _only_repeats(self, node: ast.expr) -> bool:
+        """For `[... for _ in range(count)]`."""
+        match node:
+            case ast.ListComp(generators=[ast.comprehension(target, ast.Call(function, [_]), ifs=[])]):
+                return word_of(function) in ("range", "xrange") and not self.readers_of(target)
+        return False
+
+    # Times.
 
     def effects_before(self, node: ast.AST) -> list[ast.Call]:
         """The calls with effects that its statement has finished by the time that it is evaluated."""
@@ -164,12 +188,55 @@ class Facts:
 
     def site(self, frame: Frame, node: ast.AST) -> Site:
         """When the statement that holds a node was first reached."""
-        statement = self.statement(node)
-        start = frame.statements.get(statement) or next(iter(frame.statements.values()))
+        start = frame.statements.get(self.statement(node)) or entry_site(frame)
         return start._replace(node=node)
+
+    def end_time(self, frame: Frame, code: ast.AST) -> int:
+        """When some code made its last definition."""
+        times = [frame.definitions[part].site.time for part in ast.walk(code) if part in frame.definitions]
+        return max(times, default=self.site(frame, code).time + 1)
+
+    def is_made_in_finished_loop(self, made: Site, frame: Frame, node: ast.AST) -> bool:
+        """Whether a loop made several, and `node` comes after it."""
+        running = self.site(frame, node).loops
+        around = self.ancestors(node) if node is not frame.scope.node else []
+        for loop in made.loops:
+            _, code = loop
+            is_finished = loop not in running and code not in around
+            if is_finished and not isinstance(code, FUNCTIONS) and code not in self.thread_lists:
+                return True
+        return False
 
     def refusal(self, node: ast.AST, reason: str, remedy: str) -> RefusalError:
         return RefusalError(self.module(node), node, reason, remedy=remedy)
+
+
+def entry_site(frame: Frame) -> Site:
+    """When a call began."""
+    return next(iter(frame.statements.values()))
+
+
+def last_time(frame: Frame) -> int:
+    """When a call, or one below it, reached its last statement."""
+    return max((site.time for inner in frame.below() for site in inner.statements.values()), default=0)
+
+
+def is_inline(found: Definition) -> bool:
+    """Whether it binds a variable of a comprehension or a lambda."""
+    scope = found.variable.scope if found.variable else None
+    return scope is not None and scope.block is not scope
+
+
+def items_of(node: ast.expr) -> list[ast.expr]:
+    """Those of a tuple or a list that is written out. Any other expression is its own only item."""
+    return node.elts if isinstance(node, (ast.Tuple, ast.List)) else [node]
+
+
+def written_items(node: ast.expr) -> list[ast.expr] | None:
+    """Those of a tuple or a list that is written out, and that has no `*items`."""
+    if isinstance(node, (ast.Tuple, ast.List)) and not any(isinstance(one, ast.Starred) for one in node.elts):
+        return node.elts
+    return None
 
 
 def header_nodes(node: ast.AST) -> Iterator[ast.AST]:

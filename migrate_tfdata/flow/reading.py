@@ -31,6 +31,8 @@ class Pass(NamedTuple):
 
 
 class Readers:
+    """The runs and the passes of each iterator or queue."""
+
     def __init__(self, trace: Trace) -> None:
         self.runs: dict[Origin, list[Run]] = {}
         for run in trace.runs:
@@ -59,6 +61,7 @@ class Readers:
         return [one for one in passes if is_unordered or one.site in starts]
 
     def of(self, one: Pass) -> list[Run]:
+        """The runs that may be part of a pass."""
         return [run for run in self.runs.get(one.origin, ()) if one in self.passes_before(run, one.origin)]
 
     def is_endless(self, run: Run, origin: Origin) -> bool:
@@ -74,11 +77,11 @@ def origins_read_by(run: Run) -> list[Origin]:
 
 def expects_unstarted(run: Run, origins: list[Origin]) -> bool:
     """Whether the program counts on the error of an iterator that nothing has started."""
-    return "FailedPrecondition" in run.site.frame.module.syntax.source.text and any(
-        start.site == origin.site and not starts_by_itself(origin)
-        for origin in atoms(origins, DataIterator)
-        for start in atoms(run.reads.get(origin, ()), Start)
-    )
+    if "FailedPrecondition" not in run.site.frame.module.syntax.source.text:
+        return False
+    iterators = (one for one in atoms(origins, DataIterator) if not starts_by_itself(one))
+    # The place that makes an iterator stands among its starts for as long as no initializer may have run.
+    return any(start.site == one.site for one in iterators for start in atoms(run.reads.get(one, ()), Start))
 
 
 def starts_by_itself(origin: Origin) -> bool:

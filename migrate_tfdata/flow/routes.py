@@ -17,47 +17,48 @@ class Routes:
 
     def home(self, scope: Scope) -> Home:
         if scope not in self._homes:
+            home = self._homes[scope] = Home(scope)
             frame = self.facts.frames[scope][0]
-            keeper = self.keeper(frame)
-            holder = spell_object(frame, keeper, None) if isinstance(keeper, Instance) else None
-            self._homes[scope] = Home(
-                scope,
-                holder,
-                keeper.scope if isinstance(keeper, Frame) else None,
-                self.selection.records[keeper][1] if isinstance(keeper, Container) else None,
-            )
+            match self.keeper(frame):
+                case Instance() as instance:
+                    home.holder = spell_object(frame, instance, None)
+                case Frame() as outer:
+                    home.outer = outer.scope
+                case Container() as record:
+                    _, home.record = self.selection.records[record]
         return self._homes[scope]
 
     def keeper(self, frame: Frame) -> Instance | Frame | Container | None:
-        """The object or the outer scope in which a call left its tensors or its iterator."""
+        """The object, the outer scope or the record in which a call left its tensors or its iterator."""
         for found in frame.definitions.values():
             if found.variable and found.variable.owner is not frame and self.selection.is_gone(found.value):
                 return found.variable.owner
-        return next(
-            (
-                one
-                for one, (home, _) in self.selection.records.items()
-                if home is frame and isinstance(one, Container)
-            ),
-            None,
-        )
+        for record, (home, _) in self.selection.records.items():
+            if home is frame and isinstance(record, Container):
+                return record
+        return None
 
     def between(self, user: Frame, maker: Frame, at: ast.AST) -> Route | None:
+        """None if the user's code at this node cannot reach the maker's variables."""
         if maker in user.closures() and not isinstance(maker.scope.node, ast.ClassDef):
             return Route()
         if isinstance(maker.scope.node, ast.Module):
             return self._through_import(user, maker, at)
-        keeper = self.keeper(maker)
-        if isinstance(keeper, Instance):
-            owner = spell_object(user, keeper, at) if self.home(maker.scope).holder else None
-            return Route(f"{owner}.", is_stored=True) if owner else None
-        if isinstance(keeper, Container):
-            record = spell_object(user, keeper, at)
-            return Route(record=record) if record else None
-        if keeper and keeper in user.closures():
-            return Route(is_stored=True)
-        route = self._through_import(user, keeper, at) if keeper and not keeper.function else None
-        return Route(route.prefix, is_stored=True) if route and not route.imports else None
+        match self.keeper(maker):
+            case Instance() as instance if self.home(maker.scope).holder:
+                if owner := spell_object(user, instance, at):
+                    return Route(f"{owner}.", is_stored=True)
+            case Container() as record:
+                if spelled := spell_object(user, record, at):
+                    return Route(record=spelled)
+            case Frame() as outer if outer in user.closures():
+                return Route(is_stored=True)
+            case Frame(function=None) as module:
+                # `from module import name` would copy the global before the call has set it.
+                route = self._through_import(user, module, at)
+                if route and not route.imports:
+                    return Route(route.prefix, is_stored=True)
+        return None
 
     def _through_import(self, user: Frame, maker: Frame, at: ast.AST) -> Route | None:
         places = (atom for value in user.values.values() for atom in value if isinstance(atom, ProjectModule))
@@ -81,7 +82,8 @@ class Routes:
             if isinstance(statement, ast.ImportFrom) and syntax.parents[statement] is syntax.tree:
                 place = module.modules.load(module, "." * statement.level + (statement.module or ""))[1]
                 further = self._imports(module.modules.at(place) if place else None, home, [*seen, module])
-                found += [] if further is None else [(statement, *further)]
+                if further is not None:
+                    found.append((statement, *further))
         return min(found, key=len, default=None)
 
 
@@ -91,20 +93,32 @@ def spell_object(frame: Frame, wanted: Atom, at: ast.AST | None) -> str | None:
         if outer.function and outer.receiver is wanted and isinstance(wanted, Instance):
             return next(iter(outer.arguments))
     statement = frame.module.syntax.statement_of(at) if at and at is not frame.scope.node else None
-    chains = [
-        (node, root) for node, value in frame.values.items() if value == (wanted,) and (root := _root(node))
-    ]
-    chains.sort(key=lambda chain: (not (statement and contains(statement, chain[0])), position(chain[0])))
-    for node, root in chains:
-        owner = frame.scope.owner(root.id)
-        variables = (found.variable for found in frame.reaching.get(root, ()))
-        if owner is None or any(one and one.scope is not owner for one in variables):
-            continue
-        first, *others = owner.bindings[root.id]
-        is_bound = owner is not frame.scope or not statement or position(first) < position(statement)
-        if (statement and contains(statement, node)) or (is_bound and not others):
+    spellings = [node for node, value in frame.values.items() if value == (wanted,) and _root(node)]
+    spellings.sort(key=position)
+    in_statement = [node for node in spellings if statement and contains(statement, node)]
+    for node in (*in_statement, *spellings):
+        bindings = _bindings_of(frame, node)
+        if bindings is not None and (node in in_statement or _is_settled(frame, *bindings, statement)):
             return ast.unparse(node)
     return None
+
+
+def _bindings_of(frame: Frame, chain: ast.AST) -> tuple[Scope, list[ast.AST]] | None:
+    """Those of the variable with which a chain begins. None if it is not one that the whole frame sees."""
+    root = _root(chain)
+    owner = frame.scope.owner(root.id) if root else None
+    if root is None or owner is None:
+        return None
+    if any(found.variable and found.variable.scope is not owner for found in frame.reaching.get(root, ())):
+        return None
+    return owner, owner.bindings[root.id]
+
+
+def _is_settled(frame: Frame, owner: Scope, bindings: list[ast.AST], statement: ast.stmt | None) -> bool:
+    """Whether a variable has got its only value by the time of a statement."""
+    if len(bindings) != 1:
+        return False
+    return owner is not frame.scope or statement is None or position(bindings[0]) < position(statement)
 
 
 def _root(node: ast.AST) -> ast.Name | None:

@@ -1,6 +1,8 @@
 """Which values leave the graph in one rewrite.
 
 A value is **lazy** if it exists only while a session runs: it depends on a take, a feed or a random op.
+**Plumbing** has no counterpart in the new code: sessions, iterators, initializers and the like. A value of
+either kind is **gone**. A function is **active** if its code has to be rewritten.
 """
 
 import ast
@@ -22,6 +24,7 @@ from migrate_tfdata.analysis.values import (
     Function,
     Handle,
     Initializer,
+    IteratorKind,
     Method,
     Partial,
     Placeholder,
@@ -30,6 +33,7 @@ from migrate_tfdata.analysis.values import (
     Queue,
     Session,
     Source,
+    Sources,
     Tensor,
     Transformation,
     Value,
@@ -69,6 +73,15 @@ def origins_in(value: Value) -> list[Origin]:
     return list(dict.fromkeys(found))
 
 
+def roots_of(sources: Sources) -> frozenset[Origin | Placeholder]:
+    """The iterators, queues and placeholders that some sources need."""
+    return frozenset([*origins_of(sources), *atoms(sources, Placeholder)])
+
+
+def is_from_handle(origin: Origin) -> bool:
+    return isinstance(origin, DataIterator) and origin.kind is IteratorKind.FROM_HANDLE
+
+
 def has_whole_batches(value: Value) -> bool:
     iterators = atoms(origins_of(sources_of(value)), DataIterator)
     return all("drop_remainder" in last.arguments for one in iterators for last in one.datasets)
@@ -81,6 +94,8 @@ def placeholder_in(value: Value) -> Placeholder | None:
 
 @dataclass
 class Selection:
+    """The part of a program that one graph describes. The plan decides what belongs to it."""
+
     facts: Facts
     modules: Collection[Module]
     origins: set[Origin] = field(default_factory=set)
@@ -92,14 +107,17 @@ class Selection:
     kept: set[Source] = field(default_factory=set)
     """What those datasets need from the graph. It stays there, and each pass is given its values."""
     rebuilt: Collection[Dataset] = ()
+    """The stages that each pass has to build anew."""
     plain_dicts: set[Container] = field(default_factory=set)
     """Feeds whose keys become names."""
     records: dict[Atom, tuple[Frame, ast.Dict]] = field(default_factory=dict)
     """Dicts that stay, and whose entries are followed one by one, like the attributes of an object."""
     graph_branches: dict[ast.stmt, list[ast.stmt]] = field(default_factory=dict)
-    """By their first statements, the branches that hand a queue's elements to the model without batching them."""
+    """By their first statements, the branches that hand a queue's elements to the model unbatched."""
     drops_all_plumbing: bool = False
+    """No graph stays, so sessions go too."""
     drops_threads: bool = False
+    """No queue stays, so coordinators and their threads go."""
     dropped_iterators: set[Origin] = field(default_factory=set)
     """Those of `fed_to_graph` whose batches the loop itself hands to the model."""
     _functions: dict[Function, bool] = field(default_factory=dict)
@@ -127,6 +145,7 @@ class Selection:
         return any(map(self.is_lazy_atom, leaves(self._followed(value))))
 
     def stays(self, atom: Atom) -> bool:
+        """Whether it is a tensor that needs something which stays in the graph."""
         return isinstance(atom, Tensor) and not all(map(self.has, atom.sources))
 
     def is_in_graph_branch(self, node: ast.AST) -> bool:
@@ -139,9 +158,9 @@ class Selection:
         return tuple(atom for atom in value if atom not in self.records) if self.records else value
 
     def is_entry(self, frame: Frame, node: ast.AST) -> bool:
-        return isinstance(node, ast.Subscript) and any(
-            atom in self.records for atom in frame.values.get(node.value, ())
-        )
+        """Whether this reads an entry of a record."""
+        owner = frame.values.get(node.value, ()) if isinstance(node, ast.Subscript) else ()
+        return any(atom in self.records for atom in owner)
 
     def is_kept(self, value: Value) -> bool:
         return bool(value) and all(
@@ -163,6 +182,9 @@ class Selection:
                 for read in frame.captured
             )
         return self._functions[function]
+
+    def is_plumbing(self, value: Value) -> bool:
+        return bool(value) and all(map(self.is_plumbing_atom, value))
 
     def is_plumbing_atom(self, atom: Atom) -> bool:
         """Whether it has no counterpart in the new code."""
@@ -217,38 +239,67 @@ class Selection:
     @cached_property
     def active(self) -> dict[Scope, list[Frame]]:
         """The functions whose code is rewritten. Any other only applies ops, which work eagerly too."""
-        frames = [frame for frame in self.facts.trace.frames if frame.module in self.modules]
-        made = {one.site.frame for one in (*self.origins, *self.others, *self.fed_to_graph) if is_made(one)}
-        made.update(frame for frame, _ in self.records.values())
-        runs = {run.site.frame for run in self.facts.trace.runs if self.is_gone(run.fetches.value)}
-        seeds = (frame for frame in frames if frame in made or frame in runs or self._is_active(frame))
-        scopes = {outer.scope for frame in seeds for outer in frame.callers() if outer.module in self.modules}
-        return {scope: found for scope, found in self.facts.frames.items() if scope in scopes}
+        trace = self.facts.trace
+        # An op with an effect does not count: a helper that holds one can simply be called again.
+        roots = (*self.origins, *self.fed_to_graph, *atoms(self.others, Placeholder))
+        known = {root.site.frame for root in roots}
+        known.update(frame for frame, _ in self.records.values())
+        known.update(run.site.frame for run in trace.runs if self.is_gone(run.fetches.value))
+        scopes: set[Scope] = set()
+        for frame in trace.frames:
+            if frame.module in self.modules and (frame in known or self._is_active(frame)):
+                scopes.update(outer.scope for outer in frame.callers() if outer.module in self.modules)
+        return {scope: frames for scope, frames in self.facts.frames.items() if scope in scopes}
+
+    @cached_property
+    def active_frames(self) -> list[Frame]:
+        return [frame for frames in self.active.values() for frame in frames]
 
     def _is_active(self, frame: Frame) -> bool:
-        if frame.handles_plumbing and any(map(self._has_plumbing, frame.values.values())):
-            return True
+        return (
+            self._handles_plumbing(frame)
+            or self._is_given_plumbing(frame)
+            or self._reads_gone_entry(frame)
+            or self._stores_gone_value(frame)
+            or self._captures_gone_value(frame)
+        )
+
+    def _handles_plumbing(self, frame: Frame) -> bool:
+        if not frame.handles_plumbing:
+            return False
+        takes = any(pull.iterator in self.origins for _, pull in frame.made(Pull))
+        return takes or any(map(self._has_plumbing, frame.values.values()))
+
+    def _is_given_plumbing(self, frame: Frame) -> bool:
+        """A container with plumbing in it counts only if the call takes that out."""
         given = join(*(argument.value for argument in frame.arguments.values()))
-        held = join(given, *frame.values.values()) if self._has_plumbing(given) else ()
-        if any(map(self.is_plumbing_atom, held)) or not self.plain_dicts.isdisjoint(given):
+        if not self.plain_dicts.isdisjoint(given):
             return True
-        if self.records and any(
-            self.is_entry(frame, node) and self.is_gone(value) for node, value in frame.values.items()
-        ):
-            return True
-        for definition in frame.definitions.values():
-            outlives = definition.variable and (definition.variable.owner is not frame or not frame.function)
-            if outlives and self.is_gone(definition.value):
+        if not self._has_plumbing(given):
+            return False
+        return any(map(self.is_plumbing_atom, join(given, *frame.values.values())))
+
+    def _reads_gone_entry(self, frame: Frame) -> bool:
+        if not self.records:
+            return False
+        return any(self.is_entry(frame, node) and self.is_gone(value) for node, value in frame.values.items())
+
+    def _stores_gone_value(self, frame: Frame) -> bool:
+        """In a variable that outlives the call."""
+        for found in frame.definitions.values():
+            outlives = found.variable and (found.variable.owner is not frame or not frame.function)
+            if outlives and self.is_gone(found.value):
                 return True
-        if frame.handles_plumbing and any(pull.iterator in self.origins for _, pull in frame.made(Pull)):
-            return True
+        return False
+
+    def _captures_gone_value(self, frame: Frame) -> bool:
+        """A function that TensorFlow calls does not count, since it moves with the op that calls it."""
         is_called_back = frame.caller is not None and not frame.is_direct
         return not is_called_back and any(self.is_gone(frame.values.get(read, ())) for read in frame.captured)
 
     def _has_plumbing(self, value: Value) -> bool:
-        return any(
-            map(self.is_plumbing_atom, leaves(self._followed(value)))
-        ) or not self.plain_dicts.isdisjoint(value)
+        is_feed = not self.plain_dicts.isdisjoint(value)
+        return is_feed or any(map(self.is_plumbing_atom, leaves(self._followed(value))))
 
     def leaving(self, value: Value) -> list[Origin]:
         """The iterators and queues that cross a boundary where this value did."""
@@ -259,8 +310,3 @@ class Selection:
 
     def calls_active(self, node: ast.AST) -> bool:
         return any(callee.scope in self.active for callee in self.facts.callees(node))
-
-
-def is_made(made: Origin | Source) -> bool:
-    """An op with an effect is no plumbing: a helper that holds one can simply be called again."""
-    return isinstance(made, (DataIterator, Dequeue, Placeholder))

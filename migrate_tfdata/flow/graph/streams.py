@@ -9,7 +9,7 @@ from enum import Enum, auto
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.values import Dequeue, Queue, Value
 from migrate_tfdata.flow.graph.places import Home, Route
-from migrate_tfdata.flow.graph.steps import Function, Use
+from migrate_tfdata.flow.graph.steps import Feed, Function, Use
 from migrate_tfdata.rules.queues.filled import Filling
 
 
@@ -84,6 +84,11 @@ class Pipeline:
     """For a reader, how many files its threads read side by side."""
     fillings: list[Filling] = field(default_factory=list)
     """For a queue that the program fills, what it puts in."""
+
+    @property
+    def feeds(self) -> tuple[Feed, ...] | None:
+        """What the function that builds it has to be given. None if there is no such function."""
+        return tuple(self.builder.use.feeds) if self.builder else None
 
 
 @dataclass(frozen=True)
