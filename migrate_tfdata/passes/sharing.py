@@ -2,10 +2,12 @@
 
 import ast
 from collections.abc import Iterator
+from pathlib import Path
 
 from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.modules import Module, reachable
-from migrate_tfdata.analysis.scopes import Scope
+from migrate_tfdata.analysis.scopes import Scope, position
+from migrate_tfdata.analysis.summary import Position
 from migrate_tfdata.analysis.tensorflow.iterators import asked_for_structure
 from migrate_tfdata.analysis.trace import Definition, Frame, Trace, Variable
 from migrate_tfdata.analysis.values import NONE, Container, Dataset, Deferred, Function, Model, built_in, only
@@ -85,7 +87,13 @@ def _public_names(code: EagerCode) -> dict[Place, str]:
             names[found.site[:2]] = variable.name
         elif _is_stored_tensor(found):
             names[found.site[:2]] = word_of(found.site.node)
-    return names
+    # The first conflict is the one that is reported, and sets have no order.
+    return {place: names[place] for place in sorted(names, key=_source_order)}
+
+
+def _source_order(place: Place) -> tuple[Path, Position]:
+    frame, node = place
+    return frame.module.path, position(node)
 
 
 def _mentions_unseen(module: Module, name: str, is_key: bool, followed: set[tuple[Module, int]]) -> bool:

@@ -7,6 +7,7 @@ while not coord.should_stop():              while True:
 
 import ast
 
+from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.values import Method, Plumbing, atoms
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts
@@ -17,7 +18,7 @@ _PLAIN_LOOP = "end the loop with `break`, and let errors pass"
 
 def keep_stop_requests(builder: Builder) -> None:
     facts = builder.facts
-    for statement in builder.graph.removal.statements:
+    for statement in sorted(builder.graph.removal.statements, key=position):
         if not isinstance(statement, ast.Expr) or not isinstance(call := statement.value, ast.Call):
             continue
         for method in filter(_is_of_coordinator, atoms(facts.value(call.func), Method)):

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.analysis.trace import Site
-from migrate_tfdata.analysis.values import Dequeue, Placeholder, atoms
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
@@ -43,14 +42,14 @@ def require_rules_on(selection: Selection) -> None:
 
 def _needed_rules(selection: Selection) -> dict[Code, list[Site]]:
     trace = selection.facts.trace
-    dequeues = atoms([*selection.origins, *selection.fed_to_graph], Dequeue)
+    dequeues = [one for one in trace.dequeues if one in selection.origins or one in selection.fed_to_graph]
     plumbing = [iterator.site for iterator in trace.iterators if iterator in selection.origins]
     if selection.drops_all_plumbing:
         plumbing += [session.site for session in trace.sessions]
         plumbing += [run.site for run in trace.runs]
     return {
         Code.QUEUE_TO_DATASET: [made.site for last in dequeues for made in queue_chain(last)],
-        Code.PLACEHOLDER: [placeholder.site for placeholder in atoms(selection.others, Placeholder)],
+        Code.PLACEHOLDER: [one.site for one in trace.placeholders if one in selection.others],
         Code.DATASET_ARGUMENT: [call for call in trace.model_calls if _is_given_elements(selection, call)],
         Code.EAGER_LOOP: plumbing,
     }
