@@ -27,7 +27,7 @@ def add_rewritten(
     result.findings += _flow_notes(module, proposal, outcomes, cause)
     if not is_changed:
         return
-    is_model_only = proposal.is_all_graph and not outcomes and not problems.findings[module]
+    is_model_only = not (proposal.is_run_in_steps or outcomes or problems.findings[module])
     if is_model_only and cause.module is module:
         site = (cause.line, cause.column - 1)
         result.findings.append(_note(module, site, "this file runs on compat_shims", cause))

@@ -55,6 +55,8 @@ class Proposal:
     """Why it keeps its graph, if it does."""
     is_all_graph: bool = False
     """It goes on the shim as it is."""
+    is_run_in_steps: bool = False
+    """It belongs to a model whose sessions become `Model`s."""
     decisions: dict[Position, Decision] = field(default_factory=dict)
     edits: list[Finding] = field(default_factory=list)
     stages: dict[Position, Stages] = field(default_factory=dict)
@@ -137,7 +139,8 @@ def _followed(
     for module, draft in plan.drafts.items():
         refusals = [refusal for refusal in plan.refusals if refusal.module is module]
         proposals[module] = _proposal(draft, plan.on_shim.get(module), refusals, loops.get(module, []))
-        proposals[module].is_all_graph &= module not in plan.model_modules
+        if module in plan.model_modules:
+            proposals[module].is_all_graph, proposals[module].is_run_in_steps = False, True
     for (module, site), decision in plan.decisions.items():
         proposals[module].decisions[site] = decision
     for (module, site), own in stages.items():
