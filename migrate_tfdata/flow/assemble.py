@@ -7,6 +7,7 @@ from migrate_tfdata.analysis.values import Handle, Initializer, leaves
 from migrate_tfdata.flow.branches import add_branch_inputs, check_apart, graph_branches
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.consumers import add_keras_calls
+from migrate_tfdata.flow.filled_queues import add_fillings
 from migrate_tfdata.flow.reading import Readers
 from migrate_tfdata.flow.records import records_in
 from migrate_tfdata.flow.remains import Remains
@@ -25,6 +26,7 @@ def build_graph(
     builder = Builder(selection, readers)
     runs = Runs(builder)
     builder.add_streams()
+    add_fillings(builder)
     runs.add([run for run in selection.facts.trace.runs if _leaves_the_graph(selection, run)])
     add_keras_calls(builder)
     add_branch_inputs(builder)

@@ -14,6 +14,7 @@ from migrate_tfdata.flow.boundaries.table import Boundaries
 from migrate_tfdata.flow.facts import own_nodes
 from migrate_tfdata.flow.graph import Arrival, Form, Function, Graph, Pack, Pipeline, Stream, Use
 from migrate_tfdata.flow.ops import OpFinder
+from migrate_tfdata.flow.queue_pipelines import queue_pipeline
 from migrate_tfdata.flow.reading import Readers
 from migrate_tfdata.flow.routes import Routes
 from migrate_tfdata.flow.selection import Origin, Selection, is_from_handle
@@ -105,7 +106,9 @@ class Builder:
             for call, initializer in frame.made(Initializer):
                 if initializer.site and initializer.iterator in origins and call not in graph.replacements:
                     graph.replacements[call] = self._pipeline(call, dataset_argument(frame, call))
-        queues.add_producers(self)
+        # A producer becomes a dataset where it stands, and travels as its queue did.
+        for queue in queues.producers_of(selection):
+            graph.replacements.setdefault(queue.site.node, Pipeline(queue=queue))
 
     def made(self, origin: Origin) -> Holding:
         """The stream in the function that makes an iterator or takes from a queue."""
@@ -140,7 +143,7 @@ class Builder:
                 reason = "this iterator is made inside an expression that may run any number of times"
                 raise self.facts.refusal(call, reason, "make it in a statement of its own")
             if isinstance(origin, Dequeue):
-                stream.datasets[call] = queues.pipeline(self, origin)
+                stream.datasets[call] = queue_pipeline(self, origin)
             elif not origin.kind.is_structure_only:
                 stream.datasets[call] = self._pipeline(call, dataset_argument(frame, call))
             elif origin in self.selection.fed_to_graph:

@@ -1,21 +1,16 @@
 """A queue that the program fills by hand becomes a dataset only if all that is done to it is in sight."""
 
-from __future__ import annotations
-
 import ast
-from typing import TYPE_CHECKING
 
 from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.tensorflow.filled_queues import METHODS, Fill
 from migrate_tfdata.analysis.values import Placeholder, Queue, atoms, built_in, leaves, only, sources_of
+from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import Facts, quoted, word_of
 from migrate_tfdata.flow.fillings import FILL_IT_PLAINLY, Fillings
+from migrate_tfdata.flow.queues import USE_TF_DATA, producers_of
 from migrate_tfdata.flow.selection import Selection
-
-if TYPE_CHECKING:
-    from migrate_tfdata.flow.build import Builder
-
-_USE_TF_DATA = "read the data with tf.data"
+from migrate_tfdata.symbols import curated
 
 
 def select_fed_items(selection: Selection, queue: Queue) -> None:
@@ -24,7 +19,13 @@ def select_fed_items(selection: Selection, queue: Queue) -> None:
         selection.others.update(atoms(sources_of(op.items.value if op.items else ()), Placeholder))
 
 
-def add_fillings(builder: Builder, queue: Queue) -> None:
+def add_fillings(builder: Builder) -> None:
+    for queue in producers_of(builder.selection):
+        if queue.name in curated.FIFO_QUEUES:
+            _add_fillings_of(builder, queue)
+
+
+def _add_fillings_of(builder: Builder, queue: Queue) -> None:
     facts, node = builder.facts, queue.site.node
     _check_waiting(facts, queue)
     _check_uses(facts, queue)
@@ -56,8 +57,9 @@ def _check_uses(facts: Facts, queue: Queue) -> None:
         for node, value in frame.escapes.items():
             if queue in leaves(value):
                 reason = f"{quoted(node)} uses a queue in a way that has no eager form"
-                raise facts.refusal(node, reason, _USE_TF_DATA)
-    for call in (node for node in facts.values if isinstance(node, ast.Call) and node not in facts.runs):
+                raise facts.refusal(node, reason, USE_TF_DATA)
+    calls = [node for node in facts.values if isinstance(node, ast.Call) and node not in facts.runs]
+    for call in calls:
         given = (*call.args, *(keyword.value for keyword in call.keywords))
         if any(_holds_fill(facts, one, queue) for one in given) and not facts.callees(call):
             reason = f"{quoted(call)} is given an op that fills or closes a queue"
@@ -79,7 +81,8 @@ def _check_followed(facts: Facts, queue: Queue) -> None:
 def _remove_runs(builder: Builder, fillings: Fillings) -> None:
     """The session stays, so the runs have to go one by one."""
     facts, graph = builder.facts, builder.graph
-    for node in (run.site.node for run, _ in fillings.runs):
+    for run, _ in fillings.runs:
+        node = run.site.node
         ops = [only(call.fetches.value, Fill) for call in facts.runs[node]]
         is_alone = all(op and builder.selection.is_plumbing_atom(op) for op in ops)
         if not is_alone or not isinstance(facts.parent(node), ast.Expr):
@@ -87,6 +90,8 @@ def _remove_runs(builder: Builder, fillings: Fillings) -> None:
             raise facts.refusal(node, reason, "run each op of the queue in a statement of its own")
         graph.rewritten.add(node)
         graph.removal.statements.add(facts.statement(node))
-    for item in (item for one in graph.replacements[fillings.queue.site.node].fillings for item in one.items):
+    pipeline = graph.replacements[fillings.queue.site.node]
+    items = [item for filling in pipeline.fillings for item in filling.items]
+    for item in items:
         if any(built_in(facts.value(part)) for part in ast.walk(item)):
             raise facts.refusal(item, "these items are a tensor of the graph", "enqueue a list or an array")

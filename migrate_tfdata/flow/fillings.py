@@ -1,9 +1,11 @@
 """What a program puts into a queue by hand. That can become the queue's dataset, in the queue's place.
 
-queue = tf.FIFOQueue(9, [tf.string])            dataset = tf.data.Dataset.from_tensor_slices(names)
-for name in names:
-    sess.run(queue.enqueue([name]))
-sess.run(queue.close())
+    queue = tf.FIFOQueue(9, [tf.string])            dataset = tf.data.Dataset.from_tensor_slices(names)
+    for name in names:
+        sess.run(queue.enqueue([name]))
+    sess.run(queue.close())
+
+The items then have to be known where the queue is made.
 """
 
 import ast
@@ -42,18 +44,14 @@ class Fillings:
 
     def __init__(self, facts: Facts, queue: Queue) -> None:
         self.facts, self.queue = facts, queue
-        self.runs = sorted(
-            (
-                (run, op)
-                for run in facts.trace.runs
-                for op in atoms(leaves(run.fetches.value), Fill)
-                if queue in op.of
-            ),
-            key=lambda pair: pair[0].site.time,
-        )
+        self.runs: list[tuple[Run, Fill]] = []
+        """Those that fill or close it, in order."""
+        for run in sorted(facts.trace.runs, key=lambda run: run.site.time):
+            self.runs += [(run, op) for op in atoms(leaves(run.fetches.value), Fill) if queue in op.of]
 
     def in_order(self) -> list[Filling]:
-        facts, filling = self.facts, [(run, op) for run, op in self.runs if op.method != "close"]
+        facts = self.facts
+        filling = [(run, op) for run, op in self.runs if op.method != "close"]
         users = (*(run for run, _ in self.runs), *filter(self._takes_from_it, facts.trace.runs))
         session = only(join(*(run.sessions for run in users)), Session)
         if not filling or session is None:
@@ -105,9 +103,10 @@ class Fillings:
         has_jump = any(isinstance(node, _JUMPS) for node in own_nodes(loop.body))
         if has_jump or loop not in facts.ancestors(run.site.node):
             return False
-        readers = (read for part in ast.walk(loop.target) for read in facts.readers.get(part, ()))
-        goes = len(loop.body) == 1 and contains(loop.body[0], run.site.node) and not loop.orelse
-        goes &= isinstance(loop.body[0], ast.Expr) and all(facts.is_inside(one, loop) for one in readers)
+        readers = facts.readers_of(loop.target)
+        only_fills = len(loop.body) == 1 and isinstance(loop.body[0], ast.Expr) and not loop.orelse
+        is_in_body = contains(loop.body[0], run.site.node)
+        goes = only_fills and is_in_body and all(facts.is_inside(read, loop) for read in readers)
         return _is_list(facts, loop.iter) or (goes and not self._may_be_used_up(loop, run))
 
     def _may_be_used_up(self, loop: ast.For, run: Run) -> bool:
@@ -115,32 +114,26 @@ class Fillings:
         facts = self.facts
         names = (part for part in ast.walk(loop.iter) if isinstance(part, (ast.Name, ast.Attribute)))
         definitions = (found.site.node for name in names for found in facts.reaching(name))
-        reads = (
-            read for one in definitions for read in facts.readers[one] if not facts.is_inside(read, loop)
-        )
-        times = (facts.site(frame, read).time for read in reads for frame in facts.frames_of(read))
+        reads = (read for definition in definitions for read in facts.readers[definition])
+        others = (read for read in reads if not facts.is_inside(read, loop))
+        times = (facts.site(frame, read).time for read in others for frame in facts.frames_of(read))
         return any(self.queue.site.time < time < run.site.time for time in times)
 
     def _always_runs(self, run: Run, loops: tuple[ast.For, ...], session: Session) -> bool:
         """Whether nothing can skip it, once the queue and the session are there."""
         for frame, node, around in way_up(run):
-            starts = list(filter(None, map(frame.call_towards, (self.queue.site, session.site))))
-            if node in starts:
+            made_at = list(filter(None, map(frame.call_towards, (self.queue.site, session.site))))
+            if node in made_at:
                 break
-            inner = (one for one in around if not any(contains(one, start) for start in starts))
-            blocks = (one for one in inner if isinstance(one, ast.stmt) and one not in loops)
-            begin = max(map(position, starts), default=(0, 0))
-            returns = (one for one in own_nodes(frame.body) if isinstance(one, ast.Return))
-            if (
-                not all(
-                    self._always_reaches(block, node) for block in blocks if block is not frame.scope.node
-                )
-                or not self.facts.is_unconditional(node)
-                or any(begin < position(one) < position(node) and not contains(one, node) for one in returns)
-                or (not starts and may_run_later(frame, around))
-            ):
+            if not self.facts.is_unconditional(node) or _may_return_between(frame, made_at, node):
                 return False
-            if len(starts) == 2:
+            if not made_at and may_run_later(frame, around):
+                return False
+            own = (one for one in around if not any(contains(one, made) for made in made_at))
+            blocks = (one for one in own if isinstance(one, ast.stmt) and one is not frame.scope.node)
+            if not all(block in loops or self._always_reaches(block, node) for block in blocks):
+                return False
+            if len(made_at) == 2:
                 break
         return True
 
@@ -167,9 +160,10 @@ class Fillings:
         """The expression itself, or for a placeholder the one that the run feeds it."""
         placeholder = placeholder_in(op.site.frame.values[node])
         feed = run.feed.node if run.feed else None
-        for key, value in zip(feed.keys, feed.values, strict=True) if isinstance(feed, ast.Dict) else ():
-            if key and placeholder and placeholder_in(run.site.frame.values[key]) is placeholder:
-                return value
+        if placeholder and isinstance(feed, ast.Dict):
+            for key, value in zip(feed.keys, feed.values, strict=True):
+                if key and placeholder_in(run.site.frame.values[key]) is placeholder:
+                    return value
         if not sources_of(self.facts.value(node)):
             return node
         reason = f"what this feeds {quoted(node)} cannot be followed"
@@ -178,25 +172,28 @@ class Fillings:
     def _is_known_at_the_queue(
         self, frame: Frame, code: ast.expr, loops: tuple[ast.For, ...], run: Run
     ) -> bool:
-        made, trace, parts = self.queue.site, self.facts.trace, list(ast.walk(code))
-        own = {node for part in (code, *(loop.target for loop in loops)) for node in ast.walk(part)}
-        outer = (
-            name.id
-            for name in parts
-            if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Load)
-            if not (name in frame.reaching and all(one.site.node in own for one in frame.reaching[name]))
-        )
-        is_in_reach = frame is made.frame or (
-            frame.module is made.frame.module and all(_is_global(name, frame, made.frame) for name in outer)
-        )
+        """Whether some code would give the same value where the queue is made."""
+        made, parts = self.queue.site, list(ast.walk(code))
+        own = {*parts, *(node for loop in loops for node in ast.walk(loop.target))}
+        if not self._is_in_reach(frame, parts, own) or not frame.effects.isdisjoint(parts):
+            return False
         may_read_files = any(isinstance(part, ast.Call) for part in parts)
-        is_written_since = any(made.time < write.time < run.site.time for write, _ in trace.file_writes)
-        return (
-            is_in_reach
-            and frame.effects.isdisjoint(parts)
-            and not (may_read_files and is_written_since)
-            and not any(self._changes_after(made, *read, own) for read in _reads(frame, parts))
-        )
+        write_times = (write.time for write, _ in self.facts.trace.file_writes)
+        if may_read_files and any(made.time < time < run.site.time for time in write_times):
+            return False
+        return not any(self._changes_after(made, *read, own) for read in _reads(frame, parts))
+
+    def _is_in_reach(self, frame: Frame, parts: list[ast.AST], own: set[ast.AST]) -> bool:
+        """Code of another function may name only globals, and the variables that it brings along."""
+        home = self.queue.site.frame
+        if frame is home:
+            return True
+        names = [part for part in parts if isinstance(part, ast.Name) and isinstance(part.ctx, ast.Load)]
+        for name in names:
+            is_own = name in frame.reaching and all(found.site.node in own for found in frame.reaching[name])
+            if not is_own and not _is_global(name.id, frame, home):
+                return False
+        return frame.module is home.module
 
     def _changes_after(self, made: Site, frame: Frame, read: ast.AST, own: set[ast.AST]) -> bool:
         trace, value = self.facts.trace, frame.values.get(read, ())
@@ -211,10 +208,17 @@ class Fillings:
 def _fetches_one_fill(run: Run) -> bool:
     """Alone, or in a list that is written out. The ops of one run have no order."""
     node, values = run.fetches.node, run.site.frame.values
-    is_listed = isinstance(node, (ast.List, ast.Tuple))
-    parts = [values.get(one, ()) for one in ast.iter_child_nodes(node)] if node and is_listed else []
-    filling = [value for value in parts or [run.fetches.value] if atoms(leaves(value), Fill)]
+    parts = [run.fetches.value]
+    if isinstance(node, (ast.List, ast.Tuple)):
+        parts = [values.get(item, ()) for item in node.elts]
+    filling = [value for value in parts if atoms(leaves(value), Fill)]
     return len(filling) == 1 and only(filling[0], Fill) is not None
+
+
+def _may_return_between(frame: Frame, earlier: list[ast.AST], node: ast.AST) -> bool:
+    begin = max(map(position, earlier), default=(0, 0))
+    returns = (one for one in own_nodes(frame.body) if isinstance(one, ast.Return))
+    return any(begin < position(one) < position(node) and not contains(one, node) for one in returns)
 
 
 def _is_list(facts: Facts, node: ast.expr) -> bool:
