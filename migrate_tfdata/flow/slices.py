@@ -4,12 +4,13 @@
 """
 
 import ast
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.trace import Definition, Frame, Site
 from migrate_tfdata.analysis.values import (
+    NONE,
     Dequeue,
     Placeholder,
     Pull,
@@ -21,7 +22,7 @@ from migrate_tfdata.analysis.values import (
 )
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.flow.facts import Facts, quoted
-from migrate_tfdata.flow.graph import Copy, Feed, Step, Take, Use
+from migrate_tfdata.flow.graph import Copy, Feed, Op, Step, Take, Use
 from migrate_tfdata.flow.selection import origins_of
 from migrate_tfdata.flow.streams import Holding
 
@@ -111,7 +112,7 @@ class Slice:
             if possible.isdisjoint(origins):
                 remedy = "keep each iterator's tensors in variables of their own"
                 raise self.facts.refusal(self.node, _NEEDLESS_TAKE, remedy)
-            if certain.isdisjoint(origins) and not (holding and holding.is_choice):
+            if certain.isdisjoint(origins) and not (holding and self._takes_on_each_way(holding)):
                 reason = "whether this takes an element is known only at run time"
                 raise self.facts.refusal(self.node, reason, ONE_TENSOR)
         if len(self.taken) > sum(isinstance(source, (Pull, Dequeue)) for source in needed):
@@ -119,6 +120,25 @@ class Slice:
             raise self.facts.refusal(self.node, _NEEDLESS_TAKE, remedy)
         if needless := self.use.needless(self.received_risks):
             raise needless_op(self.facts, needless[0])
+
+    def _takes_on_each_way(self, holding: Holding) -> bool:
+        """Where each way to a boundary has its own take, none is certain, although one of them happens."""
+        if not (holding.is_choice or holding.is_merged):
+            return False
+        for value in self._all_values():
+            alternatives = [sources_of((atom,)) for atom in value if atom not in NONE]
+            does_without = {set(origins_of(sources)).isdisjoint(holding.origins) for sources in alternatives}
+            if len(does_without) > 1:
+                return False
+        return True
+
+    def _all_values(self) -> Iterator[Value]:
+        """Those of the results and the ops, and of each expression in them."""
+        yield from self.values
+        code = [(self.frame, result) for result in self.use.results if isinstance(result, ast.AST)]
+        code += [(self.frames[step.scope], step.node) for step in self.use.steps if isinstance(step, Op)]
+        for frame, root in code:
+            yield from (frame.values[node] for node in ast.walk(root) if node in frame.values)
 
 
 def needless_op(facts: Facts, node: ast.AST) -> RefusalError:

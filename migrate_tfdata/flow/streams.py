@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import DataIterator, Dequeue, Handle, Pull, atoms
 from migrate_tfdata.flow.facts import quoted
-from migrate_tfdata.flow.graph import Reading, Stream
+from migrate_tfdata.flow.graph import Arrival, Reading, Stream
 from migrate_tfdata.flow.selection import Origin, is_from_handle
 
 if TYPE_CHECKING:
@@ -33,6 +33,11 @@ class Holding:
     def is_choice(self) -> bool:
         """Which of several streams arrives is known only at run time."""
         return len(self.before) > 1 or any(one.is_choice for one in self.before)
+
+    @property
+    def is_merged(self) -> bool:
+        """It has come out of an `if`, whose branches each take from it."""
+        return self.stream.arrival is Arrival.MERGED or any(one.is_merged for one in self.before)
 
     def roots(self) -> list[Holding]:
         """Those whose iterator this one reads."""
