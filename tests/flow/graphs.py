@@ -3,10 +3,13 @@
 import ast
 from textwrap import dedent
 
+import pytest
+
 from migrate_tfdata.analysis.dialect import decide_dialects
 from migrate_tfdata.analysis.interpreter.program import interpret
 from migrate_tfdata.analysis.modules import Dialect, Modules, Syntax
 from migrate_tfdata.analysis.survey.focus import focus_on_data
+from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.files.source import read_source
 from migrate_tfdata.flow.assemble import build_graph
 from migrate_tfdata.flow.facts import Facts
@@ -51,6 +54,13 @@ def built(folder, code, **others):
 
 def graph_of(folder, code, **others):
     return built(folder, code, **others).graph
+
+
+def refusal_of(folder, code):
+    """The reason why a program has no graph."""
+    with pytest.raises(RefusalError) as raised:
+        built(folder, code)
+    return raised.value.reason
 
 
 def steps_of(use):
