@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterator
+from functools import cached_property
 
-from migrate_tfdata.analysis.modules import Module, reachable
+from migrate_tfdata.analysis.modules import Module, Modules, reachable
 from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
 from migrate_tfdata.analysis.survey.sites import flow_sites, may_need_changes
 from migrate_tfdata.plan.graphs import Cause, Causes
@@ -16,7 +17,7 @@ _LOOKUPS = ("as_graph_element", "get_operation_by_name", "get_operations", "get_
 
 
 def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
-    causes = Causes()
+    causes, loaders = Causes(), _Loaders(program[0].modules)
     imported = set(reachable([module for module in program if module in targets], lambda m: m.imported))
     for module in program:
         if not module.dialect.builds_graphs:
@@ -24,7 +25,7 @@ def known_causes(program: list[Module], targets: Collection[Module]) -> Causes:
         if module not in imported and may_need_changes(module):
             reason = "this file uses it too, and is not among the given paths"
             causes.unbridgeable[module] = Cause(module, 1, 1, reason, "migrate both together")
-        _add_stored_graphs(module, causes)
+        _add_stored_graphs(module, causes, loaders)
         # A module keeps its first cause, and a name that only the shim has explains the least.
         obstacles = sorted(obstacles_in(module), key=lambda one: one.kind is Kind.SHIM_ONLY)
         for kind, (line, column), reason, remedy in obstacles:
@@ -53,7 +54,29 @@ def users_of_graphs(program: list[Module], shimmed: Collection[Module]) -> dict[
     }
 
 
-def _add_stored_graphs(module: Module, causes: Causes) -> None:
+class _Loaders:
+    """The modules of a project that load stored graphs. They are searched for once, and on first need."""
+
+    def __init__(self, project: Modules) -> None:
+        self._project = project
+
+    @cached_property
+    def of_checkpoints(self) -> list[Module]:
+        return self._users_of(_META_LOADERS)
+
+    @cached_property
+    def run_checkpoints(self) -> bool:
+        return any(map(_looks_up_tensors, self.of_checkpoints))
+
+    @cached_property
+    def run_exports(self) -> bool:
+        return any(map(_looks_up_tensors, self._users_of(curated.GRAPH_LOADERS)))
+
+    def _users_of(self, names: tuple[str, ...]) -> list[Module]:
+        return [module for module in self._project if any(_stored_graphs(module, names))]
+
+
+def _add_stored_graphs(module: Module, causes: Causes, loaders: _Loaders) -> None:
     """A loader that looks up tensors may run the stored pipeline, or feed it by its names."""
     for cause in _stored_graphs(module, (*curated.EXPORTS, *curated.GRAPH_LOADERS)):
         causes.models.setdefault(module, cause)
@@ -64,20 +87,14 @@ def _add_stored_graphs(module: Module, causes: Causes) -> None:
             table.setdefault(member, cause)
 
     for cause in _stored_graphs(module, curated.EXPORTS):
-        loaders = _loaders(module, curated.GRAPH_LOADERS)
-        add(cause, any(map(_looks_up_tensors, loaders)) or "make_saveable" in cause.reason)
+        add(cause, loaders.run_exports or "make_saveable" in cause.reason)
     for cause in _stored_graphs(module, _SAVERS):
-        if loaders := _loaders(module, _META_LOADERS):
+        if loaders.of_checkpoints:
             reason = "its checkpoints hold its graph, and this project loads such graphs"
-            add(cause._replace(reason=reason), any(map(_looks_up_tensors, loaders)))
+            add(cause._replace(reason=reason), loaders.run_checkpoints)
     # A graph that is imported beside a pipeline may be that of an earlier run, with this pipeline in it.
-    for cause in _stored_graphs(module, curated.GRAPH_LOADERS):
-        add(cause, _looks_up_tensors(module))
-
-
-def _loaders(module: Module, names: tuple[str, ...]) -> list[Module]:
-    """The modules of its project that use one of these names."""
-    return [other for other in module.modules if any(_stored_graphs(other, names))]
+    if cause_of_load := next(_stored_graphs(module, curated.GRAPH_LOADERS), None):
+        add(cause_of_load, _looks_up_tensors(module))
 
 
 def _looks_up_tensors(module: Module) -> bool:

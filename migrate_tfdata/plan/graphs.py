@@ -14,6 +14,7 @@ from migrate_tfdata.analysis.values import (
     Initializer,
     Plumbing,
     Session,
+    Value,
     built_in,
     leaves,
 )
@@ -55,22 +56,21 @@ class Causes:
 def graph_neighbours(program: Collection[Module], trace: Trace | None = None) -> dict[Module, list[Module]]:
     """Which modules each one would take along to the shim. Without a trace, those that it is sure to."""
     builders = {module for module in program if any(is_op(api.name) for api, _ in module.tensorflow_uses)}
-    builders.update(
-        frame.module
-        for frame in (trace.frames if trace else ())
-        if frame.builds_ops or frame.handles_plumbing
-    )
+    if trace:
+        builders.update(frame.module for frame in trace.frames if frame.builds_ops or frame.handles_plumbing)
     neighbours = {
         module: [imported for imported in module.imported if imported in builders] for module in program
     }
     for module in program:
         # The values that pass between these cannot be followed.
-        for loaded in (loaded for loaded in module.loaded_by_name if loaded in builders):
-            neighbours[loaded].append(module)
-        for source in (source for source in _may_hold_graphs_of(module) if source in neighbours):
-            neighbours[source].append(module)
-    shared_models = [(module, source) for module in program for source in model_sources(module)]
-    for first, second in dict.fromkeys([*shared_models, *(_links(trace) if trace else ())]):
+        loaded_builders = [loaded for loaded in module.loaded_by_name if loaded in builders]
+        for source in (*loaded_builders, *_may_hold_graphs_of(module)):
+            if source in neighbours:
+                neighbours[source].append(module)
+    links = [(module, source) for module in program for source in model_sources(module)]
+    if trace:
+        links += _links(trace)
+    for first, second in dict.fromkeys(links):
         if first is not second and second in neighbours:
             neighbours[first].append(second)
             neighbours[second].append(first)
@@ -79,7 +79,8 @@ def graph_neighbours(program: Collection[Module], trace: Trace | None = None) ->
 
 def _may_hold_graphs_of(module: Module) -> list[Module]:
     """A script without a flow is not followed, so it may do anything with what it imports."""
-    if not module.is_imported_by_tensorflow_code and module.tensorflow_uses and module.dialect is Dialect.TF1 and not flow_sites(module):
+    is_script = module.tensorflow_uses and not module.is_imported_by_tensorflow_code
+    if is_script and module.dialect is Dialect.TF1 and not flow_sites(module):
         return reachable([module], lambda one: one.imported)[1:]
     return module.graph_sources
 
@@ -102,13 +103,14 @@ def _links(trace: Trace) -> Iterator[tuple[Module, Module]]:
             yield frame.module, frame.caller.module
         if frame.function is None and frame.caller is None and frame.ops:
             yield from ((frame.module, importer) for importer in frame.module.modules.importers[frame.module])
-        for read in frame.captured:
-            value = frame.values.get(read, ())
-            if built_in(value) or any(isinstance(atom, _PLUMBING) for atom in leaves(value)):
-                yield from ((frame.module, found.site.frame.module) for found in frame.reaching.get(read, ()))
-        for node, found in frame.definitions.items():
-            for earlier in frame.reaching.get(node, ()) if built_in(found.value) else ():
-                yield frame.module, earlier.site.frame.module
+        shared = [read for read in frame.captured if _belongs_to_a_graph(frame.values.get(read, ()))]
+        shared += [node for node, found in frame.definitions.items() if built_in(found.value)]
+        for node in shared:
+            yield from ((frame.module, found.site.frame.module) for found in frame.reaching.get(node, ()))
 
 
-_PLUMBING = (DataIterator, Initializer, Plumbing, Session)
+def _belongs_to_a_graph(value: Value) -> bool:
+    is_plumbing = any(
+        isinstance(one, (DataIterator, Initializer, Plumbing, Session)) for one in leaves(value)
+    )
+    return is_plumbing or bool(built_in(value))

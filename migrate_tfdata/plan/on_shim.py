@@ -48,7 +48,7 @@ def plan_flows_on_shim(plan: Plan, program: ShimProgram, libraries: LibraryRules
 
 
 def _other_eager_code(plan: Plan, program: ShimProgram) -> OtherEagerCode:
-    """A meeting with TF2 code that cannot be kept apart from the graph goes to a person."""
+    """A meeting with TF2 code that cannot be kept apart from the graph costs its line a TODO."""
     loops, code_of_loops = eager_loops(program.trace, program.select())
     meetings = []
     for frame, node in meetings_with_tf2(program.trace, program.modules):
@@ -57,7 +57,7 @@ def _other_eager_code(plan: Plan, program: ShimProgram) -> OtherEagerCode:
             code.add(frame, node)
         except RefusalError as refusal:
             reason = f"TF1 and TF2 code meet here, and {refusal.reason}; {refusal.remedy}"
-            plan.refusals.append(RefusalError(refusal.module, refusal.node, reason, Code.FLOW_KEPT))
+            plan.refusals.append(RefusalError(refusal.module, refusal.node, reason, Code.DATA_WOULD_DIFFER))
         else:
             meetings.append(code)
     return OtherEagerCode([*meetings, *code_of_loops], loops)
