@@ -11,27 +11,31 @@ _HAS_POSITION = (ast.stmt, ast.expr, ast.excepthandler, ast.keyword)
 
 
 def realign(draft: Draft) -> None:
-    starts = sorted(edit.span.start for edit in draft.edits)
-    pending: list[ast.AST] = list(draft.syntax.tree.body) if starts else []
+    realign_edits(draft.text, draft.syntax.tree, draft.edits)
+
+
+def realign_edits(text: Text, tree: ast.Module, edits: list[Edit]) -> None:
+    """Add to the edits of a text those that keep its lines aligned."""
+    starts = sorted(edit.span.start for edit in edits)
+    pending: list[ast.AST] = list(tree.body) if starts else []
     while pending:
         node = pending.pop()
         if not isinstance(node, _HAS_POSITION) or node.lineno == node.end_lineno:
             continue
-        span = draft.text.span(node)
+        span = text.span(node)
         holds_an_edit = bisect_left(starts, span.start) < bisect_left(starts, span.end)
         if not holds_an_edit:
             continue
         if hasattr(node, "body") and not isinstance(node, ast.expr):
             pending += ast.iter_child_nodes(node)
         else:
-            for line, move in _moves(draft, span, node.lineno).items():
-                _move_line(draft, line, move)
+            for line, move in _moves(text, edits, span, node.lineno).items():
+                _move_line(text, edits, line, move)
 
 
-def _moves(draft: Draft, span: Span, first_line: int) -> dict[int, int]:
+def _moves(text: Text, edits: list[Edit], span: Span, first_line: int) -> dict[int, int]:
     """By how many columns each line of a span has to move."""
-    text = draft.text
-    edits = [one for one in draft.edits if span.start <= one.span.start < span.end and text[one.span].strip()]
+    edits = [one for one in edits if span.start <= one.span.start < span.end and text[one.span].strip()]
     code = " " * (span.start - text.offset(first_line, 0)) + text[span]
     in_strings = lines_inside_strings(code)
     moves: dict[int, int] = {}
@@ -58,10 +62,10 @@ def _replaces(text: Text, edit: Edit, offset: int) -> bool:
     return isinstance(first, str) or text.span(first) != edit.span
 
 
-def _move_line(draft: Draft, line: int, move: int) -> None:
-    code, start = draft.text.lines[line - 1], draft.text.offset(line, 0)
+def _move_line(text: Text, edits: list[Edit], line: int, move: int) -> None:
+    code, start = text.lines[line - 1], text.offset(line, 0)
     width = len(indentation_of(code))
     if move and width + move > 0 and code.strip():
         indent = Span(start, start + width)
-        others = [edit for edit in draft.edits if edit.span != indent]
-        draft.edits[:] = [Edit(indent, (" " * (width + move),)), *others]
+        others = [edit for edit in edits if edit.span != indent]
+        edits[:] = [Edit(indent, (" " * (width + move),)), *others]

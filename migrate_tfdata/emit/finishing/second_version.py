@@ -3,6 +3,7 @@
 import ast
 import re
 
+from migrate_tfdata.edits.alignment import realign_edits
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.spans import Span, Text
 from migrate_tfdata.edits.vocabulary import SECOND_VERSION
@@ -19,14 +20,15 @@ _SAME_DESPITE_A_RULE = ("cond", "constant", "name_scope")
 def without_needless_second_version(draft: Draft, code: str) -> str:
     if SECOND_VERSION not in code or SECOND_VERSION in draft.text.text:
         return code
-    text = Text(code)
-    calls = {text.span(node.func).end: node for node in ast.walk(parse(code)) if isinstance(node, ast.Call)}
+    text, tree = Text(code), parse(code)
+    calls = {text.span(node.func).end: node for node in ast.walk(tree) if isinstance(node, ast.Call)}
     edits = []
     for found in _NAME.finditer(code):
         if found[1].startswith("compat.v1."):
             edits.append(text.edit(Span(found.start(), found.start(1) + len("compat.v1"))))
         elif _means_the_same(found[1], calls.get(found.end())):
             edits.append(text.edit(Span(found.start(), found.start(1) - 1)))
+    realign_edits(text, tree, edits)
     return text.render(edits)
 
 

@@ -28,4 +28,6 @@ def _stems(nodes: list[ast.expr]) -> list[list[str]]:
     ops: list[ast.expr] = []
     for node in nodes:
         ops += node.elts if isinstance(node, (ast.List, ast.Tuple)) else [node]
+    # What is picked out of a batch, such as `rows["id"]`, says least about the step.
+    ops.sort(key=lambda op: isinstance(op, ast.Subscript))
     return [[word for word in word_of(op).lower().split("_") if word and word not in _SUFFIXES] for op in ops]

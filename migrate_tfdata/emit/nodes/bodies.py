@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS
+from migrate_tfdata.analysis.values import Dataset, atoms
 from migrate_tfdata.edits.spans import enclosed
 from migrate_tfdata.emit.nodes.candidates import element_noun, names_an_op
 from migrate_tfdata.emit.nodes.plumbing import omissions
@@ -69,12 +70,12 @@ class Body:
 
     # Names.
 
-    def name(self, wire: Wire, fallback: str = "element") -> str:
+    def name(self, wire: Wire, noun: str = "element") -> str:
         if wire.name == "_":
             return self._names.setdefault(wire, "_")
         if wire not in self._names:
             taken = self.taken | set(self._names.values())
-            self._names[wire] = self.printer.names.wire(wire, self.use.scope, taken, fallback)
+            self._names[wire] = self.printer.names.wire(wire, self.use.scope, taken, noun)
         return self._names[wire]
 
     def _names_in_use(self) -> set[str]:
@@ -149,7 +150,8 @@ class Body:
             self.lines.append("")
         sides = _sides(op)
         if sides and sides[0] in op.targets and len(op.outputs) == 1 and not self._has_comments(op):
-            self._assign(op.outputs, self._quote(sides[1], op))
+            noun = "dataset" if atoms(self.facts.value(sides[1]), Dataset) else "element"
+            self._assign(op.outputs, self._quote(sides[1], op), noun)
             return
         code = self._quote(op.node, op)
         if op.target:
@@ -180,7 +182,7 @@ class Body:
 
     # Folding.
 
-    def _assign(self, outputs: list[Wire], code: str, fallback: str = "element") -> None:
+    def _assign(self, outputs: list[Wire], code: str, noun: str = "element") -> None:
         if [self._names.get(wire) for wire in outputs] == [code]:
             return
         if len(outputs) == 1 and self._can_share_name(outputs[0], code):
@@ -188,7 +190,7 @@ class Body:
         elif self._can_fold(outputs) and self._reads_well_folded(outputs[0], code):
             self._folded[outputs[0]] = code
         else:
-            self.lines.append(f"{', '.join(self.name(wire, fallback) for wire in outputs)} = {code}")
+            self.lines.append(f"{', '.join(self.name(wire, noun) for wire in outputs)} = {code}")
 
     def _can_share_name(self, wire: Wire, code: str) -> bool:
         """After `b = a`, the name `a` serves for both, unless either is assigned again."""

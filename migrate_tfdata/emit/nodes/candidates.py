@@ -10,7 +10,8 @@ from migrate_tfdata.flow.selection import Selection
 
 _LONGEST_PAIR = 16
 _PLUMBING_WORDS = frozenset(["batch", "element", "get", "it", "iter", "iterator", "next", "op"])
-_DATASET_NAME = re.compile(r"(?:make_)?(\w+?)_?(?:data|dataset|ds|set)")
+_VAGUE_NAMES = frozenset(["batch", "data", "dataset", "ds", "element", "next", "next_batch", "next_element"])
+_DATASET_NAME = re.compile(r"(?:make_|build_)?(\w+?)_?(?:data|dataset|ds|set)")
 
 
 def stream_stem(selection: Selection, stream: Stream) -> str:
@@ -34,20 +35,21 @@ def _stream_targets(selection: Selection, stream: Stream) -> list[ast.AST]:
 def for_dataset(stream: Stream, stem: str, has_siblings: bool, keeps_graph: bool) -> list[str]:
     """`has_siblings` says that its function holds other streams too."""
     contents = "batches" if stream.is_batched else "examples"
-    if not stem:
-        names = ["dataset", contents, "pipeline"]
-    elif has_siblings:
-        names = [f"{stem}_dataset", "dataset", contents, "pipeline"]
-    else:
-        names = ["dataset", contents, f"{stem}_dataset", "pipeline"]
+    names = ["dataset", contents]
+    if stem:
+        names.insert(0 if has_siblings else 2, f"{stem}_dataset")
+    names += ["batched", "pipeline"] if stream.is_batched else ["pipeline"]
     queues = [pipeline.queue for pipeline in stream.datasets.values() if pipeline.queue]
-    if queues:
-        is_reader = any(queue.name.startswith("read") for queue in queues)
-        names.insert(0, "records" if is_reader else contents)
+    if any(queue.name.startswith("read") for queue in queues):
+        names.insert(0, "records")
+    elif queues or (stream.is_queue and has_siblings and not stem):
+        names.insert(0, contents)
     if keeps_graph:
         # Such a module may import a function of this name.
         names = [name for name in names if name != "batches"]
-    return [f"make_{name}" for name in names] if stream.is_built else names
+    if stream.is_built:
+        return [f"{verb}_{name}" for name in names for verb in ("make", "build")]
+    return names
 
 
 def dataset_stem(name: str) -> str:
@@ -56,9 +58,21 @@ def dataset_stem(name: str) -> str:
     return found[1] if found else ""
 
 
-def for_iterator(own_name: str, stem: str) -> list[str]:
-    name = f"{stem}_iterator" if stem and stem != "data" else "iterator"
-    return [own_name, name] if "iter" in own_name else [name]
+def for_iterator(own_name: str, stem: str, dataset: str) -> list[str]:
+    names = [own_name] if "iter" in own_name else []
+    names.append(f"{stem}_iterator" if stem and stem != "data" else "iterator")
+    if dataset:
+        names.append(f"{dataset.removeprefix('make_').removeprefix('build_')}_iterator")
+    return names
+
+
+def for_renamed_wire(name: str, noun: str) -> list[str]:
+    """For a value whose own name is taken. `noun` says what it is, and serves where that name said little."""
+    if noun == "dataset":
+        return [f"fed_{name}"]
+    if not name or name in _VAGUE_NAMES:
+        return [noun, "element", "item"]
+    return [f"{name}_tensor"]
 
 
 def for_function(use: Use) -> list[str]:

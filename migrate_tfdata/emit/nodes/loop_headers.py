@@ -1,6 +1,7 @@
 """The header of each new `for` loop, and the code for the ways in which the old loop ended."""
 
 import ast
+from collections.abc import Sequence
 
 from migrate_tfdata.edits.spans import enclosed, grouped
 from migrate_tfdata.emit.nodes.datasets import Datasets
@@ -14,7 +15,10 @@ _OPPOSITES = {ast.Lt: ">=", ast.LtE: ">", ast.Gt: "<=", ast.GtE: "<", ast.Eq: "!
 
 
 def loop_edit(
-    datasets: Datasets, run: Run | ModelRun, takes: list[tuple[str, Reading | str]], is_numpy: bool = False
+    datasets: Datasets,
+    run: Run | ModelRun,
+    takes: Sequence[tuple[str, Reading | str]],
+    is_numpy: bool = False,
 ) -> LoopEdit:
     """`takes` has each target, with its stream or the code of its iterator."""
     printer, loop = datasets.printer, run.loop

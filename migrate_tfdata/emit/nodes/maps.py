@@ -27,15 +27,16 @@ def mapped(printer: Printer, use: Use, dataset: str, unwraps: bool = False, is_q
     (take,) = use.takes
     dataset = enclosed(dataset)
     in_blocks = is_queue and _parse_in_blocks(printer, use)
+    is_spread = _is_spread(take.element)
+    function = _map_function(printer, use, bool(is_spread), unwraps, is_queue)
+    if _is_identity(function, bool(is_spread)):
+        return dataset
     if in_blocks:
         dataset += f".batch({_PARSED_AT_ONCE})"
-    is_spread = _is_spread(take.element)
+        function.lines.insert(0, "# This takes many records at once, which is several times faster.")
     if is_spread is None:
         # Zipping keeps `map` from spreading what may be a tuple over the parameters.
         dataset = f"{printer.draft(use.node).tf}.data.Dataset.zip(({dataset},))"
-    function = _map_function(printer, use, bool(is_spread), unwraps, is_queue)
-    if in_blocks:
-        function.lines.insert(0, "# This takes many records at once, which is several times faster.")
     code = f"{dataset}.map({_as_expression(use, function) or _defined(printer, use, function)})"
     return f"{code}.unbatch()" if in_blocks else code
 
@@ -89,6 +90,12 @@ def _as_member(printer: Printer, use: Use, result: ast.expr | Wire, code: str, i
         return code
     is_named_list = isinstance(result, ast.Name) and any(one.kind == "list" for one in containers)
     return f"tuple({code})" if is_named_list and len(use.results) > 1 else code
+
+
+def _is_identity(function: _MapFunction, is_spread: bool) -> bool:
+    """`lambda x: x` is not, where `x` is the one part of a tuple."""
+    element = f"*{function.result}" if is_spread else function.result
+    return not function.lines and function.parameters == element
 
 
 def _as_expression(use: Use, function: _MapFunction) -> str | None:

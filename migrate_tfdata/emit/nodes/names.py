@@ -11,6 +11,7 @@ from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.vocabulary import unused_name
+from migrate_tfdata.emit.nodes.candidates import for_renamed_wire
 from migrate_tfdata.flow.graph import Call, Graph, Op, Take, Wire
 from migrate_tfdata.flow.selection import Selection
 
@@ -52,7 +53,7 @@ class Names:
             self._attributes.add(self._chosen[key])
         return self._chosen[key]
 
-    def wire(self, wire: Wire, scope: Scope, taken: set[str], fallback: str) -> str:
+    def wire(self, wire: Wire, scope: Scope, taken: set[str], noun: str) -> str:
         """Wires live only from a take to its use, so each use may have the same names again."""
         if wire.scope:
             name = wire.name
@@ -60,10 +61,8 @@ class Names:
         else:
             name = wire.name.lstrip("_")
             is_reserved = hasattr(builtins, name) or iskeyword(name)
-        if not name:
-            name = unused_name([fallback, "item"], taken)
-        elif name in taken or is_reserved:
-            name = unused_name([f"{name}_tensor"], taken)
+        if not name or name in taken or is_reserved:
+            name = unused_name(for_renamed_wire(name, noun), taken)
         self._wires[scope].add(name)
         return name
 

@@ -94,7 +94,7 @@ class Printer(Editor):
         own_name = word_of(holder.targets[0] if isinstance(holder, ast.Assign) else holder)
         dataset = self.dataset_name(stream) if stream.has_dataset else ""
         stem = candidates.dataset_stem(dataset) or candidates.stream_stem(self.selection, stream)
-        return candidates.for_iterator(own_name, stem if self._has_siblings(stream) else "")
+        return candidates.for_iterator(own_name, stem if self._has_siblings(stream) else "", dataset)
 
     def dataset_or_cursor(self, reading: Reading, scope: Scope) -> str:
         """Whichever of the two a scope holds of a stream."""

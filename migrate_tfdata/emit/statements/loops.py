@@ -29,8 +29,16 @@ def rebuild_loop(edit: LoopEdit, statements: dict[ast.AST, Statement]) -> None:
         _take_remark(statements[edit.replaced], new)
     lost = comments_before - Counter(old.home.all_comments())
     new.leading += comment_lines([text for text in lost.elements() if not is_about_plumbing(text)])
-    if new.parent and [one.code for one in new.following] == [_IDLE_LAST.get(new.parent.keyword)]:
-        new.following[0].remove()
+
+
+def drop_idle_jump(edit: LoopEdit, statements: dict[ast.AST, Statement]) -> None:
+    """The `return` or `continue` that left the handler may now end a block, where it does nothing."""
+    if edit.loop.handler is None:
+        return
+    jump = statements[edit.loop.handler.body[-1]]
+    block = jump.parent
+    if block and block.body[-1:] == [jump] and jump.code == _IDLE_LAST.get(block.keyword):
+        jump.remove()
 
 
 class _OldLoop:

@@ -2,7 +2,6 @@
 
 import ast
 from collections.abc import Sequence
-from itertools import groupby
 
 from migrate_tfdata.analysis.scopes import position
 from migrate_tfdata.edits.draft import Draft
@@ -13,9 +12,10 @@ from migrate_tfdata.emit.statements.comments import (
     hand_over_remark,
     keep_inner_comments,
 )
+from migrate_tfdata.emit.statements.eager_blocks import add_eager_scopes
 from migrate_tfdata.emit.statements.loop_edit import LoopEdit
-from migrate_tfdata.emit.statements.loops import rebuild_loop
-from migrate_tfdata.emit.statements.parsing import new_clause, parse_statements
+from migrate_tfdata.emit.statements.loops import drop_idle_jump, rebuild_loop
+from migrate_tfdata.emit.statements.parsing import parse_statements
 from migrate_tfdata.emit.statements.statement import BLANK, Statement, comment_lines, leading_blanks
 from migrate_tfdata.emit.statements.tree import Tree
 
@@ -32,7 +32,9 @@ def restructured(draft: Draft, code: str, loops: Sequence[LoopEdit]) -> str:
         rebuild_loop(edit, editor.statements)
     editor.unwrap(loops)
     _drop_empty_clauses(tree.root)
-    editor.add_eager_blocks(tree.root)
+    for edit in loops:
+        drop_idle_jump(edit, editor.statements)
+    add_eager_scopes(draft, tree.root, editor.eager)
     for statement in editor.added:
         if statement.keyword == "FunctionDef":
             _set_apart(statement)
@@ -43,7 +45,7 @@ class _Editor:
     def __init__(self, draft: Draft, statements: dict[ast.AST, Statement]) -> None:
         self.draft, self.plan, self.statements = draft, draft.restructuring, statements
         self.added: list[Statement] = []
-        self._eager = {statements[node] for node in self.plan.eager - self.plan.removed}
+        self.eager = {statements[node] for node in self.plan.eager - self.plan.removed}
         insertions = (one for some in (*self.plan.before.values(), *self.plan.after.values()) for one in some)
         self._moved = [comment for insertion in insertions for comment in comments(insertion.code)]
         """The comments that new code has taken along."""
@@ -66,7 +68,7 @@ class _Editor:
         for insertion in sorted(insertions, key=lambda insertion: insertion.order):
             statements = parse_statements(insertion.code)
             if beside in self.plan.eager or (insertion.is_eager and self.plan.in_graph_scope(beside)):
-                self._eager.update(statements)
+                self.eager.update(statements)
             new += statements
         for statement in new:
             statement.indent_like(self.statements[beside].parent)
@@ -97,26 +99,6 @@ class _Editor:
         for node in sorted((self.plan.unwrapped | suppressing) - self.plan.removed, key=position):
             drop_plumbing_comments(self.statements[node])
             self.statements[node].unwrap()
-
-    def add_eager_blocks(self, parent: Statement) -> None:
-        """Neighbours share one block. Plain definitions run nothing, so they need none of their own."""
-        body: list[Statement] = []
-        for is_eager, group in groupby(parent.body, key=lambda statement: statement in self._eager):
-            statements = list(group)
-            if is_eager and not all(map(_is_plain_definition, statements)):
-                block = new_clause(f"with {self.draft.bridge('eager')}():", statements, parent)
-                block.leading, statements[0].leading = statements[0].leading, []
-                body.append(block)
-                continue
-            for statement in statements:
-                for clause in (statement, *statement.clauses):
-                    self.add_eager_blocks(clause)
-            body += statements
-        parent.set_body(body)
-
-
-def _is_plain_definition(statement: Statement) -> bool:
-    return statement.keyword == "FunctionDef" and not statement.node.decorators
 
 
 def _set_apart(definition: Statement) -> None:
