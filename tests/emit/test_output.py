@@ -76,7 +76,9 @@ def test_what_a_queue_function_returns_is_called_examples(migrated):
         number = read()
         batch = tf.train.batch([number], 2)
     """
-    assert "examples = read()\n    dataset = examples.batch(2, drop_remainder=True)" in migrated(reader, MODEL)
+    assert "examples = read()\n    dataset = examples.batch(2, drop_remainder=True)" in migrated(
+        reader, MODEL
+    )
 
 
 def test_a_step_is_named_after_the_models_result_and_not_after_its_input(migrated):

@@ -3,11 +3,12 @@
 import ast
 import re
 from collections.abc import Callable
+from typing import TypeGuard
 
 from migrate_tfdata.analysis.modules import Module, reachable
 from migrate_tfdata.analysis.scopes import bound_name
+from migrate_tfdata.edits.removal import without
 from migrate_tfdata.edits.spans import Span, Text
-from migrate_tfdata.emit.finishing.leftovers import without
 from migrate_tfdata.files.source import parse
 from migrate_tfdata.findings import Code, Finding
 from migrate_tfdata.symbols.fates import SHIM
@@ -31,22 +32,25 @@ def with_tensorflow_after_stars(module: Module, text_of: Callable[[Module], str]
 def star_import_edit(module: Module) -> Finding:
     """The reason for that change, at the module's last star import."""
     statements = parse(module.modules.read(module.path).text).body
-    stars = (one for one in statements if isinstance(one, ast.ImportFrom) and one.names[0].name == "*")
-    line = max((star.lineno for star in stars), default=1)
+    line = max((statement.lineno for statement in statements if _is_star_import(statement)), default=1)
     return Finding(module.path, line, 1, Code.SHIM_IMPORT, "a star import would bind `tf` to another package")
 
 
 def _rebinds(module: Module, star: ast.stmt, alias: ast.alias, text_of: Callable[[Module], str]) -> bool:
-    if not (isinstance(star, ast.ImportFrom) and star.names[0].name == "*"):
+    if not _is_star_import(star):
         return False
     other = re.escape(next(package for package in _PACKAGES if package != alias.name))
     first = _starred(module, "." * star.level + (star.module or ""))
-    sources = reachable(
-        first, lambda one: (found for name in one.summary.stars for found in _starred(one, name))
-    )
-    return any(
-        re.search(rf"(?m)^\s*import {other} as {bound_name(alias)}\b", text_of(one)) for one in sources
-    )
+    pattern = rf"(?m)^\s*import {other} as {bound_name(alias)}\b"
+    return any(re.search(pattern, text_of(source)) for source in reachable(first, _all_starred))
+
+
+def _is_star_import(statement: ast.stmt) -> TypeGuard[ast.ImportFrom]:
+    return isinstance(statement, ast.ImportFrom) and statement.names[0].name == "*"
+
+
+def _all_starred(module: Module) -> list[Module]:
+    return [found for package in module.summary.stars for found in _starred(module, package)]
 
 
 def _starred(module: Module, package: str) -> list[Module]:

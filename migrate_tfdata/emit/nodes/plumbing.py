@@ -3,8 +3,8 @@
 import ast
 
 from migrate_tfdata.analysis.values import Plumbing, atoms, leaves
+from migrate_tfdata.edits.removal import without
 from migrate_tfdata.edits.spans import Edit, Span
-from migrate_tfdata.emit.finishing.leftovers import without
 from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.graph import Op, Use
