@@ -6,8 +6,9 @@ from functools import cached_property
 from itertools import takewhile
 
 from migrate_tfdata.analysis.modules import Module
-from migrate_tfdata.analysis.scopes import Scope, blocks_of, contains, position
+from migrate_tfdata.analysis.scopes import Scope, blocks_of, position
 from migrate_tfdata.analysis.values import Value
+from migrate_tfdata.edits.extents import Extents
 from migrate_tfdata.edits.layout import indentation_of
 from migrate_tfdata.edits.restructuring import Restructuring
 from migrate_tfdata.edits.spans import Edit, Place, Text
@@ -28,7 +29,7 @@ class Draft(Vocabulary):
         """Its code may run in graph scope, even if it needs no TF1 name itself."""
         self.renamed_sessions: dict[Scope | None, str] = {}
         """For each scope, the variable that is now called `model`."""
-        self.regions: list[ast.AST] = []
+        self.regions = Extents()
         """The code of a module on the shim that becomes TF2 all the same."""
         self.forced_imports: dict[str, None] = {}
         """Import statements that are added whether or not anything reads their names."""
@@ -69,7 +70,7 @@ class Draft(Vocabulary):
         return self.text.render(inside, place)
 
     def is_in_region(self, node: ast.AST) -> bool:
-        return any(contains(region, node) for region in self.regions)
+        return node in self.regions
 
     def converts(self, node: ast.AST) -> bool:
         return not self.needs_shim or self.is_in_region(node)

@@ -1,5 +1,6 @@
 """From a module's edits to its new text."""
 
+import re
 from collections.abc import Sequence
 
 from migrate_tfdata.edits.draft import Draft
@@ -11,6 +12,8 @@ from migrate_tfdata.emit.finishing.leftovers import Leftovers
 from migrate_tfdata.emit.finishing.second_version import without_needless_second_version
 from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
+
+_COMMENT = re.compile("#.*")
 
 
 def new_text(draft: Draft, loops: Sequence[LoopEdit] = ()) -> str:
@@ -57,5 +60,6 @@ def _edited(draft: Draft, loops: Sequence[LoopEdit]) -> str:
 
 
 def _loses_comments(old: str, new: str) -> bool:
-    may_lose = any("#" in line for line in set(old.split("\n")).difference(new.split("\n")))
+    """The pattern also matches inside strings, but it spares most files the tokenizer."""
+    may_lose = not set(_COMMENT.findall(old)) <= set(_COMMENT.findall(new))
     return may_lose and not set(comments(old)) <= set(comments(new))

@@ -36,10 +36,13 @@ def test_an_element_whose_name_is_taken_is_called_what_it_is(migrated):
         data = tf.data.Dataset.range(6).batch(2)
         data = data.make_one_shot_iterator().get_next()
         with tf.Session() as sess:
-            for _ in range(2):
-                print(sess.run(data))
+            try:
+                while True:
+                    print(sess.run(data))
+            except tf.errors.OutOfRangeError:
+                pass
     """)
-    assert "for batch in data.take(2).as_numpy_iterator():" in code
+    assert "for batch in data.as_numpy_iterator():" in code
 
 
 def test_a_second_iterator_is_named_after_its_dataset(migrated):
@@ -51,7 +54,7 @@ def test_a_second_iterator_is_named_after_its_dataset(migrated):
         with tf.Session() as sess:
             print(sess.run(it), sess.run(op), sess.run(it), sess.run(op))
     """)
-    assert "tags_iterator = iter(tags)" in code
+    assert "iterator = iter(words)\ntags_iterator = iter(tags)" in code
 
 
 def test_a_builder_avoids_the_name_of_the_authors_function(migrated):
@@ -73,8 +76,7 @@ def test_what_a_queue_function_returns_is_called_examples(migrated):
     reader = """
         def read():
             return tf.train.range_input_producer(6, shuffle=False).dequeue()
-        number = read()
-        batch = tf.train.batch([number], 2)
+        batch = tf.train.batch([read()], 2)
     """
     assert "examples = read()\n    dataset = examples.batch(2, drop_remainder=True)" in migrated(
         reader, MODEL
@@ -92,6 +94,11 @@ def test_a_step_is_named_after_the_models_result_and_not_after_its_input(migrate
                 print(sess.run([row["id"], prediction]))
     """)
     assert 'prediction_step = model.step([row["id"], prediction])' in code
+
+
+def test_a_step_that_applies_gradients_is_the_train_step(migrated):
+    reader = "batch = tf.data.Dataset.range(6).make_one_shot_iterator().get_next()"
+    assert "train_step = model.step(" in migrated(reader, MODEL.replace("train_op", "apply_gradient_op"))
 
 
 # What is left out.
@@ -187,15 +194,32 @@ def test_the_flag_that_ended_a_loop_goes(migrated):
 
 def test_a_function_that_is_eager_throughout_gets_a_decorator(migrated):
     reader = '''
-        def read(paths):
-            """Read the lines."""
-            _, line = tf.TextLineReader().read(tf.train.string_input_producer(paths, shuffle=False))
-            return tf.string_to_number(line)
-        batch = tf.train.batch([read(["numbers.txt"])], 2)
+        def read(path):
+            """Read the numbers."""
+            files = tf.train.string_input_producer([path], shuffle=False)
+            _, record = tf.TFRecordReader().read(files)
+            row = tf.parse_single_example(record, {"x": tf.FixedLenFeature([], tf.int64)})
+            number = tf.cast(row["x"], tf.float32)
+            return number, row["x"]
+        number, label = read("rows")
+        batch, labels = tf.train.batch([number, label], 2)
     '''
-    function = migrated(reader, MODEL).partition("@eager()\ndef read(paths):\n")[2].partition("\nwith ")[0]
-    assert function.splitlines()[-1].startswith("    return records.map(")
+    function = migrated(reader, MODEL).partition("@eager()\ndef read(path):\n")[2].partition("\nwith ")[0]
+    assert function.endswith("\n    return records.batch(128).map(parse).unbatch()")
     assert "with eager" not in function
+
+
+def test_a_second_run_adds_no_second_decorator(migrated, tmp_path):
+    reader = """
+        def halve(x):
+            return x[: x.shape[0].value // 2]
+        rows = tf.data.Dataset.from_tensors([1, 2, 3, 4]).repeat().map(halve)
+        batch = halve(rows.make_one_shot_iterator().get_next())
+    """
+    code = migrated(reader, MODEL)
+    assert code.count("@graph()") == 1
+    migrate_and_summarize(tmp_path)
+    assert (tmp_path / "main.py").read_text() == code
 
 
 def test_a_function_that_also_builds_graph_ops_keeps_its_block(migrated):

@@ -69,7 +69,7 @@ class EagerScopes:
             builds_ops = any(frame.ops or frame.builds_ops for frame in frames)
             if builds_ops and (is_wrapped or scope in called):
                 self.decorated.add(scope)
-                _add_decorator(draft, scope, "eager", _WHY)
+                _add_decorator(draft, frames[0], "eager", _WHY)
 
     def _called_from_graph_statements(self) -> set[Scope]:
         """The functions that do all the work of an eager expression. With a decorator, it can stay put."""
@@ -86,7 +86,7 @@ class EagerScopes:
             is_shared = isinstance(scope.node, FUNCTIONS) and 0 < len(in_pipeline) < len(frames)
             if draft and is_shared and any(map(_depends_on_behaviour, in_pipeline)):
                 why = "both a pipeline and the model call this, so it keeps TF1's shapes"
-                _add_decorator(draft, scope, "graph", why)
+                _add_decorator(draft, frames[0], "graph", why)
 
     # Expressions.
 
@@ -181,7 +181,10 @@ def _depends_on_behaviour(frame: Frame) -> bool:
     return has_shapes or any(atoms(value, Tensor) for value in compared)
 
 
-def _add_decorator(draft: Draft, scope: Scope, name: str, why: str) -> None:
+def _add_decorator(draft: Draft, frame: Frame, name: str, why: str) -> None:
+    if frame.function and name in frame.function.decorators:
+        return
+    scope = frame.scope
     start = draft.text.span(scope.node).start
     decorator = f"@{draft.bridge(name)}()\n{draft.indent_of(scope.node)}"
     draft.edits.append(draft.text.edit(Span(start, start + 1), decorator, draft.text.text[start]))

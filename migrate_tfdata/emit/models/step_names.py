@@ -1,17 +1,20 @@
 """The names that a step could have, best first. They are made of the names of the author's ops."""
 
 import ast
+import re
 
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.passes.steps import TRAINING_WORDS
 
 _SUFFIXES = frozenset(["op", "ops", "step", "tensor"])
+_APPLIES_GRADIENTS = re.compile("apply_grad(ient)?s?")
 _MEASURES = frozenset(["acc", "accuracy", "cost", "loss"])
 
 
 def step_names(updates: list[ast.expr], fetches: list[ast.expr]) -> list[str]:
     """The op that trains names the step. Next come the other updates, and then a measure such as the loss."""
     stems = [*_stems(updates), *sorted(_stems(fetches), key=_MEASURES.isdisjoint)]
+    stems = [["train"] if _APPLIES_GRADIENTS.fullmatch("_".join(words)) else words for words in stems]
     stems.sort(key=TRAINING_WORDS.isdisjoint)
     names = ["_".join(words) for words in stems if words]
     if not names:

@@ -11,7 +11,7 @@ from migrate_tfdata.flow.selection import Selection
 _LONGEST_PAIR = 16
 _PLUMBING_WORDS = frozenset(["batch", "element", "get", "it", "iter", "iterator", "next", "op"])
 _VAGUE_NAMES = frozenset(["batch", "data", "dataset", "ds", "element", "next", "next_batch", "next_element"])
-_DATASET_NAME = re.compile(r"(?:make_|build_)?(\w+?)_?(?:data|dataset|ds|set)")
+_DATASET_NAME = re.compile(r"(\w+?)(?:_?data|_?dataset|_ds|_set)")
 
 
 def stream_stem(selection: Selection, stream: Stream) -> str:
@@ -54,15 +54,19 @@ def for_dataset(stream: Stream, stem: str, has_siblings: bool, keeps_graph: bool
 
 def dataset_stem(name: str) -> str:
     """`train`, for `train_dataset` or `make_train_ds`."""
-    found = _DATASET_NAME.fullmatch(name)
+    found = _DATASET_NAME.fullmatch(_without_verb(name))
     return found[1] if found else ""
+
+
+def _without_verb(name: str) -> str:
+    return name.removeprefix("make_").removeprefix("build_")
 
 
 def for_iterator(own_name: str, stem: str, dataset: str) -> list[str]:
     names = [own_name] if "iter" in own_name else []
-    names.append(f"{stem}_iterator" if stem and stem != "data" else "iterator")
+    names.append(f"{stem}_iterator" if stem else "iterator")
     if dataset:
-        names.append(f"{dataset.removeprefix('make_').removeprefix('build_')}_iterator")
+        names.append(f"{_without_verb(dataset)}_iterator")
     return names
 
 
