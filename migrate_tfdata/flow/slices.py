@@ -135,10 +135,10 @@ class Slice:
     def _all_values(self) -> Iterator[Value]:
         """Those of the results and the ops, and of each expression in them."""
         yield from self.values
-        code = [(self.frame, result) for result in self.use.results if isinstance(result, ast.AST)]
-        code += [(self.frames[step.scope], step.node) for step in self.use.steps if isinstance(step, Op)]
-        for frame, root in code:
-            yield from (frame.values[node] for node in ast.walk(root) if node in frame.values)
+        results = [(self.frame, one) for one in self.use.results if isinstance(one, ast.expr)]
+        ops = [(self.frames[step.scope], step.node) for step in self.use.steps if isinstance(step, Op)]
+        for frame, code in [*results, *ops]:
+            yield from (frame.values[node] for node in ast.walk(code) if node in frame.values)
 
 
 def needless_op(facts: Facts, node: ast.AST) -> RefusalError:
