@@ -4,7 +4,7 @@ from compat_shims.provided import existed
 from migrate_tfdata.analysis.graph_names import reads_graph_names
 from migrate_tfdata.analysis.graph_users import graph_sources
 from migrate_tfdata.analysis.keras import model_sources, uses_old_standalone_keras
-from migrate_tfdata.analysis.modules import Dialect, Module, Modules
+from migrate_tfdata.analysis.modules import Dialect, Module, Modules, reachable
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS, TF1_METHODS, TF2_METHODS, Use
 from migrate_tfdata.symbols import curated
 from migrate_tfdata.symbols.fates import ApiName, Fate, api_name, keras_path, prefixes, verdict
@@ -61,16 +61,22 @@ def decide_dialects(modules: Modules, assume: Dialect | None) -> None:
 
 def _follow_imports(modules: Modules) -> None:
     """A module that imports code which runs only on TF1 was run on TF1, unless it imports TF2 code too."""
-    pending = [module for module in modules if module.dialect is Dialect.TF1 and not module.is_on_shim]
-    for module in pending:
-        for importer in modules.importers[module]:
-            is_mixed = any(other.dialect is Dialect.TF2 for other in importer.imported)
-            is_open = importer.dialect is Dialect.UNDECIDED or (
-                importer.dialect is Dialect.COMPAT and not _spells_compat(importer)
-            )
-            if is_open and importer.tensorflow_uses and not is_mixed:
-                importer.dialect = Dialect.TF1
-                pending.append(importer)
+
+    def open_importers(module: Module) -> list[Module]:
+        return list(filter(_may_be_tf1, modules.importers[module]))
+
+    tf1_modules = [module for module in modules if module.dialect is Dialect.TF1 and not module.is_on_shim]
+    for module in reachable(tf1_modules, open_importers):
+        # Any other module only passes names on.
+        if module.tensorflow_uses:
+            module.dialect = Dialect.TF1
+
+
+def _may_be_tf1(module: Module) -> bool:
+    if any(other.dialect is Dialect.TF2 for other in module.imported):
+        return False
+    is_compat_by_default = module.dialect is Dialect.COMPAT and not _spells_compat(module)
+    return module.dialect is Dialect.UNDECIDED or is_compat_by_default
 
 
 def _is_plain_script(module: Module) -> bool:

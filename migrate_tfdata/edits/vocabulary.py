@@ -96,9 +96,9 @@ class Vocabulary:
             self.imports[name] = (module, name)
         return self._import(name, module, name)
 
-    def builtin(self, name: str) -> str | None:
-        """None if the module uses the name for something else."""
-        return None if any(name in scope.bindings for scope in self.syntax.scopes.module.walk()) else name
+    def builtin(self, name: str) -> str:
+        is_rebound = any(name in scope.bindings for scope in self.syntax.scopes.module.walk())
+        return f"{self.library('builtins', 'builtins')}.{name}" if is_rebound else name
 
     def _is_shadowed(self, name: str) -> bool:
         scopes = self.syntax.scopes

@@ -75,15 +75,16 @@ class Routes:
         """The statements through which a module gets names from another, perhaps by way of further ones."""
         if module is home:
             return ()
-        if module is None or module in seen or module not in self.selection.modules:
+        if module is None or module in seen:
             return None
-        syntax, found = module.syntax, []
-        for statement in dict.fromkeys(syntax.scopes.imports.values()):
-            if isinstance(statement, ast.ImportFrom) and syntax.parents[statement] is syntax.tree:
+        is_rewritten, found = module in self.selection.modules, []
+        for statement in module.syntax.tree.body:
+            # A star passes a new name on without an edit.
+            if isinstance(statement, ast.ImportFrom) and (is_rewritten or statement.names[0].name == "*"):
                 place = module.modules.load(module, "." * statement.level + (statement.module or ""))[1]
                 further = self._imports(module.modules.at(place) if place else None, home, [*seen, module])
                 if further is not None:
-                    found.append((statement, *further))
+                    found.append((statement, *further) if is_rewritten else further)
         return min(found, key=len, default=None)
 
 

@@ -105,7 +105,8 @@ class Slice:
     def check_is_exact(self) -> None:
         """Statements are coarser than ops. They must take and risk no more than the ops did."""
         needed = sources_of(self.value)
-        possible, certain = set(origins_of(needed)), set(origins_of(certain_sources(self.value)))
+        possible = set(origins_of(needed))
+        certain = {origin for value in self.values for origin in origins_of(certain_sources(value))}
         for taken in self.taken.values():
             holding = taken.holding
             origins = holding.origins if holding else origins_of([taken.source])

@@ -32,12 +32,13 @@ def _can_serve(builder: Builder, stream: Stream, frame: Frame, dataset: ast.Name
     if variable is None or not _is_within_reach(stream, frame, dataset, variable):
         return False
     time = builder.facts.site(frame, dataset).time
-    later_values = [found.value for found in builder.facts.assignments[variable] if found.site.time > time]
+    later = [found for found in builder.facts.assignments[variable] if found.site.time > time]
     is_importable = not frame.function and frame.module.modules.importers[frame.module]
     if not is_importable:
-        return all(map(builder.selection.is_gone, later_values))
+        stays = builder.graph.spec_variables()
+        return all(builder.selection.is_gone(found.value) and found.site.node not in stays for found in later)
     name = word_of(dataset)
-    return not (later_values or name.startswith("_") or _is_taken_by_importer(builder, frame.module, name))
+    return not (later or name.startswith("_") or _is_taken_by_importer(builder, frame.module, name))
 
 
 def _is_within_reach(

@@ -111,12 +111,12 @@ def _clear_eager(draft: Draft, call: ast.Call) -> None:
 
 def _clear_batches(draft: Draft, call: ast.Call) -> None:
     loop = draft.syntax.parents[call]
-    if len(call.args) != 1 or not draft.builtin("iter"):
+    if len(call.args) != 1:
         raise RefusalError(draft.module, call, "`iter` cannot stand in for this")
     if isinstance(loop, ast.For) and call.args[0].lineno == call.end_lineno:
         draft.edits.append(draft.text.edit(call, call.args[0]))
     else:
-        draft.edits.append(draft.text.edit(call.func, "iter"))
+        draft.edits.append(draft.text.edit(call.func, draft.builtin("iter")))
 
 
 def _spell_plainly(draft: Draft, root: ast.Name, levels: int) -> None:

@@ -45,7 +45,7 @@ def _is_read_by_steps(printer: Printer, call: ast.Call) -> bool:
 def _replace_dequeue(printer: Printer, dequeue: Dequeue, code: str) -> None:
     facts = printer.facts
     if is_wanted_as_list(facts, dequeue):
-        code = f"list({code})"
+        code = f"{printer.builtin('list', dequeue.site.node)}({code})"
     printer.replace(taking_node(facts, dequeue), code)
     statement = facts.statement(dequeue.site.node)
     _, target = without_key(facts, statement)

@@ -58,7 +58,7 @@ class Steps:
             return self.printer.names.variable(run.scope, ("batch", index), ["batch", "element"])
         cursor = self.printer.cursor(stream, run.scope) if isinstance(stream, Reading) else stream
         if run.calls_next:
-            return f"next({cursor})"
+            return f"{self.printer.builtin('next', run.node)}({cursor})"
         return self.datasets.take(run.node, cursor, run.end_is_caught)
 
     def _step(self, run: ModelRun, place: ast.stmt) -> str:

@@ -108,11 +108,14 @@ class Body:
                     self.lines.append(self._with_comments(op, f"{target} = {code}"))
                 return
         if code:
-            self._assign(root.outputs, f"list({code})" if wants_list else code, self._noun(root))
+            self._assign(root.outputs, self._as_list(code) if wants_list else code, self._noun(root))
             return
         target = self.received[root] = ", ".join(self.name(wire, self._noun(root)) for wire in root.outputs)
         if wants_list:
-            self.lines.append(f"{target} = list({target})")
+            self.lines.append(f"{target} = {self._as_list(target)}")
+
+    def _as_list(self, code: str) -> str:
+        return f"{self.printer.builtin('list', self.use.node)}({code})"
 
     def _noun(self, root: Take | Feed) -> str:
         reading = self.use.readings.get(root, root.reading) if isinstance(root, Take) else None

@@ -125,13 +125,11 @@ class Datasets:
         draft = self.printer.draft(at)
         if draft.keeps_graph:
             return f"{draft.bridge('batches')}({dataset})"
-        if self.printer.builtin("iter", self.facts.scope(at)):
-            return f"iter({dataset})"
-        return f"{enclosed(dataset)}.__iter__()"
+        return f"{self.printer.builtin('iter', at)}({dataset})"
 
     def take(self, at: ast.AST, cursor: str, end_is_caught: bool) -> str:
         """Only `get_next` ends the data with the error that a handler expects. A file has one spelling."""
         needs_error = end_is_caught or self.printer.draft(at) in self._catching
-        if needs_error or not self.printer.builtin("next", self.facts.scope(at)):
+        if needs_error or self.printer.names.is_bound_around(self.facts.scope(at), "next"):
             return f"{cursor}.get_next()"
         return f"next({cursor})"

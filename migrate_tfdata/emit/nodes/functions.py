@@ -64,7 +64,7 @@ def function_of_roots(printer: Printer, use: Use, converts_feeds: bool) -> Funct
         if len(names) > 1:
             body.lines.append(f"{', '.join(names)} = {parameter}")
         elif isinstance(root, Take) and root.is_list:
-            body.lines.append(f"{parameter} = list({parameter})")
+            body.lines.append(f"{parameter} = {printer.builtin('list', use.node)}({parameter})")
         elif isinstance(root, Feed) and root.placeholder and converts_feeds and not use.is_traced:
             body.lines.append(f"{parameter} = {feeds.converted(printer, use.node, root, parameter)}")
     lines = [*body.write().lines, f"return {', '.join(body.results())}"]

@@ -33,9 +33,10 @@ def loop_edit(
         if not needs_no_bound:
             targets, sources = [_counter(loop), *targets], [printer.code(counting), *sources]
         elif loop.has_counter:
-            targets, sources = [_counter(loop), *targets], [f"enumerate({sources[0]})"]
+            numbered = f"{printer.builtin('enumerate', run.node)}({sources[0]})"
+            targets, sources = [_counter(loop), *targets], [numbered]
     target = ", ".join(map(grouped, targets)) if len(targets) > 1 else targets[0]
-    source = f"zip({', '.join(sources)})" if len(sources) > 1 else sources[0]
+    source = f"{printer.builtin('zip', run.node)}({', '.join(sources)})" if len(sources) > 1 else sources[0]
     edit = LoopEdit(loop, f"for {target} in {source}:")
     _add_ending(printer, edit)
     for node in filter(None, (loop.node, loop.guard, loop.handler)):

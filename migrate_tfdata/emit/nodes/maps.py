@@ -89,7 +89,9 @@ def _as_member(printer: Printer, use: Use, result: ast.expr | Wire, code: str, i
             return f"{printer.draft(result).tf}.convert_to_tensor({code})"
         return code
     is_named_list = isinstance(result, ast.Name) and any(one.kind == "list" for one in containers)
-    return f"tuple({code})" if is_named_list and len(use.results) > 1 else code
+    if is_named_list and len(use.results) > 1:
+        return f"{printer.builtin('tuple', result)}({code})"
+    return code
 
 
 def _is_identity(function: _MapFunction, is_spread: bool) -> bool:

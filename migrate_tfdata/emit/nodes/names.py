@@ -12,7 +12,7 @@ from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.vocabulary import unused_name
 from migrate_tfdata.emit.nodes.candidates import for_renamed_wire
-from migrate_tfdata.flow.graph import Call, Graph, Op, Take, Wire
+from migrate_tfdata.flow.graph import Graph, Wire
 from migrate_tfdata.flow.selection import Selection
 
 
@@ -123,6 +123,9 @@ class Names:
             }
         return self._bound[scope]
 
+    def is_bound_around(self, scope: Scope, name: str) -> bool:
+        return any(name in self.bound(one) for one in (scope, *_enclosing(scope)))
+
     def lasting(self, scope: Scope) -> set[str]:
         """The variables that a scope still binds, and those that code in it still reads from there."""
         if scope not in self._lasting:
@@ -141,18 +144,7 @@ class Names:
 
     @cached_property
     def _spec_variables(self) -> set[ast.AST]:
-        """The variables of graph code that stay, to hold a `TensorSpec`."""
-        steps = list(self.graph.specs)
-        for step in self.graph.specs:
-            if isinstance(step, Call):
-                steps += step.function.use.steps
-        nodes = set[ast.AST]()
-        for step in steps:
-            if isinstance(step, (Take, Call)):
-                nodes.update(*map(ast.walk, step.spelled))
-            elif isinstance(step, Op):
-                nodes.update(step.targets)
-        return nodes
+        return self.graph.spec_variables()
 
     @cached_property
     def _lasting_attributes(self) -> set[str]:

@@ -179,10 +179,10 @@ class Printer(Editor):
             self.insert(first_statement(owner), f"{spelled} = None")
         return spelled
 
-    def builtin(self, name: str, scope: Scope) -> bool:
-        """Whether a builtin is still within reach once the graph code is gone."""
-        owner = scope.owner(name)
-        return owner is None or name not in self.names.bound(owner)
+    def builtin(self, name: str, at: ast.AST) -> str:
+        """Its plain name, unless a variable of that name hides it once the graph code is gone."""
+        is_hidden = self.names.is_bound_around(self.facts.scope(at), name)
+        return self.draft(at).builtin(name) if is_hidden else name
 
 
 def _owner(home: Home, is_stored: bool) -> Scope:

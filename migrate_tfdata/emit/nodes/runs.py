@@ -193,7 +193,9 @@ class _Fetch:
             self.printer.insert(self.node, *body.lines)
         elif body.lines:
             result = self._in_function(body.lines, result)
-        clause = "" if is_once else f" for _ in range({self.printer.code(count)})"
+        clause = ""
+        if not is_once:
+            clause = f" for _ in {self.printer.builtin('range', self.node)}({self.printer.code(count)})"
         self.printer.replace(self.node, f"[{result}{clause}]")
 
     def _in_function(self, lines: list[str], result: str) -> str:

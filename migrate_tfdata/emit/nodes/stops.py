@@ -54,5 +54,6 @@ def _let_error_through(printer: Printer, request: ast.stmt) -> None:
     if len(handler.body) == 1:
         printer.replace(handler.type, end_of_data)
     else:
-        code = f"if not isinstance({handler.name}, {end_of_data}):\n{draft.indent_unit}raise"
+        is_end = f"{printer.builtin('isinstance', request)}({handler.name}, {end_of_data})"
+        code = f"if not {is_end}:\n{draft.indent_unit}raise"
         printer.insert(request, code, after=True)

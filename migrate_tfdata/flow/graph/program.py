@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from migrate_tfdata.flow.graph.runs import KerasCall, Loop, ModelRun, Run, Start
-from migrate_tfdata.flow.graph.steps import Function, Step, Use
+from migrate_tfdata.flow.graph.steps import Call, Function, Op, Step, Take, Use
 from migrate_tfdata.flow.graph.streams import Boundary, Pack, Pipeline, Reading, Stream
 
 
@@ -88,3 +88,17 @@ class Graph:
             *(pack.use for pack in self.packs.values()),
             *(pipeline.builder.use for pipeline in self.pipelines() if pipeline.builder),
         ]
+
+    def spec_variables(self) -> set[ast.AST]:
+        """The variables of graph code that stay, to hold a `TensorSpec`."""
+        steps = list(self.specs)
+        for step in self.specs:
+            if isinstance(step, Call):
+                steps += step.function.use.steps
+        nodes = set[ast.AST]()
+        for step in steps:
+            if isinstance(step, (Take, Call)):
+                nodes.update(*map(ast.walk, step.spelled))
+            elif isinstance(step, Op):
+                nodes.update(step.targets)
+        return nodes

@@ -87,12 +87,9 @@ def keep_pipeline_behaviour(
     for site in trace.eager_iterators:
         if _is_converted(drafts, site) and isinstance(site.node, ast.Call):
             draft = drafts[site.frame.module]
-            draft.edits.append(
-                draft.text.edit(site.node, "iter(", dataset_argument(site.frame, site.node), ")")
-            )
+            dataset = dataset_argument(site.frame, site.node)
+            draft.edits.append(draft.text.edit(site.node, f"{draft.builtin('iter')}(", dataset, ")"))
             draft.explain(site.node, Code.EAGER_LOOP, "an eager dataset needs no iterator op")
-            if not draft.builtin("iter"):
-                yield RefusalError(draft.module, site.node, "this module has an `iter` of its own")
 
     for table in trace.tables:
         if _is_converted(drafts, table.site) and may_get_its_file_later(trace, table):

@@ -112,10 +112,8 @@ def _collect_iterator(context: Context, call: ast.Call, name: str) -> None:
     is_generator = isinstance(given, ast.GeneratorExp)
     if name == "sum":
         # It left a generator to the builtin.
-        if is_generator and (builtin := context.draft.builtin("sum")):
-            context.rewrite(call.func, why, builtin)
-        elif is_generator:
-            context.wrap(given, "list", why)
+        if is_generator:
+            context.rewrite(call.func, why, context.draft.builtin("sum"))
         return
     maker = ast.unparse(given.func).rpartition(".")[2] if isinstance(given, ast.Call) else ""
     is_iterator = any(one.kind in ("iterable", "set") for one in atoms(context.value(given), Container))
@@ -125,7 +123,7 @@ def _collect_iterator(context: Context, call: ast.Call, name: str) -> None:
         is_only_argument = end == context.draft.text.span(call).end
         context.rewrite(given, why, *(("(", *inner, ")") if is_only_argument else inner))
     elif maker in _ITERATOR_MAKERS or is_iterator:
-        context.wrap(given, "list", why)
+        context.wrap(given, context.draft.builtin("list"), why)
 
 
 def _read_bytes(context: Context, call: ast.Call) -> None:

@@ -44,7 +44,7 @@ def _rewrite_index(context: Context, array: ast.expr, index: ast.expr) -> None:
             start, end = context.draft.text.span(index)
             context.rewrite(index, _WHY, Span(start + 1, end - 1))
         else:
-            context.wrap(index, "tuple", _WHY)
+            context.wrap(index, context.draft.builtin("tuple"), _WHY)
     elif has_sequences:
         message = f"{_WHY}, as it did up to 32 rows; write `tuple(...)` for that, or else `np.array(...)`"
         context.report(index, message)

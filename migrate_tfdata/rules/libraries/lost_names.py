@@ -139,8 +139,8 @@ def _spelled(context: Context, read: Read, name: str, replacement: str) -> str:
     package, *path = replacement.split(".")
     if name.split(".")[: -len(read.attributes)] == [package] and package == name.partition(".")[0]:
         return ".".join([read.root.id, *path])
-    if package == "builtins" and draft.builtin(path[0]):
-        return ".".join(path)
+    if package == "builtins":
+        return ".".join([draft.builtin(path[0]), *path[1:]])
     if replacement.startswith("compat_shims.data."):
         return ".".join([draft.member(f"compat_shims.data.{path[1]}", path[2]), *path[3:]])
     if package in ("compat_shims", "scipy"):

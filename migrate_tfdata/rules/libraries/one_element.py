@@ -61,7 +61,8 @@ def _rewrite_map(context: Context, call: ast.Call) -> None:
     may_be_text = isinstance(rows, ast.Call) and context.value(rows.func) == (External("builtins.list"),)
     candidates = [one for one in (*members, *items) if one.rank or not may_be_text]
     if any(_may_have_axes(context, rows, one) for one in candidates):
-        context.rewrite(rows, _WHY, f"map({context.draft.numpy}.squeeze, ", rows, ")")
+        draft = context.draft
+        context.rewrite(rows, _WHY, f"{draft.builtin('map')}({draft.numpy}.squeeze, ", rows, ")")
 
 
 def _wanted_as_numbers(context: Context, node: ast.AST) -> Iterator[ast.expr]:

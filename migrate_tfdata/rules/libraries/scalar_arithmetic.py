@@ -119,8 +119,8 @@ def rewrite(context: Context, promotion: Promotion, uses: set[Use]) -> None:
         context.wrap(partner, exact or draft.helper("by_value"), _WHY)
     elif not _is_number(context, partner):
         context.wrap(operand, draft.helper("by_value"), _WHY)
-    elif kind and Use.NUMPY not in uses and _suits_python_numbers(context, promotion) and draft.builtin(kind):
-        context.wrap(operand, kind, _WHY)
+    elif kind and Use.NUMPY not in uses and _suits_python_numbers(context, promotion):
+        context.wrap(operand, draft.builtin(kind), _WHY)
     else:
         context.wrap(operand, f"{draft.numpy}.{kind}64" if kind else draft.helper("widen_scalar"), _WHY)
 
@@ -160,4 +160,4 @@ def _widen_terms(context: Context, terms: ast.expr) -> None:
     if isinstance(terms, (ast.GeneratorExp, ast.ListComp)):
         context.wrap(terms.elt, widen, _WHY)
     else:
-        context.rewrite(terms, _WHY, f"map({widen}, ", terms, ")")
+        context.rewrite(terms, _WHY, f"{context.draft.builtin('map')}({widen}, ", terms, ")")

@@ -25,7 +25,8 @@ def batches(call: Call, name: str, examples: dict[ast.expr, str | None]) -> list
 def _with_shapes(call: Call, examples: list[ast.expr]) -> list[Part]:
     """A queue took a flat list of shapes, where a dataset needs the structure of its elements."""
     tf, check = call.draft.tf, call.draft.helper("assert_element_shape")
-    shapes: list[Part] = [f"tuple(map({tf}.TensorShape, ", call.node("shapes"), "))"]
+    as_tuple, mapped = call.draft.builtin("tuple"), call.draft.builtin("map")
+    shapes: list[Part] = [f"{as_tuple}({mapped}({tf}.TensorShape, ", call.node("shapes"), "))"]
     if all(isinstance(node, (ast.List, ast.Tuple)) and len(node.elts) > 1 for node in examples):
         return [f".apply({check}(", *shapes, "))"]
     name = unused_name(["data"], call.site.frame.scope.names() | call.draft.all_names)

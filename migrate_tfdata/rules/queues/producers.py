@@ -43,8 +43,10 @@ def produced(call: Call, name: str) -> list[Part]:
 
 def _length(call: Call, code: str, value: Value) -> str:
     may_be_tensor = not value or atoms(value, Tensor) or any(not one.origin for one in atoms(value, Opaque))
+    if not may_be_tensor:
+        return f"{call.draft.builtin('len')}({code})"
     tf = call.draft.tf
-    return f"{tf}.shape({code}, out_type={tf}.int64)[0]" if may_be_tensor else f"len({code})"
+    return f"{tf}.shape({code}, out_type={tf}.int64)[0]"
 
 
 def _rows(call: Call) -> list[Part]:
@@ -54,14 +56,15 @@ def _rows(call: Call) -> list[Part]:
     size = _length(call, first, value)
     if _is_seeded(call):
         listed = tuple_of([[column.code] for column in columns])
-        gather = [f".map(lambda row: tuple({tf}.gather(column, row) for column in ", *listed, "))"]
+        as_tuple = call.draft.builtin("tuple")
+        gather = [f".map(lambda row: {as_tuple}({tf}.gather(column, row) for column in ", *listed, "))"]
         return [*_epochs(call, [f"{tf}.range({size})"], size), *gather]
     tensors = [as_tensor(call.draft, column.value, column.code) for column in columns]
     # The first column gave the number of rows, and the others could be longer.
     for index, tensor in enumerate(tensors[1:], 1):
         if not _are_equally_long(call, call.node("tensor_list"), index):
             whole = operand(tensor[0]) if isinstance(tensor[0], ast.expr) else tensor
-            tensors[index] = [*whole, f"[:len({first})]"]
+            tensors[index] = [*whole, f"[:{call.draft.builtin('len')}({first})]"]
     return _epochs(call, tuple_of(tensors), size)
 
 

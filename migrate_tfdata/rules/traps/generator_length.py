@@ -26,7 +26,7 @@ def generator_length(trace: Trace, drafts: Mapping[Module, Draft]) -> None:
         if not {site.frame.module, source.site.frame.module} <= drafts.keys() or _expects_no_answer(site):
             continue
         draft, node = drafts[source.site.frame.module], source.site.node
-        count = _count(source) if all(stage.op in _KEEPS_LENGTH_KNOWN for stage in stages) else None
+        count = _count(draft, source) if all(stage.op in _KEEPS_LENGTH_KNOWN for stage in stages) else None
         if count is None:
             message = (
                 "a dataset from a generator has no known length; state it with "
@@ -48,7 +48,7 @@ def _expects_no_answer(site: Site) -> bool:
     return is_tested or module.dialect.builds_graphs or "UNKNOWN_CARDINALITY" in module.syntax.mentioned_names
 
 
-def _count(source: Dataset) -> str | None:
+def _count(draft: Draft, source: Dataset) -> str | None:
     """For a generator that only yields once for each item of something that has a length."""
     function = (
         only(source.arguments["generator"].value, Function) if "generator" in source.arguments else None
@@ -92,9 +92,6 @@ def _count(source: Dataset) -> str | None:
             return None
     if frame.effects.intersection(ast.walk(items)):
         return None
-    is_simple_range = is_range and isinstance(items, ast.Call) and len(items.args) == 1
-    return (
-        ast.unparse(items.args[0])
-        if is_simple_range and isinstance(items, ast.Call)
-        else f"len({ast.unparse(items)})"
-    )
+    if is_range and isinstance(items, ast.Call) and len(items.args) == 1:
+        return ast.unparse(items.args[0])
+    return f"{draft.builtin('len')}({ast.unparse(items)})"
