@@ -16,6 +16,7 @@ from migrate_tfdata.emit.models.scopes import EagerScopes
 from migrate_tfdata.emit.nodes import boundaries, feeds, functions, keras, plumbing, runs, specs, stops
 from migrate_tfdata.emit.nodes.datasets import Datasets
 from migrate_tfdata.emit.nodes.printer import Printer
+from migrate_tfdata.emit.nodes.public_names import update_public_names
 from migrate_tfdata.emit.nodes.renames import rename_datasets
 from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.flow.graph import Arrival, Boundary, Feed
@@ -53,6 +54,8 @@ def _write_graph(printer: Printer, plan: Plan) -> list[LoopEdit]:
     results = [write() for _, write in sorted(tasks, key=_inner_first)]
     plumbing.remove_plumbing(printer)
     stops.keep_stops(printer)
+    for module in printer.selection.modules:
+        update_public_names(printer, plan.drafts[module])
     if scopes:
         scopes.add_blocks()
         for call in plan.eager_seeds:

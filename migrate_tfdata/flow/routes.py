@@ -78,6 +78,8 @@ class Routes:
         if module is None or module in seen:
             return None
         is_rewritten, found = module in self.selection.modules, []
+        if not is_rewritten and "__all__" in module.syntax.scopes.module.bindings:
+            return None
         for statement in module.syntax.tree.body:
             # A star passes a new name on without an edit.
             if isinstance(statement, ast.ImportFrom) and (is_rewritten or statement.names[0].name == "*"):

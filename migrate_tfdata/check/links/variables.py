@@ -5,7 +5,7 @@ from pathlib import Path
 
 from migrate_tfdata.check.flaw import BrokenLink
 from migrate_tfdata.check.outline import ALWAYS_BOUND
-from migrate_tfdata.check.scopes import joined
+from migrate_tfdata.check.scopes import LATER, Reference, joined
 from migrate_tfdata.check.version import Version
 
 
@@ -20,6 +20,9 @@ def undefined_names(old: Version, new: Version, path: Path) -> Iterator[BrokenLi
 def _undefined(version: Version, path: Path) -> dict[str, int]:
     outline = version.outline(path)
     undefined = dict(outline.unbound)
+    for name in outline.public or ():
+        if not version.targets(path, Reference(name, (), LATER)):
+            undefined.setdefault(name, 1)
     for (reference, *_), line in outline.uses.items():
         if reference.name in ALWAYS_BOUND:
             continue
