@@ -7,9 +7,11 @@ from functools import cached_property
 from migrate_tfdata.check.losses.elements import RUNS
 from migrate_tfdata.check.losses.plumbing import Plumbing
 from migrate_tfdata.check.losses.rewrite import Rewrite
+from migrate_tfdata.check.losses.runs import operands
 from migrate_tfdata.check.scopes import last_name
 from migrate_tfdata.check.steps import Step
 from migrate_tfdata.check.values import CHANGE_CONTAINERS, Variable
+from migrate_tfdata.trees import walk
 
 
 class DeadCode:
@@ -44,6 +46,20 @@ class DeadCode:
                 unused = (value for one, value in zip(made, values, strict=False) if one not in self._needed)
                 return [value for value in unused if self._plumbing.graph_values.may_be_in(step, value)]
         return []
+
+    def unused_feeds(self, step: Step) -> Iterator[ast.expr]:
+        """The values that a run was fed, although its fetches did not need them."""
+        for run in (call for call in step.calls if last_name(call.func) in RUNS):
+            fetches, others = operands(self._old, step, run)
+            for feeds in (node for node in others if isinstance(node, ast.Dict)):
+                for key, value in zip(feeds.keys, feeds.values, strict=True):
+                    is_computed = any(isinstance(node, (ast.BinOp, ast.Call)) for node in walk(value))
+                    if is_computed and isinstance(key, ast.Name) and not self._may_need(step, fetches, key):
+                        yield value
+
+    def _may_need(self, step: Step, fetches: list[ast.expr], key: ast.Name) -> bool:
+        values, variables = self._plumbing.graph_values, self._old.variables
+        return any(values.may_share_a_source(step, fetch, variables.named(step, key.id)) for fetch in fetches)
 
     def _made_by(self, step: Step) -> list[Variable | None] | None:
         """The variables that a step builds, if that is all that it does."""

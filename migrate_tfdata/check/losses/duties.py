@@ -184,7 +184,7 @@ class Duties:
 
     def _operations(self, step: Step, effects_only: bool) -> Iterator[str]:
         stack = [(part, effects_only) for part in step.header]
-        unused = self._dead.unused_items(step)
+        unused = [*self._dead.unused_items(step), *self._dead.unused_feeds(step)]
         while stack:
             node, effects_only = stack.pop()
             data = children(node)

@@ -49,7 +49,10 @@ PURE_CALLS = _names(
 )
 # TensorFlow's modules whose functions build no op.
 ACT_AT_ONCE = _names("app flags gfile logging python_io")
-DATASET_METHODS = _names("batch cache filter flat_map map padded_batch prefetch repeat shuffle skip take")
+DATASET_METHODS = _names(
+    """batch cache concatenate filter flat_map interleave map padded_batch prefetch repeat shard shuffle
+    skip take unbatch"""
+)
 # These drew numbers or acted each time that they were run, so their results too belonged to a session.
 ACT_IN_RUNS = _names(
     """Assert Print dropout gamma get_single_element matching_files multinomial normal numpy_function poisson

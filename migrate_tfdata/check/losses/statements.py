@@ -28,6 +28,8 @@ _NEW_PLUMBING = frozenset(
 _OF_THE_GRAPH = SESSIONS | {"set_random_seed"}
 _LONGEST_QUOTE = 60
 _MOST_OFFERS = 32
+# Statements that share this much of their words are paired first, so that no other takes their deeds.
+_ALIKE = 0.6
 _Place = tuple[Path, str] | None
 """A routine of a file, or None for the whole program."""
 
@@ -48,8 +50,10 @@ def lost_code(rewrite: Rewrite, edited: Collection[Path]) -> Iterator[Flaw]:
 
 def _lost_statements(rewrite: Rewrite, unmet: list[tuple[Step, str]], added: list[Step]) -> Iterator[Loss]:
     ledger = _Ledger(rewrite.new, added)
-    for has_moved in (False, True):
-        unmet = [(step, duty) for step, duty in unmet if not ledger.take(step, duty, has_moved)]
+    for least_likeness, has_moved in product((_ALIKE, 0), (False, True)):
+        unmet = [
+            (step, duty) for step, duty in unmet if not ledger.take(step, duty, has_moved, least_likeness)
+        ]
     for has_moved in (False, True):
         unmet = [
             (step, duty)
@@ -108,13 +112,14 @@ class _Ledger:
     def _deeds_near(self, step: Step, has_moved: bool) -> dict[str, OrderedDict[Step, None]]:
         return self._doers.setdefault(None if has_moved else (step.path, step.routine), {})
 
-    def take(self, old: Step, duty: str, has_moved: bool) -> bool:
+    def take(self, old: Step, duty: str, has_moved: bool, least_likeness: float) -> bool:
         doers = self._deeds_near(old, has_moved).get(duty, ())
         fitting = _first_fitting(doers, lambda new: duty != "if" or bool(old.words & new.words))
         best = max(fitting, key=lambda new: _likeness(old, new), default=None)
-        if best:
-            self._use(best, duty)
-        return best is not None
+        if best is None or _likeness(old, best)[0] < least_likeness:
+            return False
+        self._use(best, duty)
+        return True
 
     def take_renamed(self, side: Side, old: Step, duty: str, has_moved: bool) -> bool:
         """A function or a method of a library may have another name now."""

@@ -9,7 +9,21 @@ from migrate_tfdata.emit.nodes import candidates
 from migrate_tfdata.emit.nodes.functions import decorated, function_of_roots
 from migrate_tfdata.emit.nodes.maps import mapped
 from migrate_tfdata.emit.nodes.printer import Printer
-from migrate_tfdata.flow.graph import Boundary, Crossing, Form, Graph, Handover, Reading, Route, Use
+from migrate_tfdata.flow.graph import (
+    Boundary,
+    Call,
+    Crossing,
+    Feed,
+    Form,
+    Function,
+    Graph,
+    Handover,
+    Reading,
+    Route,
+    Take,
+    Use,
+    Wire,
+)
 
 Carrier = Handover | Crossing
 
@@ -53,6 +67,8 @@ def _is_fetched(graph: Graph, crossing: Crossing) -> bool:
 
 
 def _sent_function(printer: Printer, use: Use, sender: ast.AST) -> str:
+    if function := _forwarded(use):
+        return printer.function(function, use.routes.get(function.home.scope))
     name = printer.names.variable(use.scope, use, candidates.for_function(use), is_private=True)
     if use.node is sender:
         code = function_of_roots(printer, use, converts_feeds=False)
@@ -60,6 +76,17 @@ def _sent_function(printer: Printer, use: Use, sender: ast.AST) -> str:
         is_traced = code.specs is not None
         printer.insert(use.place or sender, definition, after=use.place is not None, is_eager=is_traced)
     return name
+
+
+def _forwarded(use: Use) -> Function | None:
+    """The function that a use only hands its takes and feeds to, and whose results are its own."""
+    roots: list[Take | Feed] = [*use.takes, *use.feeds]
+    match [step for step in use.steps if step not in roots]:
+        case [Call() as call] if not use.is_traced and not any(take.is_list for take in use.takes):
+            results = [one if isinstance(one, Wire) else use.inputs.get(one) for one in use.results]
+            is_given_roots = [root.outputs for root in roots] == [[wire] for wire in call.arguments]
+            return call.function if is_given_roots and results == call.outputs else None
+    return None
 
 
 def received(printer: Printer, carrier: Carrier, receiver: ast.AST) -> str:

@@ -20,7 +20,9 @@ def update_public_names(printer: Printer, draft: Draft) -> None:
         kept = [item for item in names.elts if not (isinstance(item, ast.Constant) and item.value in gone)]
         if added or kept != names.elts:
             printer.replace(names, _spelled(names, [*map(printer.code, kept), *added]))
-            printer.explain(names, Code.EAGER_LOOP, "other modules now take datasets from here, and no tensors")
+            printer.explain(
+                names, Code.EAGER_LOOP, "other modules now take datasets from here, and no tensors"
+            )
             added = []
 
 

@@ -50,7 +50,8 @@ def _new_names(printer: Printer, old_name: str, definition: ast.AST) -> list[str
 
 def _rename_variable(printer: Printer, scope: Scope, old_name: str) -> None:
     module, bindings = printer.facts.module_of_scope(scope), scope.bindings[old_name]
-    if scope.block is not scope or is_visible_elsewhere(module, scope, old_name):
+    is_imported = any(isinstance(node, ast.alias) for node in bindings)
+    if is_imported or scope.block is not scope or is_visible_elsewhere(module, scope, old_name):
         return
     if isinstance(bindings[0], ast.arg) and _is_given_by_keyword(printer, scope, old_name):
         return
