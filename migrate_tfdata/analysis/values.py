@@ -546,5 +546,13 @@ def _certain_parts(container: Container) -> list[Value]:
     return fixed or [container.members()]
 
 
+def exact_items(value: Value) -> list[Value] | None:
+    """The items of a sequence whose length is known."""
+    sequence = only(value, Container)
+    if sequence is None or sequence.rest or sequence.kind not in ("tuple", "list") or sequence.changed_at:
+        return None
+    return list(sequence.items.values())
+
+
 def in_order(sources: Iterable[Source], kind: type[A]) -> list[A]:
     return atoms(sorted(sources, key=lambda source: source.site.time), kind)

@@ -5,8 +5,7 @@ from __future__ import annotations
 import ast
 from typing import TYPE_CHECKING
 
-from migrate_tfdata.analysis.interpreter.containers import exact_items
-from migrate_tfdata.analysis.values import Const, Container, Dequeue, atoms, only, sources_of
+from migrate_tfdata.analysis.values import Const, Container, Dequeue, atoms, exact_items, only, sources_of
 from migrate_tfdata.flow.facts import Facts, written_items
 from migrate_tfdata.flow.graph import Pack, Pipeline
 from migrate_tfdata.flow.queues import USE_TF_DATA, has_keys, thread_inputs

@@ -24,6 +24,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     atoms,
+    exact_items,
     join,
     leaves,
     only,
@@ -34,14 +35,6 @@ _ADDING_METHODS = frozenset(["add", "append", "appendleft", "insert"])
 CHANGING_METHODS = _ADDING_METHODS | frozenset(
     ["clear", "extend", "fill", "pop", "popleft", "put", "remove", "reverse", "setdefault", "sort", "update"]
 )
-
-
-def exact_items(value: Value) -> list[Value] | None:
-    """The items of a sequence whose length is known."""
-    sequence = only(value, Container)
-    if sequence is None or sequence.rest or sequence.kind not in ("tuple", "list") or sequence.changed_at:
-        return None
-    return list(sequence.items.values())
 
 
 def members(machine: Machine, node: ast.AST, value: Value) -> Value:

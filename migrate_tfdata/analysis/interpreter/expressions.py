@@ -31,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     atoms,
+    exact_items,
     is_python_number,
     join,
     leaves,
@@ -147,7 +148,7 @@ def _arguments(machine: Machine, node: ast.Call) -> Arguments:
                 arguments.spread = join(arguments.spread, value)
             else:
                 arguments.positional.append(Argument(value, argument))
-        elif (items := containers.exact_items(value)) is not None and not arguments.spread:
+        elif (items := exact_items(value)) is not None and not arguments.spread:
             arguments.positional += map(Argument, items)
         else:
             arguments.spread = join(arguments.spread, containers.members(machine, argument, value), ())
@@ -271,7 +272,7 @@ def combine(machine: Machine, node: ast.AST, operator: ast.AST, operands: list[V
         )
         return printing.as_text(machine, node, list(spread))
     if isinstance(operator, (ast.Add, ast.Mult)) and (lists := atoms(everything, Container)):
-        parts = [containers.exact_items(operand) for operand in operands]
+        parts = [exact_items(operand) for operand in operands]
         if isinstance(operator, ast.Add) and parts[0] is not None and parts[1] is not None:
             return (machine.sequence(node, lists[0].kind, parts[0] + parts[1]),)
         members = join(*(containers.members(machine, node, (atom,)) for atom in lists))

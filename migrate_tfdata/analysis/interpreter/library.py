@@ -31,6 +31,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     atoms,
+    exact_items,
     is_take,
     join,
     leaves,
@@ -170,7 +171,7 @@ def _collection(kind: str, keeps_order: bool = True) -> Model:
         members = containers.members(machine, node, source)
         if "key" in arguments.keywords:
             machine.call(node, arguments.keywords["key"].value, Arguments.of(members))
-        items = containers.exact_items(source) if keeps_order and kind != "iterable" else None
+        items = exact_items(source) if keeps_order and kind != "iterable" else None
         return (
             machine.container(node, kind, rest=members)
             if items is None
@@ -209,10 +210,10 @@ def _zip(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
 
 def _named_rows(machine: Machine, node: ast.AST, arguments: Arguments, columns: list[Value]) -> Value:
     """The rows of `zip(names, values)` stay apart, since they often become the entries of a dict."""
-    keys = containers.exact_items(arguments.first()) or []
+    keys = exact_items(arguments.first()) or []
     if len(columns) != 2 or arguments.spread or not all(map(containers.is_known_key, keys)):
         return ()
-    values = containers.exact_items(arguments.positional[1].value) or [columns[1]] * len(keys)
+    values = exact_items(arguments.positional[1].value) or [columns[1]] * len(keys)
     pairs = enumerate(zip(keys, values, strict=False))
     return tuple(machine.sequence((node, "row", index), "tuple", pair) for index, pair in pairs)
 
@@ -299,7 +300,7 @@ def _range(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
 
 def _named_tuple(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
     given = arguments.values()[1] if len(arguments.values()) > 1 else ()
-    words = [only(item, Const) for item in containers.exact_items(given) or [given]]
+    words = [only(item, Const) for item in exact_items(given) or [given]]
     if not all(words):
         return UNKNOWN
     fields = " ".join(str(word.value) for word in words if word).replace(",", " ").split()

@@ -3,7 +3,6 @@
 import ast
 from dataclasses import dataclass
 
-from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import models
 from migrate_tfdata.analysis.tensorflow.tensors import dtype_named
@@ -19,6 +18,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     atoms,
+    exact_items,
     join,
     leaves,
     only,

@@ -2,10 +2,9 @@
 
 import ast
 
-from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.modules import Dialect
 from migrate_tfdata.analysis.tensorflow.tensors import common_type
-from migrate_tfdata.analysis.values import UNKNOWN, Const, Container, Effect, Tensor, atoms, only
+from migrate_tfdata.analysis.values import UNKNOWN, Const, Container, Effect, Tensor, atoms, exact_items, only
 from migrate_tfdata.edits.spans import Edit, operand
 from migrate_tfdata.rules.names.reference import NOT_CONSTANT, Reference, rule
 

@@ -3,9 +3,8 @@
 import ast
 from typing import NamedTuple
 
-from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.trace import Frame
-from migrate_tfdata.analysis.values import Opaque, Tensor, Value, atoms
+from migrate_tfdata.analysis.values import Opaque, Tensor, Value, atoms, exact_items
 from migrate_tfdata.edits.spans import Part, operand
 from migrate_tfdata.rules.queues.calls import UNKNOWN_VALUE, Call, as_tensor, tuple_of
 

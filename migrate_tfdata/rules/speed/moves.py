@@ -4,7 +4,6 @@ import ast
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.tensorflow.tensors import common_type
 from migrate_tfdata.analysis.trace import Trace
@@ -14,6 +13,7 @@ from migrate_tfdata.analysis.values import (
     Container,
     Dataset,
     Value,
+    exact_items,
     leaves,
 )
 from migrate_tfdata.edits.draft import Draft

@@ -7,7 +7,6 @@ import ast
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
 
-from migrate_tfdata.analysis.interpreter.containers import exact_items
 from migrate_tfdata.analysis.tensorflow.tensors import common_type, dtype_named
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
@@ -20,6 +19,7 @@ from migrate_tfdata.analysis.values import (
     Tensor,
     Value,
     atoms,
+    exact_items,
     leaves,
     only,
 )
