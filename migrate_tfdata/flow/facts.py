@@ -7,8 +7,9 @@ from functools import cached_property
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FUNCTIONS, Scope, contains, end_position, position
 from migrate_tfdata.analysis.trace import Definition, Frame, Run, Site, Trace
-from migrate_tfdata.analysis.values import Value, join
+from migrate_tfdata.analysis.values import External, Value, join, only
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.symbols.fates import api_name
 from migrate_tfdata.trees import children
 
 
@@ -282,3 +283,12 @@ def word_of(node: ast.AST | None) -> str:
 def quoted(node: ast.AST) -> str:
     code = ast.unparse(node).partition("\n")[0]
     return f"`{code}`" if len(code) <= 40 else f"`{code[:37]}...`"
+
+
+def tensor_class_in(facts: Facts, call: ast.AST) -> ast.Attribute | None:
+    """The `tf.Tensor` of `isinstance(value, tf.Tensor)`. A spec answers that for `tf.TensorSpec`."""
+    match call:
+        case ast.Call(func=ast.Name(id="isinstance"), args=[_, ast.Attribute(attr="Tensor") as tested]):
+            named = only(facts.value(tested), External)
+            return tested if named and api_name(named.dotted) else None
+    return None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of
 from migrate_tfdata.analysis.values import DataIterator, Handle, Initializer, Method, Plumbing, Session, atoms
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.facts import body_of, items_of, quoted, word_of
+from migrate_tfdata.flow.facts import body_of, items_of, quoted, tensor_class_in, word_of
 from migrate_tfdata.flow.graph import Arrival, Boundary, Run
 from migrate_tfdata.flow.ops import parallel_pairs
 
@@ -225,7 +225,7 @@ class Remains:
             case ast.Attribute(attr=name) if name not in _SPEC_ATTRIBUTES:
                 return True
             case ast.Call(func=function) if word_of(function) in ("is_tensor", "isinstance"):
-                return True
+                return tensor_class_in(facts, user) is None
             case ast.For(target=target) | ast.comprehension(target=target):
                 # A loop over a dict gets only its keys.
                 if self.selection.is_gone(facts.defined_value(target)):

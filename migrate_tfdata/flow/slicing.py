@@ -193,8 +193,11 @@ class _Slicer:
         if self.selection.is_lazy(found.value):
             return True
         statement = self.facts.statement(found.site.node)
-        is_rewritten = found.site.frame.scope in self.selection.active
-        return is_rewritten and isinstance(statement, ast.Assign) and self.builder.ops.is_op(statement)
+        if found.site.frame.scope not in self.selection.active:
+            return False
+        if isinstance(statement, ast.Assign):
+            return self.builder.ops.is_op(statement)
+        return self.builder.units.outlives_its_loop(found.site.node)
 
     def _at_its_call(self, found: Definition) -> Definition:
         """A helper that changes a container is called again as a whole."""

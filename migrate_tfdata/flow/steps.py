@@ -120,7 +120,9 @@ class Steps:
     def _needs_wire(self, found: Definition) -> bool:
         if not found.variable or is_inline(found):
             return False
-        return self.selection.is_lazy(found.value) or self.ops.is_op(self.facts.statement(found.site.node))
+        if self.selection.is_lazy(found.value) or self.units.outlives_its_loop(found.site.node):
+            return True
+        return self.ops.is_op(self.facts.statement(found.site.node))
 
     def _risks_in(self, code: ast.AST) -> frozenset[Risk]:
         """What an active function computes crosses as a map or as a function, and is no part of this."""

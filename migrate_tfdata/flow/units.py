@@ -57,6 +57,13 @@ class Units:
             )
         return self._moves_whole[compound]
 
+    def outlives_its_loop(self, definition: ast.AST) -> bool:
+        """Whether it is the variable of a loop that moves, and ops after the loop read its last value."""
+        loop = self.facts.statement(definition)
+        if not (isinstance(loop, ast.For) and self.moves_whole(loop)):
+            return False
+        return not all(self.facts.is_inside(read, loop) for read in self.facts.readers.get(definition, ()))
+
     def staying(self, unit: ast.AST) -> set[ast.AST]:
         """The statements inside a unit that do not move with it."""
         if not isinstance(unit, (ast.If, ast.With)) or self.moves_whole(unit):
@@ -136,14 +143,22 @@ class Units:
         return (part for header in headers for part in header_nodes(header) if part in self.facts.definitions)
 
     def _is_private(self, definition: ast.AST, compound: ast.stmt) -> bool:
-        """Whether only the compound statement reads a plain variable, and only its own values."""
+        """Whether only code that moves reads a plain variable, and only the values that it gets there."""
         if self.selection.is_lazy(self.facts.defined_value(definition)):
             return True
         is_local = all(one.variable and one.variable.scope for one in self.facts.definitions[definition])
-        return is_local and all(
-            self.facts.is_inside(read, compound) and self._is_bound_inside(read, compound)
-            for read in self.facts.readers.get(definition, ())
+        reads = self.facts.readers.get(definition, ())
+        outside = (read for read in reads if not self.facts.is_inside(read, compound))
+        return (
+            is_local
+            and all(self._is_bound_inside(read, compound) for read in reads)
+            and all(self._is_loop_variable_in_op(definition, read, compound) for read in outside)
         )
+
+    def _is_loop_variable_in_op(self, definition: ast.AST, read: ast.AST, compound: ast.stmt) -> bool:
+        is_loop_variable = isinstance(compound, ast.For) and self.facts.statement(definition) is compound
+        is_in_same_scope = self.facts.scope(read) is self.facts.scope(compound)
+        return is_loop_variable and is_in_same_scope and self.ops.is_op(self.facts.statement(read))
 
 
 def _simple_statements(compound: ast.AST) -> Iterator[ast.stmt]:

@@ -10,6 +10,7 @@ from migrate_tfdata.emit.nodes import feeds
 from migrate_tfdata.emit.nodes.plumbing import omissions
 from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.findings import Code
+from migrate_tfdata.flow.facts import tensor_class_in
 from migrate_tfdata.flow.graph import Call, Feed, Op, Reading, Step, Take, Use, Wire
 
 
@@ -43,7 +44,10 @@ def _write_arrival(printer: Printer, step: Take | Call) -> None:
 
 def write_look(printer: Printer, use: Use) -> None:
     parent, code = printer.facts.parent(use.node), _with_specs(printer, use.node, use)
-    if isinstance(parent, ast.Attribute) and parent.attr == "get_shape":
+    if tested := tensor_class_in(printer.facts, parent):
+        printer.replace(tested, f"{printer.draft(tested).tf}.TensorSpec")
+        printer.replace(use.node, code)
+    elif isinstance(parent, ast.Attribute) and parent.attr == "get_shape":
         printer.replace(printer.facts.parent(parent), f"{code}.shape")
     elif code != printer.code(use.node):
         printer.replace(use.node, code)

@@ -3,7 +3,7 @@
 import ast
 from typing import NamedTuple
 
-from migrate_tfdata.analysis.trace import Frame
+from migrate_tfdata.analysis.trace import Frame, Site
 from migrate_tfdata.flow.facts import entry_site, last_time
 from migrate_tfdata.flow.graph import Arrival, Start, Stream
 from migrate_tfdata.flow.reading import Pass
@@ -68,13 +68,22 @@ class Starts:
     def _misses_start(self, loan: Loan, one: Pass) -> bool:
         """Whether a running iterator is still kept when another pass replaces it."""
         call, is_returned = loan.inside, loan.inside is loan.lender
-        if not (is_returned or call.scope.is_generator or self.builder.routes.keeper(call)):
+        is_suspended = call.scope.is_generator and not self._is_done_by(call, one.site)
+        if not (is_returned or is_suspended or self.builder.routes.keeper(call)):
             return False
         is_repeated = one.site.repeats_within(entry_site(call))
         is_only_pass = one.session and len(self.builder.readers.passes[one.origin]) == 1
         if is_only_pass and not is_repeated:
             return False
         return one.site.time > last_time(call) or (is_repeated and not is_returned)
+
+    def _is_done_by(self, generator: Frame, site: Site) -> bool:
+        """A generator that only a `for` loop holds cannot go on outside that loop."""
+        loop = self.facts.parent(generator.call) if generator.call else None
+        if not (isinstance(loop, ast.For) and generator.caller):
+            return False
+        place = generator.caller.call_towards(site)
+        return place is not None and not self.facts.is_inside(place, loop)
 
     def _is_needed_at_once(self, start: Start, root: Holding) -> bool:
         """Whether the statement that brings a dataset also reads it, or hands on its iterator."""
