@@ -7,7 +7,7 @@ rewrite can tell whether it would add one to a run.
 import ast
 from dataclasses import replace
 
-from migrate_tfdata.analysis.trace import Frame
+from migrate_tfdata.analysis.trace import Frame, Trace
 from migrate_tfdata.analysis.values import (
     Container,
     Effect,
@@ -39,14 +39,16 @@ def can_fail(frame: Frame, node: ast.AST) -> bool:
     return any(op in _FAIL_ON_VALUES or op.startswith(_CHECKS) for op in _ops_called(frame, node))
 
 
-def with_own_risk(frame: Frame, op: ast.Call | ast.BinOp, result: Value) -> Value:
+def with_own_risk(trace: Trace, frame: Frame, op: ast.Call | ast.BinOp, result: Value) -> Value:
     """The result of an op, marked with that op if it is risky and waits for a run."""
     sources = sources_of(result)
     # A model's ops stay in its graph, and a function of the project marks its own.
     is_model = any(type(source) is GraphState for source in sources)
     if not sources or is_model or any(callee.is_direct for callee in frame.callees.get(op, ())):
         return result
-    risk = _risk_of(frame, op, sources)
+    # A needless draw would move a seeded op's stream on.
+    draw = trace.seedings.get((frame, op))
+    risk = Risk(op) if draw and draw.op_seed else _risk_of(frame, op, sources)
     return _marked(result, risk) if risk else result
 
 

@@ -8,7 +8,7 @@ import keyword
 from collections.abc import Collection
 from functools import cached_property
 
-from migrate_tfdata.analysis.modules import Dialect, Module
+from migrate_tfdata.analysis.modules import Dialect, Module, reachable
 from migrate_tfdata.analysis.summary import alias_of
 from migrate_tfdata.symbols.fates import SHIM, ApiName, api_name
 
@@ -98,7 +98,14 @@ class Vocabulary:
 
     def builtin(self, name: str) -> str:
         is_rebound = any(name in scope.bindings for scope in self.syntax.scopes.module.walk())
-        return f"{self.library('builtins', 'builtins')}.{name}" if is_rebound else name
+        if is_rebound or self.may_come_with_a_star(name):
+            return f"{self.library('builtins', 'builtins')}.{name}"
+        return name
+
+    def may_come_with_a_star(self, name: str) -> bool:
+        """Whether `from module import *` may bind the name to something of the project."""
+        sources = reachable([self.module], lambda one: one.imported if one.summary.stars else ())
+        return any(name in source.summary.exports for source in sources[1:])
 
     def _is_shadowed(self, name: str) -> bool:
         scopes = self.syntax.scopes

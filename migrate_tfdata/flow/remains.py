@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of
 from migrate_tfdata.analysis.values import DataIterator, Handle, Initializer, Method, Plumbing, Session, atoms
+from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.flow.build import Builder
 from migrate_tfdata.flow.facts import body_of, items_of, quoted, tensor_class_in, word_of
 from migrate_tfdata.flow.graph import Arrival, Boundary, Run
@@ -37,6 +38,7 @@ class Remains:
                     self._rewritten.discard(fed.node)
                     self._expression(fed.node)
         self._check_escapes()
+        self._check_unseen_reads()
 
     # What the graph already stands for.
 
@@ -245,6 +247,23 @@ class Remains:
                 if node not in handled and self.selection.is_gone(value):
                     reason = f"{quoted(node)} hands a graph value to code that cannot be followed"
                     raise facts.refusal(node, reason, _ONLY_RUN_IT)
+
+    def _check_unseen_reads(self) -> None:
+        """A method that was not seen to get an attribute's graph value may still get it, as in a thread."""
+        for module in dict.fromkeys(frame.module for frame in self.selection.active_frames):
+            by_owner: dict[tuple[ast.AST | None, str], list[ast.Attribute]] = {}
+            for node in module.syntax.scopes.attributes:
+                if word_of(node.value) == "self":
+                    classes = (one for one in module.syntax.ancestors(node) if isinstance(one, ast.ClassDef))
+                    by_owner.setdefault((next(classes, None), node.attr), []).append(node)
+            for nodes in by_owner.values():
+                stores = [node for node in nodes if isinstance(node.ctx, ast.Store)]
+                unseen = [
+                    node for node in nodes if node not in stores and not self.selection.is_gone_node(node)
+                ]
+                if unseen and stores and all(map(self.selection.is_gone_definition, stores)):
+                    reason = f"{quoted(unseen[0])} is read here by code that cannot be followed"
+                    raise RefusalError(module, unseen[0], reason, remedy=_ONLY_RUN_IT)
 
 
 def _bound_parts(target: ast.expr) -> Iterator[ast.expr]:

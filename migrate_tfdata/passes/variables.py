@@ -29,7 +29,7 @@ def reuse_variables(builder: Builder) -> None:
 def _can_serve(builder: Builder, stream: Stream, frame: Frame, dataset: ast.Name | ast.Attribute) -> bool:
     variables = {found.variable for found in frame.reaching.get(dataset, ())}
     variable = variables.pop() if len(variables) == 1 else None
-    if variable is None or not _is_within_reach(stream, frame, dataset, variable):
+    if variable is None or not _is_within_reach(builder, stream, frame, dataset, variable):
         return False
     time = builder.facts.site(frame, dataset).time
     later = [found for found in builder.facts.assignments[variable] if found.site.time > time]
@@ -42,7 +42,7 @@ def _can_serve(builder: Builder, stream: Stream, frame: Frame, dataset: ast.Name
 
 
 def _is_within_reach(
-    stream: Stream, frame: Frame, dataset: ast.Name | ast.Attribute, variable: Variable
+    builder: Builder, stream: Stream, frame: Frame, dataset: ast.Name | ast.Attribute, variable: Variable
 ) -> bool:
     """Whether all the stream's readers can name the variable."""
     if isinstance(dataset, ast.Attribute):
@@ -50,8 +50,10 @@ def _is_within_reach(
         is_read_in_place = bool(frame.function) and not stream.is_stored
         return isinstance(variable.owner, Instance) and (is_on_own_object or is_read_in_place)
     inner_scopes = (scope for child in stream.home.scope.children for scope in child.walk())
-    is_hidden = stream.is_read_elsewhere and any(dataset.id in scope.bindings for scope in inner_scopes)
-    return not stream.is_stored and not is_hidden
+    hiding = (scope for scope in inner_scopes if dataset.id in scope.bindings)
+    # Only code that is rewritten comes to read a stream.
+    is_hidden = any(inner in builder.selection.active for scope in hiding for inner in scope.walk())
+    return not stream.is_stored and not (stream.is_read_elsewhere and is_hidden)
 
 
 def _is_taken_by_importer(builder: Builder, module: Module, name: str) -> bool:

@@ -47,7 +47,7 @@ def evaluate(machine: Machine, node: ast.expr) -> Value:
     machine.tick()
     value = _HANDLERS.get(type(node), _unknown)(machine, node)
     if isinstance(node, (ast.Call, ast.BinOp)) and not machine.in_dataset:
-        value = with_own_risk(machine.frame, node, value)
+        value = with_own_risk(machine.trace, machine.frame, node, value)
     return _record(machine, node, value)
 
 

@@ -124,7 +124,8 @@ class Names:
         return self._bound[scope]
 
     def is_bound_around(self, scope: Scope, name: str) -> bool:
-        return any(name in self.bound(one) for one in (scope, *_enclosing(scope)))
+        is_bound = any(name in self.bound(one) for one in (scope, *_enclosing(scope)))
+        return is_bound or self._draft(scope).may_come_with_a_star(name)
 
     def lasting(self, scope: Scope) -> set[str]:
         """The variables that a scope still binds, and those that code in it still reads from there."""

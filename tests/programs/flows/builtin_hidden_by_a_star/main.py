@@ -1,0 +1,6 @@
+import tensorflow as tf
+from reader import *
+
+with tf.Session() as sess:
+    print(sess.run(next).tolist())
+    print(sess.run(next).tolist())
