@@ -2,7 +2,7 @@
 
 import ast
 
-from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of
+from migrate_tfdata.analysis.scopes import FUNCTIONS, blocks_of, contains
 from migrate_tfdata.flow.facts import Facts
 from migrate_tfdata.flow.graph import Graph
 
@@ -10,8 +10,9 @@ LOOPS = (ast.For, ast.While)
 
 
 def loop_round(facts: Facts, node: ast.AST) -> ast.For | ast.While | None:
-    """The innermost one in the node's own function."""
-    return next((outer for outer in facts.ancestors(node) if isinstance(outer, LOOPS)), None)
+    """The innermost one that repeats it, in its own function. What a `for` iterates is evaluated once."""
+    loops = (outer for outer in facts.ancestors(node) if isinstance(outer, LOOPS))
+    return next((one for one in loops if isinstance(one, ast.While) or not contains(one.iter, node)), None)
 
 
 def starts_its_statement(facts: Facts, node: ast.AST) -> bool:
