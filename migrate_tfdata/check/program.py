@@ -11,7 +11,7 @@ from migrate_tfdata.check.links.calls import wrong_calls
 from migrate_tfdata.check.links.graph_scope import ops_in_the_wrong_scope
 from migrate_tfdata.check.links.libraries import missing_names
 from migrate_tfdata.check.links.model_steps import wrong_model_steps
-from migrate_tfdata.check.links.variables import undefined_names
+from migrate_tfdata.check.links.variables import hidden_builtins, undefined_names
 from migrate_tfdata.check.losses.lines import keeps_every_line
 from migrate_tfdata.check.losses.rewrite import Rewrite
 from migrate_tfdata.check.losses.statements import lost_code
@@ -69,6 +69,8 @@ def _losses(old: Version, new: Version, edited: list[Path]) -> Iterator[Flaw]:
     yield from wrong_model_steps(rewrite.new)
     yield from wrong_calls(old, new, rewritten)
     yield from unset_attributes(old, new, rewritten)
+    for path in rewritten:
+        yield from hidden_builtins(old, new, path)
 
 
 def _broken_links(old: Version, new: Version, path: Path) -> list[Flaw]:

@@ -170,3 +170,15 @@ def test_a_name_that_is_bound_in_time(code):
 def test_a_mapped_function_takes_its_element():
     new = f"{TF1}def parse():\n    return 1\ntf.data.Dataset.range(2).map(parse)\n"
     assert objections(TF1, new) == ["`parse` would not take the element that it is given"]
+
+
+def test_a_builtin_that_a_variable_hides():
+    old = "next = 1\nfor x in data:\n    print(x)\n"
+    new = "next = 1\nprint(next(data))\n"
+    assert "`next` would not be the builtin" in objections(old, new)
+    assert objections(old, old + "import builtins\nbuiltins.next(data)\n") == []
+
+
+def test_a_public_name_that_is_gone():
+    listed = '__all__ = ["sess"]\n'
+    assert "`sess` would be undefined" in objections(f"{TF1}{listed}sess = tf.Session()\n", listed)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from migrate_tfdata.check.flaw import BrokenLink
 from migrate_tfdata.check.outline import ALWAYS_BOUND
-from migrate_tfdata.check.scopes import LATER, Reference, joined
+from migrate_tfdata.check.scopes import LATER, Read, Reference, joined
 from migrate_tfdata.check.version import Version
 
 
@@ -15,6 +15,23 @@ def undefined_names(old: Version, new: Version, path: Path) -> Iterator[BrokenLi
         for name, line in undefined.items():
             if name not in before:
                 yield BrokenLink(path, line, f"`{name}` would be undefined")
+
+
+def hidden_builtins(old: Version, new: Version, path: Path) -> Iterator[BrokenLink]:
+    """New code calls a builtin, such as `next`, where a variable of the author's has that name."""
+    called_before = {read.name for read in _calls_of_hidden_builtins(old, path)}
+    for read in _calls_of_hidden_builtins(new, path):
+        if read.name not in called_before:
+            yield BrokenLink(path, read.node.lineno, f"`{read.name}` would not be the builtin")
+
+
+def _calls_of_hidden_builtins(version: Version, path: Path) -> Iterator[Read]:
+    scopes = version.scopes(path)
+    for read in scopes.reads:
+        if read.call and not read.attributes and read.name in ALWAYS_BOUND:
+            reference = scopes.reference(read)
+            if reference is None or any(target.file for target in version.targets(path, reference)):
+                yield read
 
 
 def _undefined(version: Version, path: Path) -> dict[str, int]:

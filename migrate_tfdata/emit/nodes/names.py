@@ -140,6 +140,8 @@ class Names:
         return self._lasting[scope]
 
     def _is_gone(self, node: ast.AST) -> bool:
+        if isinstance(node, ast.alias):
+            return node in self.graph.removal.parts
         is_gone = self.selection.is_gone_definition(node) or self.selection.is_gone_node(node)
         return is_gone and node not in self._spec_variables
 
