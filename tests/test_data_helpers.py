@@ -430,6 +430,7 @@ class TestWidenScalar:
             (np.int8(-100), -100, np.int64(-200)),
             (np.int32(2**31 - 1), 1, np.int64(2**31)),
             (np.uint32(1), -2, np.int64(-1)),
+            (np.uint64(1), -2, np.float64(-1)),
             (np.float16(60000), 60000.0, np.float64(120000)),
             (np.float32(0.1), 0.2, np.float64(0.30000000149011613)),
         ],
@@ -438,7 +439,7 @@ class TestWidenScalar:
         total = data.widen_scalar(scalar) + number
         assert (total, type(total)) == (expected, type(expected))
 
-    @pytest.mark.parametrize("value", [np.array([200], np.uint8), np.uint64(2**63), np.True_, b"cat", 7])
+    @pytest.mark.parametrize("value", [np.array([200], np.uint8), np.True_, b"cat", 7])
     def test_other_values_are_untouched(self, value):
         assert data.widen_scalar(value) is value
 

@@ -23,7 +23,8 @@ def widen_scalar(value: Any) -> Any:
     scalar = value[()] if isinstance(value, np.ndarray) and value.ndim == 0 else value
     if isinstance(scalar, np.integer) and not isinstance(scalar, np.uint64):
         return np.int64(scalar)
-    return np.float64(scalar) if isinstance(scalar, np.floating) else value
+    # No integer type holds both a `uint64` and a Python integer.
+    return np.float64(scalar) if isinstance(scalar, (np.floating, np.uint64)) else value
 
 
 def uneven_array(rows: Any) -> NDArray[Any]:

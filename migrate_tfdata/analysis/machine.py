@@ -88,8 +88,6 @@ class Machine(ABC):
         self.running_lambdas: list[Function] = []
         self.is_in_eager_scope = False
         self.has_filled_objects = False
-        self.has_model = False
-        """The program has variables, or something else besides queues that needs a graph."""
         self.controls: Value = ()
         """What `control_dependencies` adds to each new op."""
         self._graph_states: dict[bool, GraphState] = {}

@@ -12,6 +12,7 @@ from migrate_tfdata.analysis.values import (
     Container,
     Effect,
     External,
+    Form,
     GraphState,
     Risk,
     Sources,
@@ -25,6 +26,7 @@ from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.fates import api_name, canonical
 from migrate_tfdata.symbols.ops import RANDOM
 
+Operation = ast.Call | ast.BinOp | ast.Subscript
 _FAIL_ON_VALUES = names(
     """cholesky crop_to_bounding_box div embedding_lookup ensure_shape floordiv floormod gather
     gather_nd inv matrix_solve pad_to_bounding_box random_crop reshape scatter_nd slice solve sparse_to_dense
@@ -36,10 +38,14 @@ _CHECKS = ("assert_", "check_", "decode_", "parse_")
 def can_fail(frame: Frame, node: ast.AST) -> bool:
     if isinstance(node, ast.BinOp) and isinstance(node.op, (ast.FloorDiv, ast.Mod)):
         return bool(atoms(frame.values.get(node.right, ()), Tensor))
+    if isinstance(node, ast.Subscript):
+        is_index = not isinstance(node.slice, (ast.Slice, ast.Tuple))
+        indexed = atoms(frame.values.get(node.value, ()), Tensor)
+        return is_index and any(one.has_unknown_size and one.form is Form.DENSE for one in indexed)
     return any(op in _FAIL_ON_VALUES or op.startswith(_CHECKS) for op in _ops_called(frame, node))
 
 
-def with_own_risk(trace: Trace, frame: Frame, op: ast.Call | ast.BinOp, result: Value) -> Value:
+def with_own_risk(trace: Trace, frame: Frame, op: Operation, result: Value) -> Value:
     """The result of an op, marked with that op if it is risky and waits for a run."""
     sources = sources_of(result)
     # A model's ops stay in its graph, and a function of the project marks its own.
@@ -52,7 +58,7 @@ def with_own_risk(trace: Trace, frame: Frame, op: ast.Call | ast.BinOp, result: 
     return _marked(result, risk) if risk else result
 
 
-def _risk_of(frame: Frame, op: ast.Call | ast.BinOp, sources: Sources) -> Risk | None:
+def _risk_of(frame: Frame, op: Operation, sources: Sources) -> Risk | None:
     if _ops_called(frame, op) == ["reshape"]:
         return Risk(op, needs_whole_batches=True)
     has_effect = any(
@@ -60,6 +66,8 @@ def _risk_of(frame: Frame, op: ast.Call | ast.BinOp, sources: Sources) -> Risk |
     )
     if has_effect or can_fail(frame, op):
         return Risk(op)
+    if isinstance(op, ast.Subscript):
+        return None
     operands = op.args if isinstance(op, ast.Call) else [op.left, op.right]
     given = atoms(join(*(frame.values.get(operand, ()) for operand in operands)), Tensor)
     # A short last batch does not fit a constant that was made for a whole one.
@@ -83,4 +91,7 @@ def _marked(result: Value, risk: Risk) -> Value:
 
 
 def _with_risk(value: Value, risk: Risk) -> Value:
-    return tuple(replace(one, risks=one.risks | {risk}) if isinstance(one, Tensor) else one for one in value)
+    def marked(tensor: Tensor) -> Tensor:
+        return replace(tensor, risks=tensor.risks | {risk}, certain_risks=tensor.certain_risks | {risk})
+
+    return tuple(marked(one) if isinstance(one, Tensor) else one for one in value)

@@ -6,7 +6,7 @@ An atom that compares by identity stands for all the objects made at one place i
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from itertools import chain
@@ -25,6 +25,7 @@ class Atom:
 
 Value = tuple[Atom, ...]
 A = TypeVar("A", bound=Atom)
+T = TypeVar("T")
 
 
 class Argument(NamedTuple):
@@ -290,6 +291,10 @@ class Tensor(Atom):
     """It only describes what parsing will give."""
     risks: frozenset[Risk] = frozenset()
     """The ops behind it that can fail or that have effects. A run executed only those that it needed."""
+    certain_risks: frozenset[Risk] = frozenset()
+    """Those that it needs whichever way the program went."""
+    has_unknown_size: bool = False
+    """The graph surely does not know its whole shape."""
 
 
 @dataclass(frozen=True)
@@ -522,21 +527,33 @@ def is_take(source: Source) -> bool:
     return isinstance(source, (Pull, Dequeue)) or (isinstance(source, GraphState) and source.may_read_inputs)
 
 
-def certain_sources(value: Value, known: dict[Container, Sources] | None = None) -> Sources:
-    """The sources that every alternative depends on. Containers may hold each other, so each is read once."""
-    known = {} if known is None else known
-    alternatives: list[Sources] = []
+def certain_sources(value: Value) -> Sources:
+    """The sources that every alternative depends on."""
+
+    def of_atom(atom: Atom) -> Sources:
+        if isinstance(atom, Tensor):
+            return atom.certain
+        return atom.sources if isinstance(atom, Dataset) else _NO_SOURCES
+
+    return _common_to(value, of_atom, {})
+
+
+def certain_risks(value: Value) -> frozenset[Risk]:
+    """The risky ops that every alternative needs."""
+    return _common_to(value, lambda atom: atom.certain_risks if isinstance(atom, Tensor) else frozenset(), {})
+
+
+def _common_to(
+    value: Value, of_atom: Callable[[Atom], frozenset[T]], known: dict[Container, frozenset[T]]
+) -> frozenset[T]:
+    """Containers may hold each other, so each is read once."""
+    alternatives = []
     for atom in value:
-        if isinstance(atom, Container):
-            if atom not in known:
-                known[atom] = _NO_SOURCES
-                parts = [certain_sources(part, known) for part in _certain_parts(atom)]
-                known[atom] = _NO_SOURCES.union(*parts)
-            alternatives.append(known[atom])
-        elif isinstance(atom, Tensor):
-            alternatives.append(atom.certain)
-        else:
-            alternatives.append(atom.sources if isinstance(atom, Dataset) else frozenset())
+        if isinstance(atom, Container) and atom not in known:
+            known[atom] = frozenset()
+            parts = [_common_to(part, of_atom, known) for part in _certain_parts(atom)]
+            known[atom] = known[atom].union(*parts)
+        alternatives.append(known[atom] if isinstance(atom, Container) else of_atom(atom))
     return frozenset.intersection(*alternatives) if alternatives else frozenset()
 
 

@@ -187,6 +187,20 @@ class Facts:
         calls = (part for part in header_nodes(code) if isinstance(part, ast.Call) and part in self.effects)
         return [call for call in calls if end_position(call) <= position(node)]
 
+    def reads_callback_state_before(self, node: ast.AST) -> bool:
+        """Whether its statement has by then read something that a generator or a `py_func` changes."""
+        reads = (part for part in header_nodes(self.statement(node)) if word_of(part) in self._callback_state)
+        return any(end_position(read) <= position(node) and read in self.values for read in reads)
+
+    @cached_property
+    def _callback_state(self) -> set[str]:
+        """The names and attributes in the changes that such functions make while the data is read."""
+        callbacks = (callback for stage in self.trace.datasets for callback in stage.callbacks)
+        changes = (node for callback in callbacks for frame in callback.below() for node in frame.effects)
+        changed = (node.func if isinstance(node, ast.Call) else node for node in changes)
+        names = (part for node in changed if isinstance(node, ast.expr) for part in ast.walk(node))
+        return {word_of(part) for part in names if not only(self.value(part), External)} - {"", "self"}
+
     def site(self, frame: Frame, node: ast.AST) -> Site:
         """When the statement that holds a node was first reached."""
         start = frame.statements.get(self.statement(node)) or entry_site(frame)

@@ -12,6 +12,7 @@ from migrate_tfdata.analysis.values import NONE, Dequeue, Pull, join, risks_of
 from migrate_tfdata.flow.choices import Choices
 from migrate_tfdata.flow.facts import quoted
 from migrate_tfdata.flow.graph import Op, Reading, Take, Use, Wire
+from migrate_tfdata.flow.optional_ops import optional_risks
 from migrate_tfdata.flow.selection import has_whole_batches, origins_of, placeholder_in
 from migrate_tfdata.flow.slices import ONE_TENSOR, Result, Slice, Taken
 
@@ -49,13 +50,14 @@ class _Slicer:
 
     def finished(self) -> Slice:
         piece, use, routes = self.piece, self.piece.use, self.builder.routes
-        use.risks, use.has_whole_batches = risks_of(piece.value), has_whole_batches(piece.value)
+        use.has_whole_batches = has_whole_batches(piece.value)
         for take, taken in piece.taken.items():
             holding = taken.holding or self.builder.made(*origins_of([taken.source]))
             route = routes.between(piece.frames[take.scope], holding.frame, take.node)
             take.reading = Reading(holding.stream, route) if route else None
         self._merge_takes()
         use.steps = piece.steps_in_order()
+        use.risks = risks_of(piece.value) - optional_risks(piece)
         for scope, maker in piece.frames.items():
             use.routes[scope] = routes.between(piece.frame, maker, piece.node)
         return piece

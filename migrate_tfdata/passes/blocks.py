@@ -17,7 +17,9 @@ def loop_round(facts: Facts, node: ast.AST) -> ast.For | ast.While | None:
 
 def starts_its_statement(facts: Facts, node: ast.AST) -> bool:
     """Whether it could be evaluated in front of its statement, to the same effect."""
-    return facts.is_unconditional(node) and not facts.effects_before(node)
+    if not facts.is_unconditional(node) or facts.effects_before(node):
+        return False
+    return not facts.reads_callback_state_before(node)
 
 
 class Remaining:

@@ -31,6 +31,7 @@ def rewritten(selection: Selection, readers: Readers, model: Model | None = None
     keep_stop_requests(builder)
     remove_plumbing(builder)
     raise_loops(builder)
-    catch_stop_iteration(builder)
+    if model:
+        catch_stop_iteration(builder, model)
     drop_needless_steps(builder.graph)
     return builder

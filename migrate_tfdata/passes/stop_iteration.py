@@ -11,12 +11,13 @@ If one handler cannot change, none does, and the steps go on raising TensorFlow'
 import ast
 from typing import NamedTuple
 
+from migrate_tfdata.analysis import trace
 from migrate_tfdata.analysis.scopes import contains
-from migrate_tfdata.analysis.trace import Run
 from migrate_tfdata.flow.build import Builder
-from migrate_tfdata.flow.endings import END, caught_by, end_handler, may_end_out_of_sight, may_take, way_up
+from migrate_tfdata.flow.endings import END, caught_by, end_handler, may_end_out_of_sight, way_up
 from migrate_tfdata.flow.facts import Facts, own_nodes, word_of
-from migrate_tfdata.flow.graph import ModelRun
+from migrate_tfdata.flow.graph import ModelRun, Run
+from migrate_tfdata.passes.takes import Model, Takes
 
 
 class _Catch(NamedTuple):
@@ -26,32 +27,36 @@ class _Catch(NamedTuple):
     handler: ast.ExceptHandler | None = None
 
 
-def catch_stop_iteration(builder: Builder) -> None:
+def catch_stop_iteration(builder: Builder, model: Model) -> None:
     facts, graph = builder.facts, builder.graph
-    taking = [run for run in graph.model_runs if run.readings or (run.takes and not run.has_other_end)]
+    steps = [run for run in graph.model_runs if run.readings or (run.takes and not run.has_other_end)]
+    # These fetch the data that a loop then feeds to the model.
+    fetches = [run for run in graph.runs if run.takes and graph.model_runs]
+    taking: list[ModelRun | Run] = [*steps, *fetches]
     if not taking or any(run.scope.owner("next") for run in taking):
         return
-    other_takes = {run.site.node for run in facts.trace.runs if may_take(run)}
-    other_takes -= {run.node for run in taking if not run.has_other_end}
+    takes = Takes(facts, model)
+    other_takes = {call.site.node for call in facts.trace.runs if takes.may_meet_an_end(call)}
+    other_takes -= {run.node for run in steps if not run.has_other_end} | {run.node for run in fetches}
     handlers: dict[ast.ExceptHandler, None] = {}
-    caught: set[ModelRun] = set()
-    for run in taking:
-        if run.loop or not run.end_is_caught:
-            continue
+    caught: set[ModelRun | Run] = set()
+    for run in (one for one in taking if not one.loop):
         for call in facts.runs[run.node]:
             catch = _catch_of(facts, call)
             if catch is None or not _can_catch_stop_iteration(facts, catch, other_takes):
-                return
-            if catch.handler and caught_by(facts, catch.handler.type) == {END}:
+                if run.end_is_caught:
+                    return
+            elif catch.handler and caught_by(facts, catch.handler.type) == {END}:
                 handlers[catch.handler] = None
                 caught.add(run)
     graph.stop_handlers = list(handlers)
     for run in taking:
         run.end_is_caught = False
-        run.calls_next = bool(run.readings) or run in caught
+    for step in steps:
+        step.calls_next = bool(step.readings) or step in caught
 
 
-def _catch_of(facts: Facts, call: Run) -> _Catch | None:
+def _catch_of(facts: Facts, call: trace.Run) -> _Catch | None:
     """None if something out of sight may catch the end first."""
     for frame, node, around in way_up(call):
         for index, outer in enumerate(around):

@@ -22,6 +22,7 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.edits.refusal import RefusalError
+from migrate_tfdata.flow.endings import may_take
 from migrate_tfdata.flow.facts import Facts
 from migrate_tfdata.flow.selection import Origin, origin_of
 
@@ -51,7 +52,7 @@ def unproved(facts: Facts, node: ast.AST) -> RefusalError:
 
 class Takes:
     def __init__(self, facts: Facts, model: Model) -> None:
-        self.model = model
+        self.facts, self.model = facts, model
         pulls = (pull for frame in facts.trace.frames for _, pull in frame.made(Pull))
         self._pulls = [pull for pull in pulls if pull.iterator in model.origins]
 
@@ -67,7 +68,16 @@ class Takes:
             return False
         if not takes:
             return True
+        if any(self._may_be_several(take, run) for take in takes):
+            return False
         return certain.issuperset(takes) and not run.starts and not _may_override_a_take(run)
+
+    def may_meet_an_end(self, run: Run) -> bool:
+        """A summary or a collection can hide a take only where the graph still has one."""
+        has_takes = bool(self.model.origins) or self.model.has_feeders or self.model.has_other_inputs
+        if has_takes or run not in self.model.runs:
+            return may_take(run)
+        return any(map(origin_of, sources_of(run.fetches.value)))
 
     def may_end_elsewhere(self, run: Run) -> bool:
         """Whether the run may meet the end of data other than the batches that its step is given."""
@@ -80,6 +90,10 @@ class Takes:
         # A feeder's `batches` know nothing of a take inside a branch of the graph, or through a handle.
         is_any_late = any(pull.iterator.handle or _is_called_back(pull.site) for pull in self._pulls)
         return is_any_late or self.model.has_late_takes
+
+    def _may_be_several(self, take: Source, run: Run) -> bool:
+        """One line may have made a take for each tower of the model."""
+        return take.site.is_deferred or self.facts.is_made_in_finished_loop(take.site, *run.site[:2])
 
     def _all_in_process(self, run: Run) -> list[Source]:
         takes: list[Source] = [*self._pulls, *atoms(self.model.origins, Dequeue)]

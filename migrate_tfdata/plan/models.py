@@ -1,9 +1,11 @@
 """Which sessions become models, and how their steps get their batches."""
 
+from collections.abc import Collection
 from contextlib import suppress
 from itertools import product
 
-from migrate_tfdata.analysis.survey.obstacles import Kind, obstacles_in
+from migrate_tfdata.analysis.modules import Module
+from migrate_tfdata.analysis.survey.obstacles import has_untranslated_queues
 from migrate_tfdata.analysis.survey.sites import bridged_sites
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.flow.build import Builder
@@ -55,7 +57,7 @@ class Models:
         program = self.program
         selection = program.select(self.native, self.fed, stepped=self.looped if hands_batches else ())
         selection.drops_threads = drops_threads
-        has_queues = any(one.kind is Kind.QUEUE for module in self.modules for one in obstacles_in(module))
+        has_queues = any(map(has_untranslated_queues, self.modules))
         has_other_flows = len(self.native) + len(self.looped) < len(program.flows)
         model = Model(
             runs=[run for run in program.trace.runs if run.site.frame.module in self.modules],
@@ -70,14 +72,19 @@ class Models:
         """Whether every run is seen, and no looped dataset needs values from the graph."""
         if not self.looped or any(flow.dataset_sources for flow in self.looped):
             return False
-        return are_all_runs_seen(self.program.trace)
+        # The thread of a queue runner makes runs of its own, which may take elements.
+        return are_all_runs_seen(self.program.trace) and not self._has_queues_left(self.modules)
 
     def _are_threads_idle(self) -> bool:
         """Whether every queue that the program's coordinators served is gone."""
-        dequeues, modules = self.program.trace.dequeues, self.program.modules
-        leaving = {origin for flow in self.flows for origin in flow.origins}
-        if not dequeues or not leaving.issuperset(dequeues):
+        modules = self.program.modules
+        if not self.program.trace.dequeues or self._has_queues_left(modules):
             return False
-        has_other_queues = any(one.kind is Kind.QUEUE for module in modules for one in obstacles_in(module))
-        has_own_threads = any("Thread" in name for module in modules for name in module.summary.uses)
-        return not has_other_queues and not has_own_threads
+        return not any("Thread" in name for module in modules for name in module.summary.uses)
+
+    def _has_queues_left(self, modules: Collection[Module]) -> bool:
+        leaving = {origin for flow in self.flows for origin in flow.origins}
+        staying = (dequeue for dequeue in self.program.trace.dequeues if dequeue not in leaving)
+        if any(dequeue.site.frame.module in modules for dequeue in staying):
+            return True
+        return any(map(has_untranslated_queues, modules))

@@ -6,7 +6,7 @@ from migrate_tfdata.analysis.keras import own_keras_package
 from migrate_tfdata.analysis.modules import Module, is_estimator
 from migrate_tfdata.analysis.summary import TEST_SESSION_METHODS
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.analysis.values import Session, atoms, leaves
+from migrate_tfdata.analysis.values import Atom, Method, Session, leaves
 from migrate_tfdata.plan.graphs import Cause
 from migrate_tfdata.symbols import curated
 
@@ -51,6 +51,12 @@ def session_owner(modules: list[Module], on_shim: dict[Module, Cause], trace: Tr
 
 
 def are_all_runs_seen(trace: Trace) -> bool:
-    """Whether no session reaches code that was not followed."""
+    """Whether no session, and no method that makes a run, reaches code that was not followed."""
     escaped = (value for frame in trace.frames for value in frame.escapes.values())
-    return not any(atoms(leaves(value), Session) for value in escaped)
+    return not any(_can_make_runs(atom) for value in escaped for atom in leaves(value))
+
+
+def _can_make_runs(atom: Atom) -> bool:
+    if isinstance(atom, Method):
+        return atom.name in ("eval", "run") or isinstance(atom.receiver, Session)
+    return isinstance(atom, Session)

@@ -267,6 +267,14 @@ QUEUES = (
         "train.",
     )
 )
+# These build queues of their own, and add runners for them to the graph. They go by their last part.
+RUNNER_MAKERS = names(
+    """BigQueryReader DatasetDataProvider ParallelReader SyncReplicasOptimizer batch_sequences_with_states
+    bucket bucket_by_sequence_length parallel_read prefetch_queue queue_parsed_features read_batch_examples
+    read_batch_features read_batch_record_features read_keyed_batch_examples read_keyed_batch_features
+    rejection_sample single_pass_read skip_gram_sample stratified_sample"""
+)
+
 # A name that starts with one of these lets a graph, or an iterator's position, leave the process.
 EXPORTS = (
     *("graph_util", "io.write_graph", "train.export_meta_graph", "train.write_graph"),

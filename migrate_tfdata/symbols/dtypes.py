@@ -43,6 +43,11 @@ def widened(dtype: str) -> str:
     return "float64" if is_float(dtype) else "int64" if is_integer(dtype) else dtype
 
 
+def summed(dtype: str) -> str:
+    """The type of a sum or a product of integers."""
+    return "uint64" if dtype.startswith("uint") else "int64"
+
+
 def holds(dtype: str, number: int) -> bool:
     """For an integer dtype."""
     count: int = 2 ** int(dtype.rpartition("t")[2])

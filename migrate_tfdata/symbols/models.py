@@ -18,8 +18,6 @@ GATHERERS = _GRAPH_SEARCHES | names(
     import_meta_graph merge_all merge_all_summaries optimize_loss summarize_activations
     summarize_collection"""
 )
-# TensorFlow 1.15 folds these into constants where the shape is known, and then runs no argument.
-READS_ONLY_THE_SHAPE = names("ones_like rank shape shape_n size zeros_like")
 # These build no op where their argument already has the type.
 MAY_GIVE_THEIR_ARGUMENT = names("cast convert_to_tensor to_double to_float to_int32 to_int64")
 
@@ -27,6 +25,7 @@ METHODS_THAT_USE_ALL_ARGUMENTS = names(
     """__call__ apply apply_gradients call compute_gradients enqueue enqueue_many log_prob minimize prob
     put"""
 )
+METHODS_THAT_GIVE_VARIABLES = names("average get_slot variables variables_to_restore")
 TENSOR_METHODS = names("assign assign_add assign_sub get_shape items keys numpy pop set_shape update values")
 
 # What an event writer is asked where it stores more than the graph.

@@ -64,6 +64,20 @@ KEEPS_RANK = CONVERSIONS | names(
     image.convert_image_dtype image.resize strings.lower strings.strip
     strings.to_hash_bucket_fast strings.to_number zeros_like"""
 )
+# TensorFlow 1.15 folds these into constants where the shape is known, and then runs no argument.
+READS_ONLY_THE_SHAPE = names("ones_like rank shape shape_n size zeros_like")
+# A size of the result depends on the values.
+GIVES_UNKNOWN_SIZE = (
+    PYTHON_CALLS
+    | names("boolean_mask io.decode_raw unique")
+    | names("decode_bmp decode_gif decode_image decode_jpeg decode_png", "image.")
+    | names("decode_bmp decode_gif decode_image decode_jpeg decode_png", "io.")
+)
+KEEPS_SHAPE = names(
+    """abs cast clip_by_value expand_dims identity image.convert_image_dtype image.flip_left_right one_hot
+    ones_like square strings.to_hash_bucket_fast strings.to_number to_float to_int32 to_int64 transpose
+    zeros_like"""
+)
 _ELEMENTWISE = names("div nn.sigmoid_cross_entropy_with_logits nn.weighted_cross_entropy_with_logits")
 SHAPE_GIVERS = names("constant ones random.normal random.truncated_normal random.uniform reshape zeros")
 RANKS = {

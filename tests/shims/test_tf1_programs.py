@@ -16,6 +16,7 @@ from tf1_programs import Program, find_programs
 SHIM_PROGRAMS = map(Program, sorted(Path(__file__).with_name("programs").glob("*.py")))
 # Swapping `import tensorflow` does not reach their standalone Keras, private imports or scripts without one.
 NEED_THE_CODEMOD = {
+    "keras/session_set_through_backend_module",
     "keras/standalone_package",
     "meaning/model_from_a_registry",
     "meaning/plain_script_loads_a_model",

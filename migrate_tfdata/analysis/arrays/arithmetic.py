@@ -140,9 +140,11 @@ def _with_number(own: ArrayType, number: Atom, operator: ast.AST) -> tuple[Array
     else:
         # The number may be a float, or more than the type holds.
         is_guessed |= is_integer(dtype)
+    # NumPy 1 gave a float for a scalar of this type, and NumPy 2 wraps round below zero.
+    may_wrap = own.dtype == "uint64" and isinstance(operator, ast.Sub)
     if own.rank == 0:
-        dtype = widened(dtype or WIDE)
-    is_narrow = own.dtype in NARROW or own.dtype in UNSURE
+        dtype = "float64" if may_wrap else widened(dtype or WIDE)
+    is_narrow = own.dtype in NARROW or own.dtype in UNSURE or may_wrap
     is_float64_anyway = is_integer(own.dtype) and (
         isinstance(operator, ast.Div) or isinstance(constant, float)
     )

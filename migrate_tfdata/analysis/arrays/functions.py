@@ -30,7 +30,7 @@ from migrate_tfdata.analysis.values import (
     numpy_values,
 )
 from migrate_tfdata.symbols.curated import names
-from migrate_tfdata.symbols.dtypes import dtype_spelled, is_float, is_integer, widened
+from migrate_tfdata.symbols.dtypes import dtype_spelled, is_float, is_integer, summed
 
 OPERATORS: dict[str, ast.operator] = {
     **dict.fromkeys(names("add clip maximum minimum where"), ast.Add()),
@@ -190,7 +190,7 @@ def _reduced(name: str, source: ArrayType, arguments: Arguments) -> ArrayType:
     if name not in _EXTREMES and not is_float(dtype):
         dtype = "int64" if dtype == "bool" else dtype
         is_exact = is_integer(dtype)
-        dtype = WIDE if not is_exact else "float64" if name in _AVERAGES else widened(dtype or "")
+        dtype = WIDE if not is_exact else "float64" if name in _AVERAGES else summed(dtype or "")
     # Only an array has such methods, but a list of scalars may be given to the function.
     return source._replace(
         dtype=dtype, rank=rank, promotions=source.promotions if source.rank else frozenset()

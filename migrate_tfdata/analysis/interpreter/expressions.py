@@ -10,7 +10,7 @@ from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.integers import written_integer
 from migrate_tfdata.analysis.interpreter import containers, objects, printing, unknown_objects
 from migrate_tfdata.analysis.machine import Machine
-from migrate_tfdata.analysis.risks import with_own_risk
+from migrate_tfdata.analysis.risks import Operation, with_own_risk
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
 from migrate_tfdata.analysis.tensorflow import tensors
 from migrate_tfdata.analysis.tensorflow.controls import controlled
@@ -46,7 +46,7 @@ _PLAIN_DECORATORS = frozenset(["abstractmethod", "classmethod", "eager", "proper
 def evaluate(machine: Machine, node: ast.expr) -> Value:
     machine.tick()
     value = _HANDLERS.get(type(node), _unknown)(machine, node)
-    if isinstance(node, (ast.Call, ast.BinOp)) and not machine.in_dataset:
+    if isinstance(node, Operation) and not machine.in_dataset:
         value = with_own_risk(machine.trace, machine.frame, node, value)
     return _record(machine, node, value)
 

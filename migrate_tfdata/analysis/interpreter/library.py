@@ -51,6 +51,7 @@ _PURE_METHODS = names(
     replace reshape rstrip split startswith std strip sum tolist transpose upper values"""
 )
 _TENSORFLOW_LIBRARIES = ("compat_shims.data.", "keras.", "tensorflow_", "tf_")
+_GRAPH_INPUTS = names("Feeder graph_iterator inputs", "compat_shims.")
 _ERRORS = ("Error", "Exception")
 _SAME_ARRAY = names("copy flatten reshape transpose")
 _NUMBERS = names("bool callable float hasattr int isinstance len ord round", "builtins.")
@@ -90,7 +91,7 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         return _pure(machine, node, arguments)
     if dotted.startswith("compat_shims.") and leaf in _FILE_READERS:
         return datasets.read_file(machine, node, leaf.startswith("keyed") or "keyed" in arguments.keywords)
-    if dotted == "compat_shims.graph_iterator":
+    if dotted in _GRAPH_INPUTS:
         return machine.graph_state(node, may_read_inputs=True)
     if dotted.startswith(_TENSORFLOW_LIBRARIES) and not is_library_helper(dotted):
         machine.note_op(node)

@@ -39,7 +39,6 @@ class _Interpreter(Machine):
     def __init__(self, modules: Modules, members: Collection[Module], focus: Focus) -> None:
         super().__init__(modules, focus)
         self._members = members
-        self.has_model = any(module.has_model for module in members)
         self._module_frames: dict[Module, Frame] = {}
 
     def evaluate(self, node: ast.expr) -> Value:

@@ -61,6 +61,14 @@ def obstacles_in(module: Module) -> list[Obstacle]:
     return sorted(found, key=lambda obstacle: obstacle.position)
 
 
+def has_untranslated_queues(module: Module) -> bool:
+    """Whether it builds a queue by hand, or calls a function of TensorFlow's that builds one."""
+    called = (api.name for api, _ in module.tensorflow_uses if is_graph_bound(api.name))
+    if any(name.rpartition(".")[2] in curated.RUNNER_MAKERS for name in called):
+        return True
+    return any(obstacle.kind is Kind.QUEUE for obstacle in obstacles_in(module))
+
+
 def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Position]]]:
     for dotted, use in module.outside_uses:
         api = api_name(dotted)

@@ -113,7 +113,7 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
         return value
     if isinstance(owner, Plumbing) and owner.kind == "graph" and name in GRAPH_LOOKUPS:
         value = models.look_up(machine, node, (owner,), name, arguments)
-    elif isinstance(owner, Tensor) and (value := models.call_method(owner, name, arguments)):
+    elif isinstance(owner, Tensor) and (value := models.call_method(machine, node, owner, name, arguments)):
         value = controlled(machine, node, value, is_new_op=name in METHODS_THAT_USE_ALL_ARGUMENTS)
     elif isinstance(owner, Table):
         value = operations.call_table_method(name, arguments)

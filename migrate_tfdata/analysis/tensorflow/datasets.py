@@ -8,7 +8,7 @@ from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import operations, windows
 from migrate_tfdata.analysis.tensorflow.operations import as_tensor, batched, map_tensors
 from migrate_tfdata.analysis.tensorflow.result_types import constant_type
-from migrate_tfdata.analysis.tensorflow.tensors import derived, dtype_named
+from migrate_tfdata.analysis.tensorflow.tensors import derived, dtype_named, with_unknown_size
 from migrate_tfdata.analysis.trace import Storage
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -37,6 +37,7 @@ _ANY_ELEMENT: Value = (Tensor(Form.UNKNOWN),)
 _TEXT_ELEMENT: Value = (Tensor(dtype="string", rank=0),)
 # The parameters of the class's methods in 1.15.5, as far as the analysis reads them.
 _METHOD_PARAMETERS = {
+    "batch": ("batch_size", "drop_remainder"),
     "cache": ("filename",),
     "filter": ("predicate",),
     "flat_map": ("map_func",),
@@ -68,6 +69,8 @@ BATCHES = names(
     """batch batch_and_drop_remainder bucket_by_sequence_length padded_batch padded_batch_and_drop_remainder
     sliding_window_batch"""
 )
+_WHOLE_BATCHES = names("batch_and_drop_remainder padded_batch_and_drop_remainder sliding_window_batch")
+_FALSE = Argument((Const(False),))
 _FLATTENS = names("flat_map interleave parallel_interleave sloppy_interleave")
 # An object of unknown type that has one of these methods is a dataset.
 _TELLING_METHODS = names("batch flat_map interleave padded_batch prefetch shuffle")
@@ -225,9 +228,9 @@ def _element(
         return (Tensor(dtype="int64", rank=0),)
     if op in ("map", "map_and_batch", "from_tensors"):
         element = as_element(machine, node, first if op == "from_tensors" else results, op != "from_tensors")
-        return _batched(machine, node, element) if op == "map_and_batch" else element
+        return _batched(machine, node, op, named, element) if op == "map_and_batch" else element
     if op in BATCHES:
-        return _batched(machine, node, before)
+        return _batched(machine, node, op, named, before)
     if op in ("from_tensor_slices", "unbatch"):
         whole = before if op == "unbatch" else as_element(machine, node, first, False)
         return map_tensors(machine, node, whole, lambda atom: (_sliced(atom),), ("sliced",))
@@ -251,7 +254,10 @@ def _element(
         returned = atoms(operations.run_in_python(machine, node, first, UNKNOWN), Container)
         types = named.get("output_types", Argument(UNKNOWN)).value
         yielded = join(*(iterable.members() for iterable in returned))
-        return operations.with_ranks_of(machine, node, element_of_types(machine, node, types), yielded)
+        element = operations.with_ranks_of(machine, node, element_of_types(machine, node, types), yielded)
+        if "output_shapes" in named:
+            return element
+        return map_tensors(machine, node, element, with_unknown_size, ("unknown size",))
     if op == "CsvDataset":
         return (machine.container(node, "tuple", rest=(Tensor(rank=0),)),)
     machine.escape(
@@ -308,7 +314,8 @@ def as_element(machine: Machine, node: ast.AST, value: Value, list_is_tuple: boo
             return (atom,)
         if not isinstance(atom, Container) or depth > 6:
             tensor = as_tensor(atom)
-            return () if atom in NONE else (Tensor(tensor.form, tensor.dtype, tensor.rank),)
+            plain = Tensor(tensor.form, tensor.dtype, tensor.rank, has_unknown_size=tensor.has_unknown_size)
+            return () if atom in NONE else (plain,)
         if atom.kind == "list" and not list_is_tuple:
             dtype, rank = constant_type((atom,))
             if rank is not None:
@@ -325,10 +332,20 @@ def as_element(machine: Machine, node: ast.AST, value: Value, list_is_tuple: boo
     return join(*map(convert, value))
 
 
-def _batched(machine: Machine, node: ast.AST, element: Value) -> Value:
-    return map_tensors(machine, node, element, lambda atom: (batched(as_tensor(atom)),), ("batched",))
+def _batched(machine: Machine, node: ast.AST, op: str, named: dict[str, Argument], element: Value) -> Value:
+    drops_remainder = op in _WHOLE_BATCHES or named.get("drop_remainder", _FALSE).value != _FALSE.value
+
+    def stacked(atom: Atom) -> Value:
+        tensor = batched(as_tensor(atom))
+        is_padded = "padded" in op or op == "bucket_by_sequence_length"
+        if drops_remainder:
+            return (replace(tensor, has_unknown_size=tensor.has_unknown_size and not is_padded),)
+        return with_unknown_size(tensor)
+
+    return map_tensors(machine, node, element, stacked, ("batched",))
 
 
 def _sliced(atom: Atom) -> Tensor:
     tensor = as_tensor(atom)
-    return replace(tensor, rank=tensor.rank - 1 if tensor.rank and tensor.rank > 0 else None)
+    rank = tensor.rank - 1 if tensor.rank and tensor.rank > 0 else None
+    return replace(tensor, rank=rank, has_unknown_size=False)

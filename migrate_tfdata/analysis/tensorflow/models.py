@@ -29,6 +29,7 @@ from migrate_tfdata.analysis.values import (
     leaves,
 )
 from migrate_tfdata.symbols import models
+from migrate_tfdata.symbols.curated import RUNNER_MAKERS
 
 
 def call(
@@ -62,6 +63,8 @@ def _hides_inputs(machine: Machine, name: str, arguments: Arguments) -> bool:
     leaf = name.rpartition(".")[2]
     if leaf in models.COLLECTION_READERS:
         return not _is_variable_collection(arguments.first())
+    if leaf in RUNNER_MAKERS:
+        return True
     if leaf in models.VARIABLE_INITIALIZERS:
         return machine.trace.variables_read_inputs
     given = list(leaves(join(*arguments.values())))
@@ -89,9 +92,14 @@ def is_part_of_model(tensor: Tensor) -> bool:
     return any(isinstance(source, GraphState) and not is_take(source) for source in tensor.sources)
 
 
-def call_method(owner: Tensor, name: str, arguments: Arguments) -> Value:
+def call_method(machine: Machine, node: ast.AST, owner: Tensor, name: str, arguments: Arguments) -> Value:
     """A method of an optimizer, a cell or a layer. Empty for the methods of tensors and their structures."""
     if not is_part_of_model(owner) or name in models.TENSOR_METHODS:
         return ()
+    if name in models.METHODS_THAT_GIVE_VARIABLES:
+        return machine.graph_state(node)
     result = derived([(owner,), *arguments.values()], Form.UNKNOWN)
+    if name == "compute_gradients":
+        pair = machine.sequence((node, "pair"), "tuple", [(result,), machine.graph_state(node)])
+        return (machine.container(node, "list", rest=(pair,)),)
     return (result if name in models.METHODS_THAT_USE_ALL_ARGUMENTS else uncertain(result),)

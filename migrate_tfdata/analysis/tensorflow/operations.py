@@ -8,7 +8,15 @@ from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.state import Binding
 from migrate_tfdata.analysis.tensorflow.looks import look_at
 from migrate_tfdata.analysis.tensorflow.result_types import constant_type, length, result_type
-from migrate_tfdata.analysis.tensorflow.tensors import all_dense, common_type, derived, dtype_named, uncertain
+from migrate_tfdata.analysis.tensorflow.tensors import (
+    all_dense,
+    common_type,
+    derived,
+    dtype_named,
+    has_unknown_size,
+    uncertain,
+    with_unknown_size,
+)
 from migrate_tfdata.analysis.trace import GraphSeed, Run, Seeding
 from migrate_tfdata.analysis.values import (
     NONE,
@@ -45,7 +53,7 @@ from migrate_tfdata.analysis.values import (
     risks_of,
     sources_of,
 )
-from migrate_tfdata.symbols import models, ops
+from migrate_tfdata.symbols import ops
 from migrate_tfdata.symbols.fates import prefixes
 
 DEFAULT_GRAPH = "default graph"
@@ -88,8 +96,10 @@ def call(
     if name in ops.RANDOM or name in ops.ACTS_ON_THE_WORLD:
         inputs.append(effect(machine, node, name))
     result = _result(machine, node, name, named, inputs)
-    if name in models.READS_ONLY_THE_SHAPE and machine.has_model:
+    if name in ops.READS_ONLY_THE_SHAPE and (name == "rank" or not has_unknown_size(arguments.first())):
         result = tuple(map(uncertain, atoms(result, Tensor)))
+    if name in ops.GIVES_UNKNOWN_SIZE or (name in ops.KEEPS_SHAPE and has_unknown_size(arguments.first())):
+        result = map_tensors(machine, node, result, with_unknown_size, ("unknown size",))
     return with_ranks_of(machine, node, result, returned) if returned else result
 
 
@@ -171,7 +181,7 @@ def _trace_branches(machine: Machine, node: ast.AST, functions: Value) -> Value:
         machine.trace.branch_results[node] = results
     # A tensor that a branch only captures is computed whichever branch is taken.
     sources, risks = sources_of(results) | tracing.sources, risks_of(results) | tracing.risks
-    return (Tensor(sources=sources, certain=frozenset(tracing.sources), risks=risks),)
+    return (Tensor(sources=sources, certain=frozenset(tracing.sources), risks=risks, certain_risks=risks),)
 
 
 def _not_an_op(machine: Machine, node: ast.AST, name: str, arguments: Arguments) -> Value:
@@ -341,6 +351,6 @@ def _parsed(machine: Machine, node: ast.AST, spec: Value, base: Tensor, is_batch
     def change(atom: Atom) -> Value:
         feature = replace(atom, is_feature=False) if isinstance(atom, Tensor) else base
         shaped = batched(feature) if is_batch else feature
-        return (replace(shaped, sources=base.sources, certain=base.certain, risks=base.risks),)
+        return (replace(base, form=shaped.form, dtype=shaped.dtype, rank=shaped.rank),)
 
     return map_tensors(machine, node, spec, change) or (base,)

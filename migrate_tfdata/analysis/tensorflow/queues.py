@@ -135,4 +135,8 @@ def _dequeue(machine: Machine, node: ast.AST, name: str, named: dict[str, Argume
 
 def _from(dequeue: Dequeue, tensor: Tensor) -> Tensor:
     sources = frozenset[Source]([dequeue])
-    return Tensor(tensor.form, tensor.dtype, tensor.rank, sources, sources, dequeue)
+    result = Tensor(tensor.form, tensor.dtype, tensor.rank, sources, sources, dequeue)
+    short_batches = dequeue.arguments.get("allow_smaller_final_batch")
+    is_padded = "dynamic_pad" in dequeue.arguments and tensor.has_unknown_size
+    may_be_short = short_batches is not None and short_batches.value == (Const(True),)
+    return replace(result, has_unknown_size=is_padded or may_be_short)

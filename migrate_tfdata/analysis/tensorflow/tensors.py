@@ -17,14 +17,18 @@ from migrate_tfdata.analysis.values import (
     Container,
     External,
     Form,
+    GraphState,
     Opaque,
     Pull,
+    Risk,
     Source,
     Static,
     Tensor,
     Value,
     atoms,
+    certain_risks,
     certain_sources,
+    is_python_number,
     is_take,
     join,
     leaves,
@@ -44,12 +48,24 @@ def derived(inputs: list[Value], form: Form, dtype: str | None = None, rank: int
     if not sources:
         return Tensor(form, dtype, rank)
     certain = frozenset[Source]().union(*map(certain_sources, inputs))
-    return Tensor(form, dtype, rank, sources, certain, risks=risks_of(given))
+    risks = risks_of(given)
+    needed = frozenset[Risk]().union(*map(certain_risks, inputs)) if risks else risks
+    return Tensor(form, dtype, rank, sources, certain, risks=risks, certain_risks=needed)
 
 
 def uncertain(tensor: Tensor) -> Tensor:
     """The same tensor, for an op that need not run the takes among its inputs."""
     return replace(tensor, certain=frozenset(source for source in tensor.certain if not is_take(source)))
+
+
+def has_unknown_size(value: Value) -> bool:
+    return bool(value) and all(
+        isinstance(atom, Tensor) and (atom.has_unknown_size or atom.form is Form.SPARSE) for atom in value
+    )
+
+
+def with_unknown_size(atom: Atom) -> Value:
+    return (replace(atom, has_unknown_size=True) if isinstance(atom, Tensor) else atom,)
 
 
 def dtype_named(value: Value) -> str | None:
@@ -87,7 +103,10 @@ def operator_result(operator: ast.AST, operands: list[Value]) -> Value:
     rank = broadcast_rank(ranks)
     if rank is None and any(atom.rank for atom in given):
         rank = SOME_AXES
-    return (derived(operands, Form.DENSE if all_dense(given) else Form.UNKNOWN, dtype, rank),)
+    result = derived(operands, Form.DENSE if all_dense(given) else Form.UNKNOWN, dtype, rank)
+    # Broadcasting against another shape could settle an unknown size.
+    shaped = [operand for operand in operands if not all(map(is_python_number, operand))]
+    return with_unknown_size(result) if len(shaped) == 1 and has_unknown_size(shaped[0]) else (result,)
 
 
 def item(owner: Tensor, key: Value) -> Value:
@@ -95,11 +114,17 @@ def item(owner: Tensor, key: Value) -> Value:
         is_field = all(isinstance(atom, Const) and isinstance(atom.value, str) for atom in key)
         rank = None if is_field or owner.rank is None else rank_after_index(owner.rank, key)
         origin = owner.origin if is_field else None
-        return (
-            Tensor(Form.UNKNOWN, owner.dtype, rank, owner.sources, owner.certain, origin, risks=owner.risks),
-        )
+        part = derived([(owner,)], Form.UNKNOWN, owner.dtype, rank)
+        part = replace(part, origin=origin, has_unknown_size=is_field and owner.has_unknown_size)
+        return (uncertain(part) if _may_pick_a_member(owner, key) else part,)
     form = Form.DENSE if owner.form is Form.DENSE else Form.UNKNOWN
     return (derived([(owner,), key], form, owner.dtype, rank_after_index(owner.rank, key)),)
+
+
+def _may_pick_a_member(owner: Tensor, key: Value) -> bool:
+    """What a model gives may be a structure, such as the results of a loop, whose members need less."""
+    is_of_model = any(type(source) is GraphState for source in owner.sources)
+    return is_of_model and owner.rank is None and not atoms(key, Container)
 
 
 def static_item(owner: Static, key: Value) -> Value:
@@ -130,7 +155,7 @@ def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
     if not isinstance(owner, Tensor):
         return ()
     parent = machine.frame.module.syntax.parents.get(node)
-    if isinstance(parent, ast.Call) and parent.func is node:
+    if name in ("eval", "run") or (isinstance(parent, ast.Call) and parent.func is node):
         return ()
     if name == "dtype":
         return (Static("other"),)
@@ -139,7 +164,8 @@ def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
             machine.doubt(node, f"it reads `.{name}` of a tensor, which only tensors in a graph have")
         return UNKNOWN
     if owner.form is Form.SPARSE:
-        return (derived([(owner,)], Form.DENSE, owner.dtype if name == "values" else "int64", SOME_AXES),)
+        part = derived([(owner,)], Form.DENSE, owner.dtype if name == "values" else "int64", SOME_AXES)
+        return (part,) if name == "dense_shape" else with_unknown_size(part)
     return (derived([(owner,)], Form.UNKNOWN),)
 
 
@@ -171,8 +197,12 @@ def redefine(machine: Machine, node: ast.AST, added: Value) -> None:
         target = target.value
     for earlier in machine.frame.reaching.get(target, ())[:1]:
         if earlier.variable and (binding := machine.state.get(earlier.variable)):
-            value = binding.value
+            value = tuple(map(_with_any_size, binding.value))
             if sources_of(added):
                 value = (derived([value, added], Form.UNKNOWN),)
             definitions = dict.fromkeys([*binding.definitions, machine.definition(node, None, value)])
             machine.state.set(earlier.variable, Binding(value, tuple(definitions)))
+
+
+def _with_any_size(atom: Atom) -> Atom:
+    return replace(atom, has_unknown_size=False) if isinstance(atom, Tensor) else atom

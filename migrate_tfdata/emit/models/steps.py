@@ -22,6 +22,7 @@ from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import Facts, word_of
 from migrate_tfdata.flow.graph import ModelRun, Reading
+from migrate_tfdata.passes.blocks import LOOPS
 
 
 class _Fetches(NamedTuple):
@@ -45,13 +46,26 @@ class Steps:
         streams: list[Reading | str] = [*run.readings]
         if not streams and (run.loop or run.calls_next):
             # Any other such step takes its batch from a feeder by itself.
-            streams = [f"{step}.batches()"]
+            streams = [self._batches_of(run, step)]
         batches = [self._batch(run, index, stream) for index, stream in enumerate(streams)]
         if step:
             self._write_call(run, step, batches)
         else:
             self._write_run(run, batches[0])
         return loop_edit(self.datasets, run, list(zip(batches, streams, strict=True))) if run.loop else None
+
+    def _batches_of(self, run: ModelRun, step: str) -> str:
+        """A loop that calls `next` gets a variable for them, beside the step."""
+        code, place = f"{step}.batches()", run.step_at
+        if run.loop or not isinstance(place, LOOPS):
+            return code
+        if (place, code) not in self._made:
+            names = [f"{step.removesuffix('_step')}_batches"]
+            name = self._made[place, code] = self.printer.names.variable(
+                run.scope, code, names, is_private=True
+            )
+            self.printer.draft(run.node).restructuring.insert(place, f"{name} = {code}", run.node)
+        return self._made[place, code]
 
     def _batch(self, run: ModelRun, index: int, stream: Reading | str) -> str:
         if run.loop:

@@ -20,6 +20,7 @@ from migrate_tfdata.emit.statements.loop_edit import LoopEdit
 from migrate_tfdata.findings import Code
 from migrate_tfdata.flow.facts import word_of
 from migrate_tfdata.flow.graph import Feed, Reading, Run, Take, Use, Wire
+from migrate_tfdata.passes.blocks import starts_its_statement
 
 _DISPLAYS = (ast.List, ast.Tuple)
 
@@ -51,7 +52,7 @@ class _Fetch:
         self.value = self.facts.value(self.fetches)
         self.is_display = use.results != [self.fetches]
         """The fetches are written out as a list or a tuple, and each is a result of its own."""
-        self.is_leading = self.facts.is_unconditional(run.node) and not self.facts.effects_before(run.node)
+        self.is_leading = starts_its_statement(self.facts, run.node)
         """Its statement starts with it, so its steps can be statements in front of that one."""
         self._feed_variable = ""
 

@@ -41,7 +41,7 @@ def is_needed(context: Context, promotion: Promotion, uses: set[Use]) -> bool:
     is_surely_scalar = any(scalar.rank == 0 for scalar in scalars) or promotion.partner is None
     if not is_surely_scalar and (Use.ARRAY in uses or context.is_used_as_array(promotion.operand)):
         return False
-    if dtypes & SMALL_INTEGERS or _may_be_small(context, promotion, scalars):
+    if dtypes & {*SMALL_INTEGERS, "uint64"} or _may_be_small(context, promotion, scalars):
         return True
     # Only a model's or a pipeline's values of unknown type are likely to be narrow.
     if all(isinstance(one, Array) and one.dtype is None for one in scalars):
@@ -130,7 +130,7 @@ def _known_kind(value: Value) -> str | None:
     scalars = [one for one in numpy_values(value) if one.rank == 0 and not one.is_guessed]
     if len(scalars) < len(value):
         return None
-    if all(is_float(scalar.dtype) for scalar in scalars):
+    if all(is_float(scalar.dtype) or scalar.dtype == "uint64" for scalar in scalars):
         return "float"
     return "int" if all(is_integer(scalar.dtype) for scalar in scalars) else None
 
