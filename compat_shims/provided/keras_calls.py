@@ -140,8 +140,8 @@ def _from_keras_1(change: Change, arguments: list[Argument], values: Sequence[An
     for keyword, value in arguments:
         if keyword == "samples_per_epoch":
             raise UntranslatableError(
-                "`samples_per_epoch` is gone; give `steps_per_epoch`, and divide by the generator's "
-                "`batch_size` if it has one"
+                "`samples_per_epoch` is gone from Keras; give `steps_per_epoch`, and divide by the "
+                "generator's `batch_size` if it has one"
             )
         if keyword and keyword == _IDLE_IN_KERAS_1.get(change.name.rpartition(".")[2]):
             continue
@@ -149,6 +149,6 @@ def _from_keras_1(change: Change, arguments: list[Argument], values: Sequence[An
             known = values[value.index]
             if known is UNKNOWN:
                 new = change.keras_1_keywords[keyword or ""]
-                raise UntranslatableError(f"`{keyword}` is gone; give `{new}`, whose values are others")
+                raise UntranslatableError(f"`{keyword}` is gone from Keras; give `{new}`, whose values are others")
             value = meanings.get(known, value)
         yield Argument(change.keras_1_keywords.get(keyword or "", keyword), value)

@@ -20,6 +20,7 @@ from migrate_tfdata.analysis.values import (
     Array,
     Atom,
     BoundMethod,
+    Class,
     Const,
     Container,
     Fetched,
@@ -88,6 +89,7 @@ class Machine(ABC):
         self.running_lambdas: list[Function] = []
         self.is_in_eager_scope = False
         self.has_filled_objects = False
+        self.holder_classes: dict[ast.AST, Class] = {}
         self.controls: Value = ()
         """What `control_dependencies` adds to each new op."""
         self._graph_states: dict[bool, GraphState] = {}

@@ -170,6 +170,8 @@ class Instance(Atom):
     cls: Class
     holds_more: bool = False
     """Whether an attribute has been set to something other than a plain value."""
+    is_dict: bool = False
+    """It stands for a dict with fixed keys, which are its attributes."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ _PLUMBING = re.compile(
     r"(?i)\b(sess(ion)?s?|iterators?|(re-?)?initiali[sz]\w*|coord\w*|threads?|runners?|placeholders?"
     r"|graph|end of (the )?data\w*)\b"
 )
-_LASTING = re.compile(r"TODO|FIXME|XXX|NOTE|https?:|pylint|noqa|type:|migrate-tfdata|[=(]")
+_LASTING = re.compile(r"TODO|FIXME|XXX|NOTE|https?:|pylint|noqa|type:|migrate-tfdata|=|\w\(")
 
 
 def _tokens(code: str) -> Iterator[tokenize.TokenInfo]:

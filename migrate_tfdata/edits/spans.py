@@ -20,6 +20,8 @@ Place = Span | ast.AST
 Part = str | Span | ast.AST
 _GAP = r"(?:\s|\\\n|#[^\n]*\n)*"
 _CLOSING = re.compile(_GAP + r"\)")
+# In `return(a, b)`, a name in the place of the tuple needs a space before it.
+_FOLLOWS_A_KEYWORD = re.compile(r"(?:(?<=\breturn)|(?<=\byield)|(?<=\belse)|(?<=\bin))[^\w\s:]")
 _COMMA = re.compile(_GAP + ",")
 
 
@@ -128,6 +130,8 @@ class Text:
                 if start < offset or end > span.end:
                     continue
                 pieces.append(self.text[offset:start])
+                if _FOLLOWS_A_KEYWORD.match(self.text, start) and start > span.start and parts:
+                    pieces.append(" ")
                 for part in parts:
                     if isinstance(part, str):
                         pieces.append(part)

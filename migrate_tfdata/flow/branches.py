@@ -56,7 +56,7 @@ def add_branch_inputs(builder: Builder) -> None:
 def _inputs_of(selection: Selection, block: list[ast.stmt]) -> list[ast.expr]:
     """A read of each lazy variable that a branch gets from earlier code, in the order of their making."""
     facts = selection.facts
-    names = [node for node in own_nodes(block) if isinstance(node, (ast.Name, ast.Attribute))]
+    names = [node for node in own_nodes(block) if isinstance(node, ast.expr) and facts.is_variable(node)]
     reads: dict[str, ast.expr] = {}
     for node in sorted(names, key=position):
         is_earlier = any(not selection.is_in_graph_branch(found.site.node) for found in facts.reaching(node))

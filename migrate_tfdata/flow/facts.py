@@ -4,6 +4,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
+from migrate_tfdata.analysis.interpreter.holders import entry_name
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FUNCTIONS, Scope, contains, end_position, position
 from migrate_tfdata.analysis.trace import Definition, Frame, Run, Site, Trace
@@ -46,6 +47,15 @@ class Facts:
 
     def value(self, node: ast.AST) -> Value:
         return self.values.get(node, ())
+
+    def is_variable(self, node: ast.AST) -> bool:
+        """For a name, an attribute, and an entry of a dict that only holds variables."""
+        if isinstance(node, ast.Subscript):
+            return entry_name(self.value(node.value), node) is not None
+        return isinstance(node, (ast.Name, ast.Attribute))
+
+    def is_stored_variable(self, node: ast.AST) -> bool:
+        return isinstance(getattr(node, "ctx", None), ast.Store) and self.is_variable(node)
 
     def defined_value(self, node: ast.AST) -> Value:
         return join(*(definition.value for definition in self.definitions.get(node, ())))

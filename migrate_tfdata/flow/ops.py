@@ -113,8 +113,9 @@ class OpFinder:
         match node:
             case ast.Assign(targets=targets, value=inner):
                 parts = (part for target in targets for part in ast.walk(target))
-                return not any(isinstance(part, ast.Subscript) for part in parts) and self.is_wiring(inner)
-            case ast.Name() | ast.Attribute() if self.facts.reaching(node):
+                entries = (part for part in parts if isinstance(part, ast.Subscript))
+                return all(map(self.facts.is_variable, entries)) and self.is_wiring(inner)
+            case ast.Name() | ast.Attribute() | ast.Subscript() if self.facts.reaching(node):
                 return selection.is_gone(value)
             case ast.Attribute(value=inner) | ast.Subscript(value=inner, slice=ast.Constant()):
                 is_part = node not in self.facts.ops and self.is_wiring(inner)

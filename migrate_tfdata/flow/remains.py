@@ -135,6 +135,8 @@ class Remains:
     def _assignment_goes(self, statement: ast.stmt, targets: list[ast.expr]) -> bool:
         is_gone = self.selection.is_gone_definition
         bound = [part for target in targets for part in _bound_parts(target)]
+        if self._only_unpacks(statement) and any(map(is_gone, bound)):
+            bound = [part for part in bound if is_gone(part) or self._is_needed(part)]
         if all(map(is_gone, bound)) or (self.builder.ops.is_op(statement) and len(bound) == 1):
             return True
         for target, value in parallel_pairs(statement):
@@ -142,6 +144,18 @@ class Remains:
                 self._remove_parts(target)
                 self._rewritten.add(value)
         return False
+
+    def _only_unpacks(self, statement: ast.stmt) -> bool:
+        return isinstance(statement, ast.Assign) and self.facts.is_variable(statement.value)
+
+    def _is_needed(self, target: ast.expr) -> bool:
+        """Whether any code may read what this binds."""
+        if not isinstance(target, ast.Name):
+            return True
+        module, scope = self.facts.module(target), self.facts.scope(target)
+        reads = (read.root.id for inner in scope.module.walk() for read in inner.reads)
+        is_exported = not scope.parent and bool(module.modules.importers[module])
+        return is_exported or target.id in reads
 
     def _header(self, statement: ast.stmt) -> None:
         for part in ast.iter_child_nodes(statement):
@@ -173,7 +187,7 @@ class Remains:
         if isinstance(node, ast.Call) and self._method_of_plumbing(node) == "should_stop":
             self.removal.stop_tests.append(node)
         elif node in self.facts.runs or node in self._unpacked or not self.selection.is_gone_node(node):
-            is_bound = isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store)
+            is_bound = self.facts.is_stored_variable(node)
             if is_bound and self.selection.is_gone(self.facts.defined_value(node)):
                 reason = f"{quoted(node)} gets a graph value beside other values"
                 raise self.facts.refusal(node, reason, _ONLY_RUN_IT)

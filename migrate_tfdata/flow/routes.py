@@ -30,9 +30,15 @@ class Routes:
 
     def keeper(self, frame: Frame) -> Instance | Frame | Container | None:
         """The object, the outer scope or the record in which a call left its tensors or its iterator."""
+        owners = []
         for found in frame.definitions.values():
-            if found.variable and found.variable.owner is not frame and self.selection.is_gone(found.value):
-                return found.variable.owner
+            owner = found.variable.owner if found.variable else frame
+            is_local = owner is frame or (isinstance(owner, Instance) and owner.is_dict)
+            if not is_local and self.selection.is_gone(found.value):
+                owners.append(owner)
+        if owners:
+            # A method's own object is the one that its other methods can reach.
+            return next((owner for owner in owners if owner is frame.receiver), owners[0])
         for record, (home, _) in self.selection.records.items():
             if home is frame and isinstance(record, Container):
                 return record

@@ -79,7 +79,7 @@ class _Slicer:
 
     def _read(self, frame: Frame, node: ast.AST, user: Op | Use, unit: ast.AST) -> None:
         """Give the user a wire for each outermost part of some code that a step makes."""
-        is_stored = isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store)
+        is_stored = self.facts.is_stored_variable(node)
         if node in user.omitted or (is_stored and node not in frame.reaching):
             return
         if self.selection.is_plumbing(frame.values.get(node, ())):

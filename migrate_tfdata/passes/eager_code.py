@@ -118,7 +118,7 @@ class EagerCode:
     def _check_moved(self, frame: Frame, node: ast.AST) -> None:
         for part in ast.walk(node):
             sources = sources_of(frame.values.get(part, ())) - self.selection.kept
-            if not all(map(self.selection.has, sources)) and not isinstance(part, (ast.Name, ast.Attribute)):
+            if not all(map(self.selection.has, sources)) and not self.selection.facts.is_variable(part):
                 reason = "this part of the pipeline reads something that the graph computes"
                 raise refusal_at(frame, part, reason)
 
@@ -215,6 +215,8 @@ class EagerCode:
 
     def is_graph_code(self, frame: Frame, node: ast.AST) -> bool:
         parts = list(ast.walk(node))
+        if any(call.frame is frame and call.node in parts for call in self.selection.facts.trace.model_calls):
+            return True  # Keras built that model in the graph.
         if any(self._stays_in_graph(frame.values.get(part, ())) for part in parts):
             return True
         return any(self._has_graph_code(callee) for part in parts for callee in frame.callees.get(part, ()))

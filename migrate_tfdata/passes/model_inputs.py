@@ -46,7 +46,7 @@ def _structure_of(builder: Builder, pull: Pull) -> Reading | ast.expr:
             raise unproved(builder.facts, call)
         return builder.streams.reading(frame, holding, call)
     owner = structure_owner(pull.iterator)
-    if not isinstance(owner, (ast.Name, ast.Attribute)) or pull.iterator.site.frame is not frame:
+    if owner is None or not builder.facts.is_variable(owner) or pull.iterator.site.frame is not frame:
         raise unproved(builder.facts, call)
     if builder.selection.is_gone_node(owner) or not Operands(builder.selection).is_stable(owner, call):
         raise unproved(builder.facts, call)

@@ -95,7 +95,7 @@ class Operands:
             yield _Wait(origin, target._replace(time=_FOREVER) if is_lazy or is_unordered else target)
 
     def _may_change(self, wait: _Wait, frame: Frame, read: ast.AST) -> bool:
-        if not isinstance(read, (ast.Name, ast.Attribute)):
+        if not self.facts.is_variable(read):
             return False
         value = frame.values.get(read, ())
         if self.selection.is_gone(value):

@@ -26,6 +26,8 @@ _SECOND_NAMES = SECOND_NAMES | {
     "losses.cosine_proximity": "losses.cosine_similarity",
 }
 _MOVED = {"Network": "Model", "get_source_inputs": "utils.get_source_inputs"}
+_ARRAY_MODULES = ("datasets.", "preprocessing.image.", "preprocessing.sequence.", "preprocessing.text.")
+_ARRAY_FUNCTIONS = names("array_to_img get_file img_to_array load_img pad_sequences to_categorical")
 
 
 @cache
@@ -67,3 +69,11 @@ def _members(place: str) -> frozenset[str] | None:
 def is_in_tf_keras(old: str) -> bool:
     """Whether tf-keras has it under this very path."""
     return f"keras.{keras_name(old, on_shim=True)}" == old
+
+
+def works_on_arrays(dotted: str) -> bool:
+    """Whether a name of any Keras package only prepares NumPy data, and so builds no op."""
+    package, _, name = dotted.partition(".")
+    if package not in ("keras", "tf_keras") or name.endswith("_from_directory"):
+        return False
+    return name.startswith(_ARRAY_MODULES) or name.rpartition(".")[2] in _ARRAY_FUNCTIONS

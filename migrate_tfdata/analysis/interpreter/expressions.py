@@ -8,7 +8,7 @@ from typing import Any
 from migrate_tfdata.analysis.arrays import arithmetic
 from migrate_tfdata.analysis.focus import routine_of
 from migrate_tfdata.analysis.integers import written_integer
-from migrate_tfdata.analysis.interpreter import containers, objects, printing, unknown_objects
+from migrate_tfdata.analysis.interpreter import containers, holders, objects, printing, unknown_objects
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.risks import Operation, with_own_risk
 from migrate_tfdata.analysis.scopes import COMPREHENSIONS, FunctionNode
@@ -71,10 +71,13 @@ def assign(machine: Machine, target: ast.expr, value: Value) -> None:
     elif isinstance(target, ast.Starred):
         assign(machine, target.value, (machine.container(target, "list", rest=value),))
     elif isinstance(target, ast.Attribute):
-        objects.set_attribute(machine, target, machine.evaluate(target.value), value)
+        objects.set_attribute(machine, target, machine.evaluate(target.value), target.attr, value)
     elif isinstance(target, ast.Subscript):
         owner, key = machine.evaluate(target.value), machine.evaluate(target.slice)
-        containers.set_item(machine, target, owner, key, value)
+        if name := holders.entry_name(owner, target):
+            objects.set_attribute(machine, target, owner, name, value)
+        else:
+            containers.set_item(machine, target, owner, key, value)
 
 
 def _unknown(machine: Machine, node: ast.expr) -> Value:
@@ -101,7 +104,10 @@ def _attribute(machine: Machine, node: ast.Attribute) -> Value:
 
 
 def _subscript(machine: Machine, node: ast.Subscript) -> Value:
-    return containers.get_item(machine, node, machine.evaluate(node.value), machine.evaluate(node.slice))
+    owner, key = machine.evaluate(node.value), machine.evaluate(node.slice)
+    if name := holders.entry_name(owner, node):
+        return objects.as_data(objects.get_attribute(machine, node, owner, name))
+    return containers.get_item(machine, node, owner, key)
 
 
 def _slice(machine: Machine, node: ast.Slice) -> Value:
@@ -177,6 +183,8 @@ def _sequence(machine: Machine, node: ast.Tuple | ast.List | ast.Set, one_round:
 
 
 def _dict(machine: Machine, node: ast.Dict) -> Value:
+    if holders.only_holds_variables(machine, node):
+        return holders.new_holder(machine, node, is_dict=True)
     mapping = machine.container(node, "dict")
     for key, item in zip(node.keys, node.values, strict=True):
         if key:

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable
 
 from migrate_tfdata.analysis.arrays import arithmetic, functions, sources
-from migrate_tfdata.analysis.interpreter import containers, objects, printing
+from migrate_tfdata.analysis.interpreter import containers, holders, objects, printing
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.tensorflow import datasets, tensors
 from migrate_tfdata.analysis.tensorflow.looks import look_at
@@ -42,6 +42,7 @@ from migrate_tfdata.analysis.values import (
 from migrate_tfdata.files.notebook import SHOW
 from migrate_tfdata.symbols.curated import names
 from migrate_tfdata.symbols.fates import api_name
+from migrate_tfdata.symbols.keras import works_on_arrays
 from migrate_tfdata.symbols.libraries import is_library_helper
 
 _FILE_READERS = ("fixed_length_records", "keyed_lines", "keyed_records", "text_lines")
@@ -93,7 +94,9 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
         return datasets.read_file(machine, node, leaf.startswith("keyed") or "keyed" in arguments.keywords)
     if dotted in _GRAPH_INPUTS:
         return machine.graph_state(node, may_read_inputs=True)
-    if dotted.startswith(_TENSORFLOW_LIBRARIES) and not is_library_helper(dotted):
+    if dotted.startswith(_TENSORFLOW_LIBRARIES) and not (
+        is_library_helper(dotted) or works_on_arrays(dotted)
+    ):
         machine.note_op(node)
     if dotted == "builtins.open":
         note_file_use(machine, node, arguments)
@@ -188,6 +191,12 @@ def _mapping(machine: Machine, node: ast.AST, arguments: Arguments, kind: str = 
         containers.update(machine, node, mapping, argument.value)
     mapping.rest = join(mapping.rest, arguments.spread)
     return (mapping,)
+
+
+def _namespace(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
+    if arguments.values():
+        return _mapping(machine, node, arguments, "namespace")
+    return holders.new_holder(machine, node, is_dict=False)
 
 
 def _default_dict(machine: Machine, node: ast.AST, arguments: Arguments) -> Value:
@@ -411,5 +420,5 @@ _MODELS: dict[str, Model] = {
     "six.iteritems": _dict_view("items"),
     "six.iterkeys": _dict_view("keys"),
     "six.itervalues": _dict_view("values"),
-    "types.SimpleNamespace": lambda machine, node, arguments: _mapping(machine, node, arguments, "namespace"),
+    "types.SimpleNamespace": _namespace,
 }

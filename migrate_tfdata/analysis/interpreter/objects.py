@@ -192,18 +192,18 @@ def _bound(machine: Machine, node: ast.AST, member: Atom, receiver: Atom) -> Val
     return (BoundMethod(member, receiver),)
 
 
-def set_attribute(machine: Machine, node: ast.Attribute, owner: Value, value: Value) -> None:
-    machine.trace.attribute_stores.setdefault(node.attr, []).append((owner, machine.tick()))
+def set_attribute(machine: Machine, node: ast.expr, owner: Value, name: str, value: Value) -> None:
+    machine.trace.attribute_stores.setdefault(name, []).append((owner, machine.tick()))
     machine.note_effect(node)
-    key = (Const(node.attr),)
+    key = (Const(name),)
     for atom in unknown_objects.ready_to_hold(machine, node, owner, key, value):
         if isinstance(atom, Instance):
             atom.holds_more |= not all(isinstance(one, (Const, Opaque)) for one in leaves(value))
-            variable = Variable(atom, None, node.attr)
+            variable = Variable(atom, None, name)
             binding = Binding(value, (machine.definition(node, variable, value),))
             (machine.state.set if len(owner) == 1 else machine.state.add)(variable, binding)
         elif isinstance(atom, Container) and atom.kind == "namespace":
-            atom.items[Const(node.attr)] = join(atom.items.get(Const(node.attr), ()), value)
+            atom.items[Const(name)] = join(atom.items.get(Const(name), ()), value)
             machine.change(node, atom)
         elif isinstance(atom, Container) and unknown_objects.unknown_part(atom):
             containers.put(machine, atom, key, value, is_certain=len(owner) == 1)

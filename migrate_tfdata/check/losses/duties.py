@@ -138,7 +138,8 @@ class Duties:
         is_op = "initializer" not in step.words and not any(
             plumbing.includes(step, one) for one in step.calls
         )
-        if is_graph_value and is_op and plumbing.keeps_ops_in_place(step):
+        only_unpacks = isinstance(step.node, ast.Assign) and isinstance(step.node.value, ast.Name)
+        if is_graph_value and is_op and not only_unpacks and plumbing.keeps_ops_in_place(step):
             # A dataset that a function returns may go straight into a bridge.
             return not (rewrite.is_left_over(step, target) or step.words & plumbing_names.DATASET_METHODS)
         if plumbing.is_configured_by(step, target):

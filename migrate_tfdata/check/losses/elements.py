@@ -41,6 +41,8 @@ def runs_that_take(old: Side, plumbing: Plumbing) -> set[ast.Call]:
     for step in old.steps:
         for call in (call for call in step.calls if last_name(call.func) in RUNS):
             fetches: list[ast.AST] = [call.func] if last_name(call.func) == "eval" else list(call.args[:1])
+            # One dict may hold an iterator beside its tensors.
+            fetches = [fetch for fetch in fetches if not _is_plumbing_op(fetch)]
             if not holders.isdisjoint(_reads(old, step, fetches)) and plumbing.includes(step, call):
                 runs.add(call)
         takes = any(
@@ -57,6 +59,11 @@ def runs_that_take(old: Side, plumbing: Plumbing) -> set[ast.Call]:
         else:
             holders -= targets
     return runs
+
+
+def _is_plumbing_op(fetch: ast.AST) -> bool:
+    named = fetch.func if isinstance(fetch, ast.Call) else fetch
+    return last_name(named) in ("initializer", "make_initializer", "string_handle")
 
 
 def stale_tensors(rewrite: Rewrite, plumbing: Plumbing) -> Iterator[BrokenLink]:

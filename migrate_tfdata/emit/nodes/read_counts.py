@@ -31,7 +31,7 @@ def _reads_by(facts: Facts, wire: Wire, reader: Step | Use) -> int:
 
 
 def _is_plain_read(facts: Facts, node: ast.AST, reader: Op | Use) -> bool:
-    is_stored = isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store)
+    is_stored = facts.is_stored_variable(node)
     is_changed = isinstance(reader, Op) and reader.inputs[node] in reader.changed
     if is_stored or is_changed or _is_compound(reader):
         return False

@@ -161,6 +161,10 @@ def _rewrite_import(context: Context, statement: Import) -> Iterator[tuple[ast.A
             yield alias, lost
     if not sources:
         return
+    if isinstance(statement, ast.Import) and not any(alias.asname for alias in sources):
+        # Other rules may edit the other names of this statement.
+        draft.edits += [draft.text.edit(alias, bound_name(alias)) for alias in sources]
+        return
     lines: dict[str, list[str]] = {}
     for alias in statement.names:
         opening, name = _import_of(alias, statement, sources.get(alias))
