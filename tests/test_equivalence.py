@@ -31,6 +31,7 @@ NOT_CHECKED = {
     "flows/monitored_end_skips_later_loop": "never read",
     "meaning/op_whose_error_is_caught": "took no element",
     "meaning/unused_imports_of_lost_modules": "took no element",
+    "models/iterator_fills_a_queue": "never read",
     "queues/batch_join_two_sources": "threads race",
     "silent/control_dependency_asserts": "an error that the program catches",
     "silent/ragged_array_literal": "the old side failed",

@@ -149,6 +149,8 @@ def _from_keras_1(change: Change, arguments: list[Argument], values: Sequence[An
             known = values[value.index]
             if known is UNKNOWN:
                 new = change.keras_1_keywords[keyword or ""]
-                raise UntranslatableError(f"`{keyword}` is gone from Keras; give `{new}`, whose values are others")
+                raise UntranslatableError(
+                    f"`{keyword}` is gone from Keras; give `{new}`, whose values are others"
+                )
             value = meanings.get(known, value)
         yield Argument(change.keras_1_keywords.get(keyword or "", keyword), value)

@@ -86,6 +86,9 @@ class Variables:
                 if len(items) != len(targets) or None in variables:
                     return []
                 found += [(variable, inner, item) for variable, item in zip(variables, items, strict=True)]
+        if found and isinstance(called, ast.Attribute):
+            # It may as well be a method of TensorFlow's that has the same name.
+            found += [(variable, step, called.value) for variable in variables]
         return found
 
     def _stores(self, step: Step) -> Iterator[tuple[Variable | None, ast.AST]]:

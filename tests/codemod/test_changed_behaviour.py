@@ -121,6 +121,30 @@ def test_what_nothing_reproduces_is_reported_at_its_line(migrated, package, code
     assert [finding["line"] for finding in summary.findings if finding["code"] == expected] == [6]
 
 
+def test_a_lost_keyword_is_still_reported_once_its_module_is_on_the_shim(migrated, tmp_path):
+    migrated(f"{MODEL}tf.Variable(1)\nmodel.fit_generator(batches, samples_per_epoch=100)", STANDALONE)
+    first = (tmp_path / "main.py").read_text()
+
+    assert migrate_and_summarize(tmp_path).status == 1
+    assert (tmp_path / "main.py").read_text() == first
+
+
+def test_a_generator_of_arrays_does_not_take_its_model_out_of_the_graph(migrated, tmp_path):
+    (tmp_path / "rows.py").write_text(
+        "import tf_keras\ndef rows():\n    yield tf_keras.utils.to_categorical([1])\n"
+    )
+
+    _, text = migrated(f"from rows import rows\n{MODEL}tf.Variable(1)\nmodel.fit(rows())")
+
+    assert "eager" not in text
+
+
+def test_one_import_statement_gets_both_of_its_edits(migrated):
+    _, text = migrated("import tensorflow as flow, scipy.misc\nflow.Variable(scipy.misc.imread('a.png'))")
+
+    assert "import compat_shims.v1 as flow\n" in text
+
+
 @pytest.mark.parametrize("package", HEADERS)
 def test_every_keyword_that_is_gone_has_been_judged(package):
     def is_reported(change, keyword):

@@ -165,6 +165,8 @@ class Duties:
         may_move = (is_graph_value and not isinstance(target, ast.Attribute)) or (
             has_operations and isinstance(target, ast.Name)
         )
+        if isinstance(target, ast.Attribute) and _reads_its_target(step, target):
+            return False  # It only took a pipeline one stage further, and an earlier store remains.
         is_gone = rewrite.is_unread(step, target) if is_graph_value else rewrite.is_left_over(step, target)
         return not (may_move or is_gone)
 
@@ -227,6 +229,11 @@ class Duties:
             yield deeds.CONVERT
         elif name == "run" and self._runs.starts_a_pass(step, plumbing):
             yield deeds.START
+
+
+def _reads_its_target(step: Step, target: ast.Attribute) -> bool:
+    others = (node for node in step.nodes if isinstance(node, ast.Attribute) and node is not target)
+    return ast.unparse(target) in map(ast.unparse, others)
 
 
 def _is_docstring(step: Step) -> bool:

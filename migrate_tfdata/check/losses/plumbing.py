@@ -122,6 +122,7 @@ class Plumbing:
             method not in ("eval", "read")
             and receiver
             and (step.path, receiver, method) in self._rewrite.new.method_calls
+            and not (method == "run" and self._is_no_longer_run(step))
         ):
             return False
         if (
@@ -130,6 +131,13 @@ class Plumbing:
         ):
             return True
         return has_lost_session and method in names.SESSION_METHODS | names.THREAD_METHODS
+
+    def _is_no_longer_run(self, step: Step) -> bool:
+        """Another function may use the same name for an object of the author's."""
+        routine = (
+            new for new in self._rewrite.new.steps if (new.path, new.routine) == (step.path, step.routine)
+        )
+        return not any("run" in new.words for new in routine)
 
     def _seeds_unused_graph(self, step: Step, function: str) -> bool:
         """A seed for the default graph never reached the ops of a graph that the program made itself."""

@@ -30,9 +30,11 @@ def recorded_programs() -> list[tuple[Program, str]]:
 
 def respelled(programs: Iterable[Program], change: Callable, seed: int) -> Iterator[tuple[Program, Program]]:
     """Each program that the change applies to, and the result, in an order that the seed decides."""
-    random = Random(f"{seed} {change.__name__}")
-    shuffled = list(programs)
-    random.shuffle(shuffled)
-    for program in shuffled:
-        if result := respell(program, change, random):
+
+    # Each program has its own draws, so that a new one does not change what becomes of the others.
+    def draws_for(program: Program) -> Random:
+        return Random(f"{seed} {change.__name__} {program.name}")
+
+    for program in sorted(programs, key=lambda program: draws_for(program).random()):
+        if result := respell(program, change, draws_for(program)):
             yield program, result

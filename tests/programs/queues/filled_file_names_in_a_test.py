@@ -20,7 +20,7 @@ class ReaderTest(tf.test.TestCase):
             q.close().run()
             key, length = read_line(q)
             for _ in range(2):
-                print(sess.run([key, length]))
+                print(*sess.run([key, length]))
             with self.assertRaises(tf.errors.OutOfRangeError):
                 sess.run([key, length])
 

@@ -41,11 +41,14 @@ def graph_seeded_splits(trace: Trace, drafts: Mapping[Module, Draft]) -> Iterato
     """Such a flow stays on the shim. It needs a person unless that surely takes the same elements."""
     if not any(map(_is_set, trace.seeds)) and not has_assigned_seed(trace):
         return
-    for site in (*_shuffling_stages(trace), *_draws(trace), *_queues(trace), *_hand_built_queues(trace)):
+    queues = [*_queues(trace), *_hand_built_queues(trace)]
+    for site in (*_shuffling_stages(trace), *_draws(trace), *queues):
         module, seeding = site.frame.module, trace.seedings.get((site.frame, site.node))
         if module not in drafts or not module.dialect.builds_graphs:
             continue
-        if not has_same_seed_on_shim(site, is_in_dataset=bool(seeding and seeding.in_dataset)):
+        # A queue stays in the outer graph on the shim.
+        is_in_dataset = bool(seeding and seeding.in_dataset) and site not in queues
+        if not has_same_seed_on_shim(site, is_in_dataset):
             reason = f"{_REASON}, and TF2 may take others; {_REMEDY}"
             yield RefusalError(module, site.node, reason, Code.DATA_WOULD_DIFFER)
         elif drafts[module].regions or not drafts[module].needs_shim:
