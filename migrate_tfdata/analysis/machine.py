@@ -89,6 +89,8 @@ class Machine(ABC):
         self.running_lambdas: list[Function] = []
         self.is_in_eager_scope = False
         self.has_filled_objects = False
+        self.has_set_shapes = False
+        """Any tensor may have been told sizes that its op does not show."""
         self.holder_classes: dict[ast.AST, Class] = {}
         self.controls: Value = ()
         """What `control_dependencies` adds to each new op."""
@@ -198,6 +200,12 @@ class Machine(ABC):
             if node is None or node in frame.effects:
                 return
             frame.effects.add(node)
+            node = frame.call
+
+    def note_static_shapes(self, node: ast.AST | None) -> None:
+        for frame in self.frame.callers():
+            if node is not None:
+                frame.needs_static_shapes.add(node)
             node = frame.call
 
     def note_plumbing(self) -> None:

@@ -60,6 +60,8 @@ class Frame:
     """Reads of other frames' variables and of attributes."""
     effects: set[ast.AST] = field(default_factory=set)
     """The calls and stores that must happen exactly as often as they did."""
+    needs_static_shapes: set[ast.AST] = field(default_factory=set)
+    """The code that would do otherwise if it saw an element's real sizes, and not those that a graph knew."""
     escapes: dict[ast.AST, Value] = field(default_factory=dict)
     """Values that went where the analysis cannot follow."""
     looks: dict[ast.AST, Value] = field(default_factory=dict)

@@ -96,6 +96,8 @@ class Version:
             self._targets[key] = []  # Imports may go round in a circle.
             follow = self._imported if reference.is_import else self._bound
             self._targets[key] = follow(path, reference)
+            if reference.is_import and not self._targets[key]:
+                return self._targets.pop(key)  # It may only have met such a circle.
         return self._targets[key]
 
     def hopes_for_a_star(self, path: Path, reference: Reference) -> bool:

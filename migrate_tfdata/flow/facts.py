@@ -25,6 +25,7 @@ class Facts:
         self.assignments = trace.assignments
         self.effects: set[ast.AST] = set()
         self.ops: set[ast.AST] = set()
+        self._needs_static_shapes: set[ast.AST] = set()
         self._scopes: dict[ast.AST, Scope] = {}
         self._opened: dict[Module, None] = {}
         for frame in trace.frames:
@@ -38,6 +39,7 @@ class Facts:
         self._scopes.update(dict.fromkeys((*frame.values, *frame.definitions), frame.scope))
         self.effects |= frame.effects
         self.ops |= frame.ops
+        self._needs_static_shapes |= frame.needs_static_shapes
         for node, value in frame.values.items():
             self.values[node] = join(self.values[node], value) if node in self.values else value
         for node, definition in frame.definitions.items():
@@ -85,6 +87,9 @@ class Facts:
 
     def has_effects(self, code: ast.AST) -> bool:
         return not self.effects.isdisjoint(ast.walk(code))
+
+    def needs_static_shapes(self, code: ast.AST) -> bool:
+        return bool(self._needs_static_shapes) and not self._needs_static_shapes.isdisjoint(ast.walk(code))
 
     # Places.
 
@@ -202,11 +207,26 @@ class Facts:
         reads = (part for part in header_nodes(self.statement(node)) if word_of(part) in self._callback_state)
         return any(end_position(read) <= position(node) and read in self.values for read in reads)
 
+    def is_read_by_callback(self, definition: ast.AST) -> bool:
+        """Whether a generator or a `py_func` may read this variable, and so see when it is set."""
+        return word_of(definition) in self._callback_reads
+
+    @cached_property
+    def _callback_frames(self) -> list[Frame]:
+        callbacks = (callback for stage in self.trace.datasets for callback in stage.callbacks)
+        return [frame for callback in callbacks for frame in callback.below()]
+
+    @cached_property
+    def _callback_reads(self) -> set[str]:
+        """The names that such functions take from outside. Some have no value yet when they are traced."""
+        scopes = {inner for frame in self._callback_frames for inner in frame.scope.walk()}
+        reads = ((scope, read.root.id) for scope in scopes for read in scope.reads)
+        return {name for scope, name in reads if scope.owner(name) not in scopes}
+
     @cached_property
     def _callback_state(self) -> set[str]:
         """The names and attributes in the changes that such functions make while the data is read."""
-        callbacks = (callback for stage in self.trace.datasets for callback in stage.callbacks)
-        changes = (node for callback in callbacks for frame in callback.below() for node in frame.effects)
+        changes = (node for frame in self._callback_frames for node in frame.effects)
         changed = (node.func if isinstance(node, ast.Call) else node for node in changes)
         names = (part for node in changed if isinstance(node, ast.expr) for part in ast.walk(node))
         return {word_of(part) for part in names if not only(self.value(part), External)} - {"", "self"}

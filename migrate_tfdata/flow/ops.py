@@ -56,6 +56,8 @@ class OpFinder:
                 return self._fills_container(call)
             case ast.Assign(targets=targets):
                 return any(map(self._binds_lazy_value, targets))
+            case ast.Delete(targets=targets) if all(isinstance(one, ast.Subscript) for one in targets):
+                return all(map(self._binds_lazy_value, targets))
             case ast.AnnAssign(target=target) | ast.AugAssign(target=target):
                 return self._binds_lazy_value(target)
         return False
@@ -79,6 +81,8 @@ class OpFinder:
         """For `width = x.shape[1]`, and for `weight = 1` where another branch makes `weight` a tensor."""
         facts = self.facts
         if not isinstance(statement, ast.Assign) or facts.has_effects(statement):
+            return False
+        if facts.needs_static_shapes(statement):
             return False
         if any(part in facts.runs or part in self._roots for part in ast.walk(statement)):
             return False

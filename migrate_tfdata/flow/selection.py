@@ -293,9 +293,10 @@ class Selection:
         return False
 
     def _captures_gone_value(self, frame: Frame) -> bool:
-        """A function that TensorFlow calls does not count, since it moves with the op that calls it."""
+        """A function that TensorFlow calls may read lazy values, since it moves with the op that calls it."""
         is_called_back = frame.caller is not None and not frame.is_direct
-        return not is_called_back and any(self.is_gone(frame.values.get(read, ())) for read in frame.captured)
+        is_gone = self.is_plumbing if is_called_back else self.is_gone
+        return any(is_gone(frame.values.get(read, ())) for read in frame.captured)
 
     def _has_plumbing(self, value: Value) -> bool:
         is_feed = not self.plain_dicts.isdisjoint(value)

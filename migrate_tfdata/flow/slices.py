@@ -21,10 +21,11 @@ from migrate_tfdata.analysis.values import (
     sources_of,
 )
 from migrate_tfdata.edits.refusal import RefusalError
-from migrate_tfdata.flow.facts import Facts, quoted
+from migrate_tfdata.flow.facts import Facts, quoted, word_of
 from migrate_tfdata.flow.graph import Copy, Feed, Op, Step, Take, Use
 from migrate_tfdata.flow.selection import origins_of
 from migrate_tfdata.flow.streams import Holding
+from migrate_tfdata.symbols.ops import READS_ONLY_THE_SHAPE
 
 ONE_TENSOR = "give each run one fixed set of tensors"
 _NEEDLESS_TAKE = "the statements that build this also take an element that it does not need"
@@ -114,13 +115,21 @@ class Slice:
                 remedy = "keep each iterator's tensors in variables of their own"
                 raise self.facts.refusal(self.node, _NEEDLESS_TAKE, remedy)
             if certain.isdisjoint(origins) and not (holding and self._takes_on_each_way(holding)):
-                reason = "whether this takes an element is known only at run time"
-                raise self.facts.refusal(self.node, reason, ONE_TENSOR)
+                raise self._uncertain_take()
         if len(self.taken) > sum(isinstance(source, (Pull, Dequeue)) for source in needed):
             remedy = "keep each element's tensors in variables of their own"
             raise self.facts.refusal(self.node, _NEEDLESS_TAKE, remedy)
         if needless := self.use.needless(self.received_risks):
             raise needless_op(self.facts, needless[0])
+
+    def _uncertain_take(self) -> RefusalError:
+        calls = (node for _, node in self._all_nodes() if isinstance(node, ast.Call))
+        if any(word_of(call.func) in READS_ONLY_THE_SHAPE for call in calls):
+            reason = "this run may need only a shape, and TF1 took no element where it knew that shape"
+            remedy = "read the tensor's `shape` without a run, or fetch the tensor too"
+            return self.facts.refusal(self.node, reason, remedy)
+        reason = "whether this takes an element is known only at run time"
+        return self.facts.refusal(self.node, reason, ONE_TENSOR)
 
     def _takes_on_each_way(self, holding: Holding) -> bool:
         """Where each way to a boundary has its own take, none is certain, although one of them happens."""
@@ -136,10 +145,13 @@ class Slice:
     def _all_values(self) -> Iterator[Value]:
         """Those of the results and the ops, and of each expression in them."""
         yield from self.values
+        yield from (frame.values[node] for frame, node in self._all_nodes() if node in frame.values)
+
+    def _all_nodes(self) -> Iterator[tuple[Frame, ast.AST]]:
         results = [(self.frame, one) for one in self.use.results if isinstance(one, ast.expr)]
         ops = [(self.frames[step.scope], step.node) for step in self.use.steps if isinstance(step, Op)]
         for frame, code in [*results, *ops]:
-            yield from (frame.values[node] for node in ast.walk(code) if node in frame.values)
+            yield from ((frame, node) for node in ast.walk(code))
 
 
 def needless_op(facts: Facts, node: ast.AST) -> RefusalError:

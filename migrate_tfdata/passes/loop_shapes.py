@@ -142,6 +142,8 @@ class Shapes:
         names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
         in_take = [node for node in header_nodes(taking) if isinstance(node, ast.Name)]
         stored = {name.id for name in in_take if isinstance(name.ctx, ast.Store)}
+        if any(map(self.facts.is_read_by_callback, self.facts.definitions_in(statement))):
+            return False
         return not any(name.id in stored or conditions.is_shared(self.facts, name) for name in names)
 
     def _only_makes_a_value(self, call: ast.Call) -> bool:

@@ -77,6 +77,9 @@ class _Loops:
         """Whether the run takes one element of each stream, before its statement does anything else."""
         if len({reading.stream for reading in readings}) < len(readings):
             return False
+        # A call in the loop that gives the stream has not been made when the header is reached.
+        if any(self.facts.is_inside(reading.stream.node, loop) for reading in readings):
+            return False
         if isinstance(run, ModelRun):
             is_step_made_inside = run.step_at and run.step_at is not loop and contains(loop, run.step_at)
             if not run.takes or run.has_other_end or (is_step_made_inside and not readings):
@@ -159,7 +162,7 @@ class _Loops:
         if not isinstance(counter, ast.Name) or loop.catches_more:
             return False
         rebound = [word_of(one) for one in header_nodes(shape.statement) if one in facts.definitions]
-        if counter.id in rebound:
+        if counter.id in rebound or facts.is_read_by_callback(counter):
             return False
         reads = facts.readers.get(counter, {})
         loop.ending, loop.has_counter = _ending(loop, run), bool(reads)

@@ -60,6 +60,8 @@ class Operands:
 
     def can_wait(self, code: ast.AST, until: ast.AST | None, user: Op | Use | None = None) -> bool:
         """Whether evaluating the code at a later node, or at any later time, comes to the same."""
+        if self.facts.needs_static_shapes(code):
+            return False
         return self.is_stable(code, until, user) and not self.has_effects(code, user)
 
     def has_effects(self, code: ast.AST, user: Op | Use | None = None) -> bool:

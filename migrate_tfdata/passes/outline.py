@@ -45,15 +45,21 @@ class _Outliner:
         self.operands = self.groups.operands
 
     def run(self) -> None:
+        inlined = []
         for group in self.groups.all():
             if self._has_needless_ops(group):
                 self._leave_out_needless_ops(self._make_function(group), group)
             elif self._is_sent_as_it_is(group):
                 self._send_from_its_place(group)
             elif self._can_inline(group):
-                self._inline(group)
+                inlined.append(group)
             else:
                 self._make_function(group)
+        for group in inlined:
+            if self._is_needed_by_traced_function(group):
+                self._make_function(group)
+            else:
+                self._inline(group)
         for use in self.deferred:
             results = [result for result in use.results if isinstance(result, ast.expr)]
             use.is_traced |= not all(self.operands.can_wait(result, None, use) for result in results)
@@ -89,6 +95,17 @@ class _Outliner:
             return (_is_short(group) or is_next_to_it or is_out_of_reach) and self.groups.can_wait(group)
         # A `map` traces its function at once, and a deferred function can be made to.
         return not self.groups.has_plain_code_between(group[0].node, use.node) or self.groups.can_wait(group)
+
+    def _is_needed_by_traced_function(self, group: list[Op]) -> bool:
+        """That is defined with the specs of its arguments, which only another traced function can give."""
+        (use,) = self.groups.users(group)
+        made = {wire for op in group for wire in op.outputs}
+        for step in use.steps[use.steps.index(group[-1]) + 1 :]:
+            if not made.isdisjoint(step.inputs.values()):
+                if isinstance(step, Call) and step.function.use.is_traced:
+                    return True
+                made.update(step.outputs)
+        return False
 
     def _is_visible(self, group: list[Op], use: Use) -> bool:
         scope = group[0].scope

@@ -40,6 +40,8 @@ def _keep_request(builder: Builder, statement: ast.stmt, call: ast.Call) -> None
     loop = _loop_that_asks(builder, statement)
     if loop and not _ends_the_turn(facts, loop, statement):
         raise facts.refusal(call, "this asks a loop to stop later", _PLAIN_LOOP)
+    if not loop and _stops_an_outer_loop(builder, statement):
+        raise facts.refusal(call, "this asks a loop further out to stop", _PLAIN_LOOP)
     if loop or carries_error:
         builder.graph.removal.stop_requests[statement] = loop
 
@@ -52,10 +54,19 @@ def _ends_a_handler(facts: Facts, statement: ast.stmt) -> bool:
 def _loop_that_asks(builder: Builder, statement: ast.stmt) -> ast.For | ast.While | None:
     """The loop round a request, if it asks whether to stop and has the same coordinator in each turn."""
     loop = loop_round(builder.facts, statement)
-    if loop is None or "Coordinator" in ast.unparse(loop):
-        return None
+    return loop if loop and _asks(builder, loop) else None
+
+
+def _stops_an_outer_loop(builder: Builder, statement: ast.stmt) -> bool:
+    """Whether a loop that asks is running, in this function or in one that calls it."""
+    frames = builder.facts.frames[builder.facts.scope(statement)]
+    sites = (frame.statements[statement] for frame in frames if statement in frame.statements)
+    return any(_asks(builder, loop) for site in sites for _, loop in site.loops)
+
+
+def _asks(builder: Builder, loop: ast.AST) -> bool:
     asks = any(builder.facts.is_inside(test, loop) for test in builder.graph.removal.stop_tests)
-    return loop if asks else None
+    return asks and "Coordinator" not in ast.unparse(loop)
 
 
 def _ends_the_turn(facts: Facts, loop: ast.For | ast.While, statement: ast.stmt) -> bool:

@@ -109,4 +109,7 @@ def _stored_graphs(module: Module, names: tuple[str, ...]) -> Iterator[Cause]:
         if api.name.startswith(names):
             line, column = min(use.positions)
             reason = f"`tf.{api.name}` stores or loads the graph, with its pipeline"
-            yield Cause(module, line, column + 1, reason, "export a graph that is fed through placeholders")
+            remedy = "export a graph that is fed through placeholders"
+            if "make_saveable" in api.name:
+                remedy = "save a count of the elements instead, and `skip` that many when you resume"
+            yield Cause(module, line, column + 1, reason, remedy)

@@ -6,7 +6,7 @@ from migrate_tfdata.analysis.hazards.search import find_hazards
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass, passes_of
 from migrate_tfdata.analysis.trace import Trace
-from migrate_tfdata.analysis.values import Dataset, Effect, Source, atoms, sources_of
+from migrate_tfdata.analysis.values import Dataset, Effect, Queue, Source, atoms, sources_of
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
@@ -60,6 +60,7 @@ class NativeGroup:
         for caller, _ in trace.model_links:
             if caller in drafts and caller.dialect.builds_graphs:
                 yield RefusalError(caller, caller.syntax.tree, "it calls code that keeps its graph")
+        yield from _unread_readers(trace)
         check_traps(trace, drafts)
         for draft in drafts.values():
             yield from switched_off(draft)
@@ -85,6 +86,16 @@ class NativeGroup:
         )
         require_rules_on(selection)
         return selection
+
+
+def _unread_readers(trace: Trace) -> Iterator[RefusalError]:
+    """A reader becomes part of a dataset only together with its `read`."""
+    read = {owner for dequeue in trace.dequeues for owner in dequeue.owners}
+    for frame in trace.frames:
+        for call, made in frame.made(Queue):
+            if made.name.endswith("Reader") and made not in read:
+                remedy = "make the reader where it reads its queue"
+                yield RefusalError(frame.module, call, "no read of this reader is in sight", remedy=remedy)
 
 
 def _reads_unknown_dataset(one: Pass) -> bool:

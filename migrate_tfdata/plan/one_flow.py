@@ -62,6 +62,7 @@ def _obstacles(program: ShimProgram, flow: Flow) -> Iterator[Cause]:
     """What rules out every outcome above the shim."""
     yield from _causes_for(flow.modules, program.barred)
     yield from _causes_for(flow.entry_modules, program.causes.reloaded)
+    yield from program.named_takes.causes(flow)
     for iterator in atoms(flow.origins, DataIterator):
         if iterator.is_traced:
             reason = "it is made inside a branch or a loop of the graph"
@@ -139,7 +140,8 @@ def _why_not_looped(program: ShimProgram, flow: Flow) -> Cause | None:
     in_process = [run for run in program.trace.runs if run.site.frame.module in members]
     runs = flow.runs or list(filter(may_take, in_process))
     if not any(atoms(run.sessions, Session) for run in runs):
-        return _cause(flow.origins[0].site, "no run of it is in sight", "run it in a loop of your own")
+        remedy = "fetch it with the session's `run`, in a loop of your own"
+        return _cause(flow.origins[0].site, "no run of it is in sight", remedy)
     sites = [*(origin.site for origin in flow.origins), *(run.site for run in runs)]
     refusal = refusal_if_off(Code.MODEL_STEP, sites)
     return Cause.of(refusal) if refusal else None

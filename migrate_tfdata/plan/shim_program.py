@@ -13,6 +13,7 @@ from migrate_tfdata.flow.reading import Readers
 from migrate_tfdata.flow.selection import Selection
 from migrate_tfdata.plan.flows import Flow, flows_in
 from migrate_tfdata.plan.graphs import Cause, Causes
+from migrate_tfdata.plan.named_takes import NamedTakes
 from migrate_tfdata.plan.native import hazards
 
 
@@ -30,6 +31,7 @@ class ShimProgram:
         self.facts = Facts(self.trace)
         self.readers = Readers(self.trace)
         self.flows = flows_in(self.trace, self.readers)
+        self.named_takes = NamedTakes(self.facts)
 
     @cached_property
     def hazards(self) -> list[RefusalError]:

@@ -26,6 +26,10 @@ METHODS_THAT_USE_ALL_ARGUMENTS = names(
     put"""
 )
 METHODS_THAT_GIVE_VARIABLES = names("average get_slot variables variables_to_restore")
+OPS_OF_A_LAYER = names(
+    """get_input_at get_losses_for get_output_at get_updates_for inbound_nodes input input_mask inputs layers
+    losses metrics output output_mask outputs state_updates updates"""
+)
 TENSOR_METHODS = names("assign assign_add assign_sub get_shape items keys numpy pop set_shape update values")
 
 # What an event writer is asked where it stores more than the graph.

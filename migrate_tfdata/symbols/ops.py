@@ -69,7 +69,7 @@ READS_ONLY_THE_SHAPE = names("ones_like rank shape shape_n size zeros_like")
 # A size of the result depends on the values.
 GIVES_UNKNOWN_SIZE = (
     PYTHON_CALLS
-    | names("boolean_mask io.decode_raw unique")
+    | names("boolean_mask io.decode_raw")
     | names("decode_bmp decode_gif decode_image decode_jpeg decode_png", "image.")
     | names("decode_bmp decode_gif decode_image decode_jpeg decode_png", "io.")
 )

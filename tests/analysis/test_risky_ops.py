@@ -19,7 +19,7 @@ def risks(folder, code):
         ("tf.gather([1, 2], a)", False),
         ("a // b", False),
         ("tf.split(a, 2)", False),
-        ("tf.py_func(show, [a], tf.int64)", False),
+        ("tf.py_func(show, [a], [tf.int64])", False),
         ("tf.reshape(a, [2, 2])", True),
         ("a + tf.constant([1, 2])", True),
     ],

@@ -28,7 +28,7 @@ def trace_run(folder, code):
         ("w.assign(b)", "b", "b"),
         ("tf.metrics.mean(a)[0]", "", ""),
         ("tf.metrics.mean(a)[1]", "a", "a"),
-        ("tf.train.ExponentialMovingAverage(0.9).average(loss)", "a", ""),
+        ("tf.train.ExponentialMovingAverage(0.9).average(loss)", "", ""),
         ("tf.contrib.seq2seq.TrainingHelper(a, b)", "ab", ""),
         ("tf.shape(a)", "a", ""),
         ("tf.zeros_like(a) + b", "ab", "b"),

@@ -182,3 +182,13 @@ def test_a_builtin_that_a_variable_hides():
 def test_a_public_name_that_is_gone():
     listed = '__all__ = ["sess"]\n'
     assert "`sess` would be undefined" in objections(f"{TF1}{listed}sess = tf.Session()\n", listed)
+
+
+@pytest.mark.parametrize("first", ["sets/__init__.py", "sets/voc.py"])
+def test_a_module_may_import_from_itself(first):
+    module = "import numpy as np\nclass voc:\n    one = np.{}(1)\nif __name__ == '__main__':\n"
+    module += "    from sets.voc import voc\n    voc()\n"
+    package = "import numpy as np\nfrom .voc import voc\nzero = np.{}(0)\n"
+    texts = {first: "", "sets/__init__.py": package, "sets/voc.py": module}
+    old, new = ({name: text.format(kind) for name, text in texts.items()} for kind in ("float", "float64"))
+    assert objections(old, new) == []

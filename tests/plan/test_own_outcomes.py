@@ -85,3 +85,20 @@ def test_a_flow_that_has_to_stay_holds_back_those_that_share_with_it(tmp_path):
     """Only the first pipeline shares with the model. The second shares with the first."""
     code = TWO_TRAINED.format(factor="offset", shift="step").replace("n + offset", "n + offset + step")
     assert summary_of(tmp_path, "step = tf.constant(2, tf.int64)" + code).flows == ["shimmed", "shimmed"]
+
+
+@pytest.mark.parametrize(
+    ("code", "reason"),
+    [
+        ("def make_reader():\n    return tf.TFRecordReader()\n", "no read of this reader is in sight"),
+        (
+            "start = tf.zeros_initializer()\nweight = tf.get_variable('weight', [], initializer=start)\n"
+            "def provide(d):\n    return tf.contrib.slim.dataset_data_provider.DatasetDataProvider(d)\n",
+            "DatasetDataProvider` builds queues of its own",
+        ),
+    ],
+)
+def test_a_note_names_the_cause_that_holds_the_data_back(tmp_path, code, reason):
+    (tmp_path / "main.py").write_text(f"import tensorflow as tf\n{code}")
+    (note,) = migrate_and_summarize(tmp_path).findings
+    assert reason in note["message"]

@@ -262,6 +262,8 @@ def _operation(machine: Machine, node: ast.BinOp | ast.UnaryOp | ast.Compare) ->
             return arithmetic.equality_result(machine, node, operands) if is_equality else NUMBER
         return combine(machine, node, node.ops[0], operands)
     operand = machine.evaluate(node.operand)
+    if isinstance(node.op, ast.Not):
+        tensors.note_unknown_size_test(machine, node, operand)
     constant = only(operand, Const)
     if isinstance(node.op, ast.USub) and constant and isinstance(constant.value, (int, float)):
         return (Const(-constant.value),)
@@ -313,8 +315,10 @@ def _formatted(machine: Machine, node: ast.JoinedStr) -> Value:
 
 def _either(machine: Machine, node: ast.BoolOp | ast.IfExp) -> Value:
     if isinstance(node, ast.BoolOp):
-        return join(*map(machine.evaluate, node.values))
-    machine.evaluate(node.test)
+        *tested, last = map(machine.evaluate, node.values)
+        tensors.note_unknown_size_test(machine, node, join(*tested))
+        return join(*tested, last)
+    tensors.note_unknown_size_test(machine, node, machine.evaluate(node.test))
     return join(machine.evaluate(node.body), machine.evaluate(node.orelse))
 
 

@@ -78,6 +78,8 @@ def call(machine: Machine, node: ast.AST, dotted: str, arguments: Arguments) -> 
     if dotted in _NUMBERS:
         if leaf in ("isinstance", "len"):
             look_at(machine, node, arguments.first())
+        if leaf in ("bool", "isinstance"):
+            tensors.note_unknown_size_test(machine, node, arguments.first())
         asked = atoms(arguments.first(), Dataset) if leaf == "len" else []
         machine.trace.length_questions += [(machine.site(node), last) for last in asked]
         return (leaf == "round" and arithmetic.rounded(machine, node, arguments)) or NUMBER

@@ -10,7 +10,7 @@ from migrate_tfdata.analysis.machine import Exits, Machine
 from migrate_tfdata.analysis.scopes import bound_name
 from migrate_tfdata.analysis.state import Binding, Changes
 from migrate_tfdata.analysis.summary import imported_name, loaded_name
-from migrate_tfdata.analysis.tensorflow import sessions
+from migrate_tfdata.analysis.tensorflow import sessions, tensors
 from migrate_tfdata.analysis.tensorflow.controls import controls_inside
 from migrate_tfdata.analysis.trace import Frame
 from migrate_tfdata.analysis.values import (
@@ -21,6 +21,7 @@ from migrate_tfdata.analysis.values import (
     Container,
     Fetched,
     Opaque,
+    Tensor,
     Value,
     atoms,
     join,
@@ -76,7 +77,7 @@ def _branches(machine: Machine, options: Sequence[Callable[[], bool]]) -> bool:
 
 
 def _if(machine: Machine, node: ast.If) -> bool:
-    machine.evaluate(node.test)
+    tensors.note_unknown_size_test(machine, node.test, machine.evaluate(node.test))
     return _branches(machine, [lambda: execute(machine, node.body), lambda: execute(machine, node.orelse)])
 
 
@@ -189,7 +190,7 @@ def _with(machine: Machine, node: ast.With | ast.AsyncWith) -> bool:
             restore.setdefault(key, Binding(machine.state.value(key)))
             machine.state.set(key, Binding(default))
         is_eager |= any(atom.origin == "compat_shims.eager" for atom in atoms(value, Opaque))
-        machine.controls = controls_inside(machine, item.context_expr, value)
+        machine.controls = controls_inside(machine, item.context_expr)
         entered = objects.enter(machine, item.context_expr, value)
         if item.optional_vars:
             assign(machine, item.optional_vars, entered)
@@ -241,6 +242,9 @@ def _delete(machine: Machine, node: ast.Delete) -> None:
         if isinstance(target, ast.Subscript):
             key = machine.evaluate(target.slice)
             for atom in machine.evaluate(target.value):
+                if isinstance(atom, Tensor):
+                    tensors.redefine(machine, target, ())
+                    continue
                 machine.change(target, atom)
                 if isinstance(atom, Container):
                     containers.note_removal(machine, target, atom, key)

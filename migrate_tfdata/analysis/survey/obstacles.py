@@ -32,6 +32,7 @@ class Kind(Enum):
     MODEL = ("needs a graph", "port the model to Keras or to eager code")
     SHIM_ONLY = ("is not in TensorFlow 2", "replace it with code of your own")
     QUEUE = ("belongs to a queue that is built by hand", "read the data with tf.data")
+    RUNNER = ("builds queues of its own", "read the data with tf.data")
     KERAS = ("is Keras in graph mode", "use models and `tf.GradientTape` in its place")
     PRIVATE = ("is private to TensorFlow", "use the public name")
     STAR = ("brings in names that cannot be told apart", "import the names that are used")
@@ -63,10 +64,13 @@ def obstacles_in(module: Module) -> list[Obstacle]:
 
 def has_untranslated_queues(module: Module) -> bool:
     """Whether it builds a queue by hand, or calls a function of TensorFlow's that builds one."""
-    called = (api.name for api, _ in module.tensorflow_uses if is_graph_bound(api.name))
-    if any(name.rpartition(".")[2] in curated.RUNNER_MAKERS for name in called):
+    if any(_makes_runners(api.name) for api, _ in module.tensorflow_uses):
         return True
     return any(obstacle.kind is Kind.QUEUE for obstacle in obstacles_in(module))
+
+
+def _makes_runners(name: str) -> bool:
+    return name.rpartition(".")[2] in curated.RUNNER_MAKERS and is_graph_bound(name)
 
 
 def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Position]]]:
@@ -84,6 +88,8 @@ def names_in_the_way(module: Module) -> Iterator[tuple[Kind, str, Iterable[Posit
                 yield kind, path, use.positions
         elif api and (kind := _kind(api, module.dialect)):
             yield kind, f"tf.{verdict(api.name).symbol}", use.positions
+            if kind is Kind.MODEL and api.name.endswith("DataProvider") and _makes_runners(api.name):
+                yield Kind.RUNNER, f"tf.{api.name}", use.positions
         elif api and module.dialect is Dialect.TF1 and api.version != 2 and _is_module_of_ops(api.name):
             yield Kind.LOOKUP, f"tf.{api.name}".rstrip("."), use.positions
         elif api and api.name == "data.Dataset" and use.is_called:

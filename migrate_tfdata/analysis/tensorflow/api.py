@@ -95,6 +95,8 @@ def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
         return iterators.attribute(machine, node, owner, name)
     if isinstance(owner, Dataset):
         return datasets.attribute(machine, node, owner, name)
+    if isinstance(owner, Tensor) and (value := models.attribute(machine, node, owner, name)):
+        return value
     return sessions.attribute(machine, node, owner, name) or tensors.attribute(machine, node, owner, name)
 
 

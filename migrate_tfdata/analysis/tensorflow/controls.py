@@ -10,17 +10,23 @@ from migrate_tfdata.analysis.values import NONE, Atom, External, Form, Tensor, V
 from migrate_tfdata.symbols.fates import api_name
 
 
-def controls_inside(machine: Machine, node: ast.expr, manager: Value) -> Value:
+def controls_inside(machine: Machine, node: ast.expr) -> Value:
     """The ops in force inside `with node:`, as one tensor. Empty if they depend on nothing."""
     if not (isinstance(node, ast.Call) and _is_control_dependencies(machine, node)):
         return machine.controls
     if node.args and machine.frame.values.get(node.args[0]) == NONE:
         return ()
-    together = derived([machine.controls, manager], Form.UNKNOWN)
+    given = [*node.args, *(keyword.value for keyword in node.keywords)]
+    together = derived(
+        [machine.controls, *(machine.frame.values.get(one, ()) for one in given)], Form.UNKNOWN
+    )
     return (together,) if together.sources else ()
 
 
 def _is_control_dependencies(machine: Machine, call: ast.Call) -> bool:
+    """It is a function, and a method of a graph."""
+    if isinstance(call.func, ast.Attribute) and call.func.attr == "control_dependencies":
+        return True
     called = (api_name(atom.dotted) for atom in atoms(machine.frame.values.get(call.func, ()), External))
     return any(api and api.name == "control_dependencies" for api in called)
 

@@ -92,6 +92,13 @@ def is_part_of_model(tensor: Tensor) -> bool:
     return any(isinstance(source, GraphState) and not is_take(source) for source in tensor.sources)
 
 
+def attribute(machine: Machine, node: ast.AST, owner: Tensor, name: str) -> Value:
+    """A layer keeps the ops of all its calls, and so of whatever it was called on. Empty for other names."""
+    if not is_part_of_model(owner) or name not in models.OPS_OF_A_LAYER:
+        return ()
+    return (uncertain(derived([(owner,), machine.graph_state(node, may_read_inputs=True)], Form.UNKNOWN)),)
+
+
 def call_method(machine: Machine, node: ast.AST, owner: Tensor, name: str, arguments: Arguments) -> Value:
     """A method of an optimizer, a cell or a layer. Empty for the methods of tensors and their structures."""
     if not is_part_of_model(owner) or name in models.TENSOR_METHODS:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from migrate_tfdata.analysis.machine import Machine
 from migrate_tfdata.analysis.state import Binding
+from migrate_tfdata.analysis.tensorflow.control_flow import results_apart
 from migrate_tfdata.analysis.tensorflow.looks import look_at
 from migrate_tfdata.analysis.tensorflow.result_types import constant_type, length, result_type
 from migrate_tfdata.analysis.tensorflow.tensors import (
@@ -96,11 +97,17 @@ def call(
     if name in ops.RANDOM or name in ops.ACTS_ON_THE_WORLD:
         inputs.append(effect(machine, node, name))
     result = _result(machine, node, name, named, inputs)
-    if name in ops.READS_ONLY_THE_SHAPE and (name == "rank" or not has_unknown_size(arguments.first())):
+    if name in ("case", "cond", "while_loop") and node in machine.trace.branch_results:
+        result = results_apart(machine, node, result, named)
+    if name in ops.READS_ONLY_THE_SHAPE and _may_be_folded(machine, name, arguments.first()):
         result = tuple(map(uncertain, atoms(result, Tensor)))
     if name in ops.GIVES_UNKNOWN_SIZE or (name in ops.KEEPS_SHAPE and has_unknown_size(arguments.first())):
         result = map_tensors(machine, node, result, with_unknown_size, ("unknown size",))
     return with_ranks_of(machine, node, result, returned) if returned else result
+
+
+def _may_be_folded(machine: Machine, name: str, operand: Value) -> bool:
+    return name == "rank" or machine.has_set_shapes or not has_unknown_size(operand)
 
 
 def effect(machine: Machine, node: ast.AST, name: str) -> Value:

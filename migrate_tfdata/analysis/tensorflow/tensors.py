@@ -15,6 +15,7 @@ from migrate_tfdata.analysis.values import (
     Atom,
     Const,
     Container,
+    Dequeue,
     External,
     Form,
     GraphState,
@@ -134,14 +135,17 @@ def static_item(owner: Static, key: Value) -> Value:
 
 
 def note_unknown_size_test(machine: Machine, node: ast.AST, value: Value) -> None:
-    """A function that is called again at each step sees the step's own sizes, none of which is unknown."""
-    if machine.in_dataset or not any(size.of_tensor for size in atoms(value, Static)):
-        return
-    frame = machine.frame
-    given = [argument.value for argument in frame.arguments.values()]
-    captured = [frame.values.get(read, ()) for read in frame.captured] if frame.function else []
-    if sources_of(join(*given, *captured)):
-        machine.doubt(node, "it asks whether a size is unknown, which no size of an eager tensor is")
+    """Eager code sees each element's own sizes, none of which is unknown."""
+    if not machine.in_dataset and any(size.of_tensor for size in atoms(value, Static)):
+        machine.note_static_shapes(node)
+
+
+def _may_be_a_short_batch(tensor: Tensor) -> bool:
+    takes = atoms(tensor.sources, Dequeue)
+    is_batch = atoms(tensor.sources, Pull) or any(
+        "allow_smaller_final_batch" in one.arguments for one in takes
+    )
+    return bool(is_batch)
 
 
 def attribute(machine: Machine, node: ast.AST, owner: Atom, name: str) -> Value:
@@ -177,6 +181,10 @@ def call_method(machine: Machine, node: ast.AST, owner: Atom, name: str, argumen
     assert isinstance(owner, Tensor)
     if name in ("assign", "assign_add", "assign_sub"):
         return (derived([(owner,), *arguments.values()], Form.UNKNOWN, owner.dtype, owner.rank),)
+    if name == "set_shape":
+        machine.has_set_shapes = True
+        if _may_be_a_short_batch(owner) and not machine.in_dataset:
+            machine.note_static_shapes(node)  # A graph never checked the real shape against this one.
     if name in ("set_shape", "update", "pop"):
         redefine(machine, node, join(*arguments.values()) if name == "update" else ())
         if name != "pop":
@@ -197,12 +205,8 @@ def redefine(machine: Machine, node: ast.AST, added: Value) -> None:
         target = target.value
     for earlier in machine.frame.reaching.get(target, ())[:1]:
         if earlier.variable and (binding := machine.state.get(earlier.variable)):
-            value = tuple(map(_with_any_size, binding.value))
+            value = binding.value
             if sources_of(added):
                 value = (derived([value, added], Form.UNKNOWN),)
             definitions = dict.fromkeys([*binding.definitions, machine.definition(node, None, value)])
             machine.state.set(earlier.variable, Binding(value, tuple(definitions)))
-
-
-def _with_any_size(atom: Atom) -> Atom:
-    return replace(atom, has_unknown_size=False) if isinstance(atom, Tensor) else atom

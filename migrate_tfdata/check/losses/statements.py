@@ -89,6 +89,8 @@ def _spelling(rewrite: Rewrite, side: Side, step: Step) -> object:
     words += map(ast.dump, [node] if isinstance(node, (ast.Global, ast.Nonlocal)) else step.header)
     for name in rewrite.sessions & step.words:
         words = [word.replace(f"Name(id={name!r},", "Session(") for word in words]
+    if isinstance(node, ast.Break) and step.parent and "should_stop" in step.parent.words:
+        words.append("should_stop")  # This one may go, and must not be taken for another.
     return step.path, step.routine, type(node), leaves_at_the_end(side, step), *words
 
 

@@ -22,7 +22,7 @@ def step_names(updates: list[ast.expr], fetches: list[ast.expr]) -> list[str]:
     first, *others = ["train" if name in TRAINING_WORDS - {"update"} else name for name in names]
     if any(other.startswith(("merged", "summ")) for other in others):
         return [f"{first}_summary_step"]
-    pairs = [f"{first}_and_{other}_step" for other in others if other != first]
+    pairs = [f"{first}_and_{other}_step" for other in others if other not in (first, "global")]
     return [f"{first}_step", *pairs[-1:], f"run_{first}_step"]
 
 

@@ -96,7 +96,8 @@ def _as_member(printer: Printer, use: Use, result: ast.expr | Wire, code: str, i
 
 def _is_identity(function: _MapFunction, is_spread: bool) -> bool:
     """`lambda x: x` is not, where `x` is the one part of a tuple."""
-    element = f"*{function.result}" if is_spread else function.result
+    has_parts = all(map(str.isidentifier, parts := function.result.split(", "))) and len(parts) > 1
+    element = f"*{function.result}" if is_spread and not has_parts else function.result
     return not function.lines and function.parameters == element
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass
 from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument
-from migrate_tfdata.analysis.trace import Site, Trace
+from migrate_tfdata.analysis.trace import Site, Trace, Variable
 from migrate_tfdata.analysis.values import Const, Dataset, Tensor, atoms, only
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
@@ -69,7 +69,7 @@ def keep_pipeline_behaviour(
         last.site.node: last
         for one in passes
         for last in one.datasets
-        if _must_wait(last) and _is_converted(drafts, last.site)
+        if _must_wait(trace, last) and _is_converted(drafts, last.site)
     }
     for node, last in lasts.items():
         draft = drafts[last.site.frame.module]
@@ -128,12 +128,13 @@ def _may_stop_the_data(stage: Dataset) -> bool:
     return frame.module.dialect.builds_graphs and not _STOPPING.isdisjoint(words)
 
 
-def _must_wait(last: Dataset) -> bool:
+def _must_wait(trace: Trace, last: Dataset) -> bool:
     stages = last.upstream()
-    return any(map(shares_state, stages)) and not any(stage.op == "prefetch" for stage in stages)
+    has_prefetch = any(stage.op == "prefetch" for stage in stages)
+    return not has_prefetch and any(_shares_state(trace, stage) for stage in stages)
 
 
-def shares_state(stage: Dataset) -> bool:
+def _shares_state(trace: Trace, stage: Dataset) -> bool:
     """Whether the loop can tell when this stage's Python functions run."""
     for frame in (frame for callback in stage.callbacks for frame in callback.below()):
         if any(not _only_reads_input(node) for node in frame.effects - frame.callees.keys()):
@@ -145,10 +146,17 @@ def shares_state(stage: Dataset) -> bool:
             variables = [
                 definition.variable for definition in frame.reaching.get(node, ()) if definition.variable
             ]
-            is_rebound = any(v.scope is None or len(v.scope.bindings[v.name]) > 1 for v in variables)
-            if is_changed or is_rebound:
+            if is_changed or any(_may_be_rebound(trace, variable) for variable in variables):
                 return True
     return stage.calls_python and not stage.callbacks
+
+
+def _may_be_rebound(trace: Trace, variable: Variable) -> bool:
+    """An attribute can be set over a class's default, and over a module's variable."""
+    scope = variable.scope
+    if scope is None or len(scope.bindings[variable.name]) > 1:
+        return True
+    return isinstance(scope.node, (ast.ClassDef, ast.Module)) and variable.name in trace.attribute_stores
 
 
 def _only_reads_input(node: ast.AST) -> bool:

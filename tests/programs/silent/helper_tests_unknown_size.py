@@ -1,4 +1,3 @@
-# shimmed
 """The batch size was unknown when the helper built its ops."""
 
 import tensorflow as tf
