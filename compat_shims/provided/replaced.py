@@ -34,6 +34,7 @@ REPLACED: dict[str, str] = {
     **dict.fromkeys(["string_to_number", "strings.to_number"], ".legacy.strings:to_number"),
     "strings.split": ".legacy.strings:split",
     **dict.fromkeys(["random.uniform", "random_uniform"], ".legacy.seeds:random_uniform"),
+    "train.global_step": ".legacy.training:global_step",
     "test.TestCase": ".legacy.testing:TestCase",
     **dict.fromkeys(["VERSION", "__version__", "version.VERSION"], ".legacy.modes:VERSION"),
     **rows(

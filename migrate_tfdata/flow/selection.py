@@ -293,10 +293,11 @@ class Selection:
         return False
 
     def _captures_gone_value(self, frame: Frame) -> bool:
-        """A function that TensorFlow calls may read lazy values, since it moves with the op that calls it."""
-        is_called_back = frame.caller is not None and not frame.is_direct
-        is_gone = self.is_plumbing if is_called_back else self.is_gone
-        return any(is_gone(frame.values.get(read, ())) for read in frame.captured)
+        """A function that TensorFlow calls moves with the op that calls it. Its coordinator does not."""
+        values = (frame.values.get(read, ()) for read in frame.captured)
+        if frame.caller is not None and not frame.is_direct:
+            return any(self.is_plumbing_atom(one) for value in values for one in atoms(value, Plumbing))
+        return any(map(self.is_gone, values))
 
     def _has_plumbing(self, value: Value) -> bool:
         is_feed = not self.plain_dicts.isdisjoint(value)

@@ -264,3 +264,17 @@ def test_a_blank_line_in_a_new_function_holds_no_spaces(migrated):
             print(sess.run(batch))
     """)
     assert "    numbers = numbers.skip(1)\n\n    numbers = numbers.repeat(2)\n" in code
+
+
+def test_parts_that_pass_through_a_helper_unchanged_need_no_map(migrated):
+    code = migrated("""
+        def read():
+            row, label = tf.train.slice_input_producer([[1, 2, 3], [4, 5, 6]], shuffle=False)
+            return row * 2, label * 2
+        row, label = read()
+        rows, labels = tf.train.batch([row, label], 2)
+        with tf.Session() as sess:
+            tf.train.start_queue_runners(sess)
+            print(sess.run([rows, labels]))
+    """)
+    assert code.count(".map(") == 1
