@@ -33,6 +33,7 @@ KNOWN_DIFFERENCES = {
 if not np.__version__.startswith("1."):
     for name in ("silent/narrow_scalar_arithmetic", "silent/narrow_sum_in_plain_module"):
         KNOWN_DIFFERENCES[name] = "NumPy 2 keeps the narrow type"
+    KNOWN_DIFFERENCES["flows/scalars_as_printed_keys"] = "NumPy 2 prints the type of a scalar inside a dict"
 IMPORT = re.compile(r"^([ \t]*)(import|from) tensorflow\b(?!\.python)(\.[\w.]+)?(.*?)(\r?)$", re.MULTILINE)
 
 
