@@ -40,10 +40,10 @@ class Switches:
             raise SettingsError(self._errors[0])
 
     def _in(self, source: Source) -> list["Suppression"]:
-        if "migrate-tfdata:" not in source.text:
-            return []
         # By text, since the codemod also asks about files that it has half rewritten.
         if source.text not in self._comments:
+            if "migrate-tfdata:" not in source.text:
+                return self._comments.setdefault(source.text, [])
             from migrate_tfdata.settings.comments import CommentError, suppressions_in
 
             try:

@@ -38,7 +38,7 @@ def _remove_statements(printer: Printer) -> None:
         draft.restructuring.removed.add(statement)
         if statement in fed:
             printer.explain(statement, Code.PLACEHOLDER, "the value that was fed is now used directly")
-        elif not any(node is statement for node, _ in draft.explanations):
+        elif not any((statement, rule) in draft.explanations for rule in Code):
             message = "eager code needs no session, and computes where it takes an element"
             printer.explain(statement, Code.EAGER_LOOP, message)
 
