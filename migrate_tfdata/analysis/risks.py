@@ -52,9 +52,10 @@ def with_own_risk(trace: Trace, frame: Frame, op: Operation, result: Value) -> V
     is_model = any(type(source) is GraphState for source in sources)
     if not sources or is_model or any(callee.is_direct for callee in frame.callees.get(op, ())):
         return result
-    # A needless draw would move a seeded op's stream on.
+    risk = _risk_of(frame, op, sources)
     draw = trace.seedings.get((frame, op))
-    risk = Risk(op) if draw and draw.op_seed else _risk_of(frame, op, sources)
+    if draw and draw.op_seed:
+        risk = Risk(op, is_only_a_draw=risk is None)
     return _marked(result, risk) if risk else result
 
 

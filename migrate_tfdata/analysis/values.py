@@ -275,6 +275,8 @@ class Risk(NamedTuple):
     node: ast.AST
     needs_whole_batches: bool = False
     """It fails only on a last batch that is short."""
+    is_only_a_draw: bool = False
+    """It cannot fail, but it moves a seeded op's stream on."""
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from migrate_tfdata.analysis.scopes import FUNCTIONS
 from migrate_tfdata.analysis.tensorflow.datasets import BATCHES
 from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument, structure_owner
 from migrate_tfdata.analysis.trace import Frame
-from migrate_tfdata.analysis.values import DataIterator, Dequeue, Initializer, join
+from migrate_tfdata.analysis.values import DataIterator, Dequeue, Initializer, join, risks_of
 from migrate_tfdata.flow import forms, queues
 from migrate_tfdata.flow.boundaries.receiving import Receiver
 from migrate_tfdata.flow.boundaries.table import Boundaries
@@ -86,6 +86,8 @@ class Builder:
             if not (forms.sole_dataset(piece) and self.facts.is_unconditional(node)):
                 reason = "these tensors are not made from the elements of one queue or dataset alone"
                 raise self.facts.refusal(node, reason, "read the data with tf.data, and combine it there")
+            # A mapped function makes its Python choices once, and leaves out a draw that nothing reads.
+            piece.use.risks |= {risk for risk in risks_of(piece.value) if risk.is_only_a_draw}
             piece.check_is_exact()
         use = self.use(slices)
         form = Form.SAME if use.is_whole and not unwraps else Form.MAPPED

@@ -35,11 +35,13 @@ def _write_op(printer: Printer, op: Op) -> None:
 def _write_arrival(printer: Printer, step: Take | Call) -> None:
     targets = ", ".join(node.arg if isinstance(node, ast.arg) else ast.unparse(node) for node in step.spelled)
     place = step.spelled[0] if isinstance(step.spelled[0], ast.arg) else step.node
+    printer.insert(place, f"{targets} = {_output_spec(printer, step)}", after=True)
+
+
+def _output_spec(printer: Printer, step: Take | Call) -> str:
     if isinstance(step, Take):
-        spec = printer.element_spec(step)
-    else:
-        spec = f"{printer.function(step.function)}.output_spec"
-    printer.insert(place, f"{targets} = {spec}", after=True)
+        return printer.element_spec(step)
+    return f"{printer.function(step.function)}.output_spec"
 
 
 def write_look(printer: Printer, use: Use) -> None:
@@ -76,8 +78,8 @@ def _made_spec(printer: Printer, at: ast.AST, wire: Wire) -> str | None:
     maker = next(step for step in printer.graph.specs if wire in step.outputs)
     if isinstance(maker, Feed):
         return feeds.spec(printer, at, maker)
-    if isinstance(maker, Take) and not wire.name:
-        return printer.element_spec(maker)
+    if isinstance(maker, (Take, Call)) and not wire.name:
+        return _output_spec(printer, maker)
     return None
 
 
