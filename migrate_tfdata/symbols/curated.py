@@ -190,9 +190,11 @@ STAYS_COMPAT = names(
     random.stateless_multinomial sparse_segment_sqrt_n"""
 )
 
+NAMED_CASTS = names("to_bfloat16 to_complex128 to_complex64 to_double to_float to_int32 to_int64")
+
 # Gone from TF2, but a rule in rules/names writes what they did.
 REBUILT = (
-    names("to_bfloat16 to_complex128 to_complex64 to_double to_float to_int32 to_int64")
+    NAMED_CASTS
     | names("TRAIN EVAL PREDICT", "estimator.ModeKeys.")
     | names("TRAIN EVAL INFER", "contrib.learn.ModeKeys.")
     | names(

@@ -12,6 +12,7 @@ from migrate_tfdata.check.scopes import FUNCTIONS, last_name, parameter_names
 from migrate_tfdata.check.steps import Step, steps_of
 from migrate_tfdata.check.values import Variable, Variables
 from migrate_tfdata.check.version import Version, tensorflow_name
+from migrate_tfdata.symbols.curated import NAMED_CASTS
 from migrate_tfdata.symbols.table import lookup
 
 MODEL = "compat_shims.Model"
@@ -44,6 +45,8 @@ class Side:
     def name_in_tf2(self, node: ast.AST) -> str:
         """As `real_name`, but the same for all the names that TensorFlow has for one function."""
         name = tensorflow_name(self.outside_names.get(node, "")) or ""
+        if name in NAMED_CASTS:
+            return "cast"
         is_method = name.rpartition(".")[0].rpartition(".")[2][:1].isupper()
         place = tf1_names.place(name) if name.startswith("python.") and not is_method else None
         symbol = lookup(place.twin if place else name)

@@ -7,11 +7,12 @@ from migrate_tfdata.analysis.tensorflow.tensors import common_type
 from migrate_tfdata.analysis.values import UNKNOWN, Const, Container, Effect, Tensor, atoms, exact_items, only
 from migrate_tfdata.edits.spans import Edit, operand
 from migrate_tfdata.rules.names.reference import NOT_CONSTANT, Reference, rule
+from migrate_tfdata.symbols.curated import NAMED_CASTS
 
 _CAST_TYPES = {"double": "float64", "float": "float32"}
 
 
-@rule("to_bfloat16 to_complex128 to_complex64 to_double to_float to_int32 to_int64")
+@rule(" ".join(NAMED_CASTS))
 def cast(reference: Reference) -> list[Edit]:
     dtype = reference.name.removeprefix("to_")
     function, dtype = reference.spell("cast"), reference.spell(_CAST_TYPES.get(dtype, dtype))
