@@ -97,7 +97,7 @@ def sliding_window_batch(
 def without_read_ahead(dataset: tf.data.Dataset) -> tf.data.Dataset:
     """Make each element only when it is asked for, as TensorFlow 1.15 did.
 
-    Use `dataset` itself once its Python functions share no state with the loop that reads it.
+    Use `dataset` itself once nothing depends on when its functions run, or on how often.
     """
     options = tf.data.Options()
     options.experimental_optimization.inject_prefetch = False

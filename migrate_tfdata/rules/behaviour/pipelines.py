@@ -6,12 +6,13 @@ from collections.abc import Iterator, Mapping
 from migrate_tfdata.analysis.modules import Module
 from migrate_tfdata.analysis.passes import Pass
 from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument
-from migrate_tfdata.analysis.trace import Site, Trace, Variable
+from migrate_tfdata.analysis.trace import Site, Trace
 from migrate_tfdata.analysis.values import Const, Dataset, Tensor, atoms, only
 from migrate_tfdata.edits.draft import Draft
 from migrate_tfdata.edits.refusal import RefusalError
 from migrate_tfdata.findings import Code
 from migrate_tfdata.rules.behaviour.late_files import may_get_its_file_later
+from migrate_tfdata.rules.behaviour.read_ahead import harm_of_reading_ahead
 
 _STOPPING = frozenset(["StopIteration", "__next__", "next"])
 _IDLE_ARGUMENTS = {"repeat": 1, "shard": 1, "skip": 0, "take": -1}
@@ -66,17 +67,17 @@ def keep_pipeline_behaviour(
         _widen_parallel_calls(drafts[stage.site.frame.module], count)
 
     lasts = {
-        last.site.node: last
+        last.site.node: (last, harm)
         for one in passes
         for last in one.datasets
-        if _must_wait(trace, last) and _is_converted(drafts, last.site)
+        if (harm := harm_of_reading_ahead(trace, last)) and _is_converted(drafts, last.site)
     }
-    for node, last in lasts.items():
+    for node, (last, harm) in lasts.items():
         draft = drafts[last.site.frame.module]
         draft.edits.append(draft.text.edit(node, node, f".apply({draft.helper('without_read_ahead')})"))
         # A `repeat` that was fused away left a statement with nothing in it.
         draft.restructuring.removed.discard(draft.syntax.statement_of(node))
-        draft.explain(node, Code.SAME_ORDER, "TF2 would call this pipeline's Python code ahead of the loop")
+        draft.explain(node, Code.SAME_ORDER, harm)
 
     for stage in trace.datasets:
         if stage.op == "map" and _is_converted(drafts, stage.site) and _may_stop_the_data(stage):
@@ -126,50 +127,3 @@ def _may_stop_the_data(stage: Dataset) -> bool:
     nodes = (node for part in code if part and stage.calls_python for node in ast.walk(part))
     words = (getattr(node, "id", "") or getattr(node, "attr", "") for node in nodes)
     return frame.module.dialect.builds_graphs and not _STOPPING.isdisjoint(words)
-
-
-def _must_wait(trace: Trace, last: Dataset) -> bool:
-    stages = last.upstream()
-    has_prefetch = any(stage.op == "prefetch" for stage in stages)
-    return not has_prefetch and any(_shares_state(trace, stage) for stage in stages)
-
-
-def _shares_state(trace: Trace, stage: Dataset) -> bool:
-    """Whether the loop can tell when this stage's Python functions run."""
-    for frame in (frame for callback in stage.callbacks for frame in callback.below()):
-        if any(not _only_reads_input(node) for node in frame.effects - frame.callees.keys()):
-            return True
-        for node in frame.captured:
-            is_changed = any(
-                getattr(atom, "changed_at", 0) > stage.site.time for atom in frame.values.get(node, ())
-            )
-            variables = [
-                definition.variable for definition in frame.reaching.get(node, ()) if definition.variable
-            ]
-            if is_changed or any(_may_be_rebound(trace, variable) for variable in variables):
-                return True
-    return stage.calls_python and not stage.callbacks
-
-
-def _may_be_rebound(trace: Trace, variable: Variable) -> bool:
-    """An attribute can be set over a class's default, and over a module's variable."""
-    scope = variable.scope
-    if scope is None or len(scope.bindings[variable.name]) > 1:
-        return True
-    return isinstance(scope.node, (ast.ClassDef, ast.Module)) and variable.name in trace.attribute_stores
-
-
-def _only_reads_input(node: ast.AST) -> bool:
-    called = ast.unparse(node.func).rpartition(".")[2] if isinstance(node, ast.Call) else ""
-    return called in (
-        "count",
-        "glob",
-        "imread",
-        "listdir",
-        "load",
-        "loads",
-        "open",
-        "read",
-        "reader",
-        "readlines",
-    )
