@@ -86,6 +86,17 @@ class Frame:
             if isinstance(found, kind) and isinstance(key, tuple) and isinstance(key[0], ast.Call):
                 yield key[0], found
 
+    def calls_that_made(self, origin: DataIterator | Dequeue) -> list[ast.Call]:
+        """Ask only once the analysis has ended, since the answer is kept."""
+        return self._calls_by_atom.get(origin, [])
+
+    @cached_property
+    def _calls_by_atom(self) -> dict[Atom, list[ast.Call]]:
+        calls: dict[Atom, list[ast.Call]] = {}
+        for call, origin in (*self.made(DataIterator), *self.made(Dequeue)):
+            calls.setdefault(origin, []).append(call)
+        return calls
+
     def callers(self) -> Iterator[Frame]:
         """This frame, and those above it."""
         frame: Frame | None = self

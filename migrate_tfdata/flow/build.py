@@ -2,13 +2,12 @@
 
 import ast
 from collections.abc import Sequence
-from functools import cached_property
 
 from migrate_tfdata.analysis.scopes import FUNCTIONS
 from migrate_tfdata.analysis.tensorflow.datasets import BATCHES
 from migrate_tfdata.analysis.tensorflow.iterators import dataset_argument, structure_owner
 from migrate_tfdata.analysis.trace import Frame
-from migrate_tfdata.analysis.values import DataIterator, Dequeue, Initializer, join, risks_of
+from migrate_tfdata.analysis.values import Dequeue, Initializer, join, risks_of
 from migrate_tfdata.flow import forms, queues
 from migrate_tfdata.flow.boundaries.receiving import Receiver
 from migrate_tfdata.flow.boundaries.table import Boundaries
@@ -138,19 +137,9 @@ class Builder:
         if origin.kind.is_structure_only and not stream.structure and (owner := structure_owner(origin)):
             stream.structure = Pipeline(owner)
 
-    @cached_property
-    def _making_calls(self) -> dict[tuple[Frame, Origin], list[ast.Call]]:
-        """The calls in a frame that make one iterator or dequeue."""
-        calls: dict[tuple[Frame, Origin], list[ast.Call]] = {}
-        for frame in self.facts.trace.frames:
-            made: list[tuple[ast.Call, Origin]] = [*frame.made(DataIterator), *frame.made(Dequeue)]
-            for call, origin in made:
-                calls.setdefault((frame, origin), []).append(call)
-        return calls
-
     def _add_datasets(self, stream: Stream, origin: Origin) -> None:
         frame = origin.site.frame
-        for call in self._making_calls.get((frame, origin), ()):
+        for call in frame.calls_that_made(origin):
             if not self.facts.is_unconditional(call):
                 reason = "this iterator is made inside an expression that may run any number of times"
                 raise self.facts.refusal(call, reason, "make it in a statement of its own")

@@ -75,9 +75,8 @@ class Flow:
                 for made in queue_chain(origin):
                     yield made.site.frame.module, position(made.site.node)
                 continue
-            for call, iterator in origin.site.frame.made(DataIterator):
-                if iterator is origin:
-                    yield origin.site.frame.module, position(call)
+            for call in origin.site.frame.calls_that_made(origin):
+                yield origin.site.frame.module, position(call)
 
 
 def flows_in(trace: Trace, readers: Readers) -> list[Flow]:

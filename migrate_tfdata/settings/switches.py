@@ -42,16 +42,17 @@ class Switches:
     def _in(self, source: Source) -> list["Suppression"]:
         # By text, since the codemod also asks about files that it has half rewritten.
         if source.text not in self._comments:
-            if "migrate-tfdata:" not in source.text:
-                return self._comments.setdefault(source.text, [])
-            from migrate_tfdata.settings.comments import CommentError, suppressions_in
-
-            try:
-                self._comments[source.text] = suppressions_in(source.text)
-            except CommentError as error:
-                self._comments[source.text] = []
-                self._errors.append(f"{shown(source.path)}:{_place(source, error.line)}: {error}")
+            self._comments[source.text] = self._read(source) if "migrate-tfdata:" in source.text else []
         return self._comments[source.text]
+
+    def _read(self, source: Source) -> list["Suppression"]:
+        from migrate_tfdata.settings.comments import CommentError, suppressions_in
+
+        try:
+            return suppressions_in(source.text)
+        except CommentError as error:
+            self._errors.append(f"{shown(source.path)}:{_place(source, error.line)}: {error}")
+            return []
 
 
 def _place(source: Source, line: int) -> str:

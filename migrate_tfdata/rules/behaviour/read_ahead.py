@@ -14,18 +14,22 @@ def harm_of_reading_ahead(trace: Trace, last: Dataset) -> str | None:
     has_prefetch = any(stage.op == "prefetch" for stage in stages)
     if not has_prefetch and any(_shares_state(trace, stage) for stage in stages):
         return "TF2 would call this pipeline's Python code ahead of the loop"
-    if any(stage.draws_with_op_seed or _shares_state(trace, stage) for stage in _overread(last)):
+    if any(stage.draws_with_op_seed or _shares_state(trace, stage) for stage in _read_too_far(last)):
         return "TF2 would make spare elements in each repetition, and so change those of the next"
     return None
 
 
-def _overread(last: Dataset) -> list[Dataset]:
+def _read_too_far(last: Dataset) -> list[Dataset]:
     """The stages that a parallel map would read past the place where a repetition stops."""
-    stages = last.upstream()
-    for ops in (_REPEATS, _MAY_STOP_READING, ("map",)):
-        inputs = (before for stage in stages if stage.op in ops for before in stage.upstream()[1:])
-        stages = list(dict.fromkeys(inputs))
-    return stages
+    repeated = _stages_before(_REPEATS, last.upstream())
+    cut_short = _stages_before(_MAY_STOP_READING, repeated)
+    return _stages_before(("map",), cut_short)
+
+
+def _stages_before(ops: tuple[str, ...], stages: list[Dataset]) -> list[Dataset]:
+    """All that feed one of the stages with such an op."""
+    inputs = (before for stage in stages if stage.op in ops for before in stage.upstream()[1:])
+    return list(dict.fromkeys(inputs))
 
 
 def _shares_state(trace: Trace, stage: Dataset) -> bool:
