@@ -1,12 +1,13 @@
 """All the edits planned for one module, each with the reason that a report gives for it."""
 
 import ast
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import takewhile
 
 from migrate_tfdata.analysis.modules import Module
-from migrate_tfdata.analysis.scopes import Scope, blocks_of, position
+from migrate_tfdata.analysis.scopes import Scope, blocks_of, position, statements_in
 from migrate_tfdata.analysis.values import Value
 from migrate_tfdata.edits.extents import Extents
 from migrate_tfdata.edits.layout import indentation_of
@@ -84,15 +85,15 @@ class Draft(Vocabulary):
 
     @cached_property
     def indent_unit(self) -> str:
-        for node in ast.walk(self.syntax.tree):
-            if not isinstance(node, ast.stmt):
-                continue
+        """The commonest one, since a pasted block often has another."""
+        units: Counter[str] = Counter()
+        for node in statements_in(self.syntax.tree):
             body = next(blocks_of(node))
             if body and body[0].lineno > node.lineno:
                 outer, inner = (indentation_of(self.text.lines[part.lineno - 1]) for part in (node, body[0]))
                 if inner != outer:
-                    return inner.removeprefix(outer)
-        return "    "
+                    units[inner.removeprefix(outer)] += 1
+        return max(units, key=units.__getitem__, default="    ")
 
     def indent_of(self, node: ast.AST) -> str:
         """The indentation of the statement that a node is in."""

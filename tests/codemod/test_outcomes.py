@@ -242,6 +242,23 @@ def test_indentation_may_go_from_spaces_to_a_tab(script):
     assert script.read_text().endswith("range(3):\n\tprint(next(iterator).numpy())\nprint('done')\n")
 
 
+def test_a_new_function_has_the_commonest_indentation_of_its_file(script):
+    script.write_text(
+        "import tensorflow as tf\n"
+        "def show(value):\n"
+        "  print(value)\n"
+        "limit = tf.placeholder(tf.int64, [])\n"
+        "iterator = tf.data.Dataset.range(limit).make_initializable_iterator()\n"
+        "number = iterator.get_next()\n"
+        "with tf.Session() as sess:\n"
+        "    for size in (2, 3):\n"
+        "        sess.run(iterator.initializer, {limit: size})\n"
+        "        show(sess.run(number))\n"
+    )
+    assert migrate_and_summarize(script).outcome == "native"
+    assert "\n    return tf.data.Dataset.range(limit)\n" in script.read_text()
+
+
 def test_comments_outlast_an_argument_that_is_dropped(script):
     script.write_text(
         f"{PLAIN}tf.keras.Sequential().fit_generator(\n    iter([]),\n    # verbose=2,\n    workers=0,\n)\n"

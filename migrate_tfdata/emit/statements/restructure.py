@@ -70,8 +70,11 @@ class _Editor:
             if beside in self.plan.eager or (insertion.is_eager and self.plan.in_graph_scope(beside)):
                 self.eager.update(statements)
             new += statements
+        # A file may have several indentations, so new code takes that of the block which it joins.
+        parent = self.statements[beside].parent
+        indent = parent.block.indent if parent and parent.block else self.draft.indent_unit
         for statement in new:
-            statement.indent_like(self.statements[beside].parent)
+            statement.indent_blocks(indent)
         self.added += new
         return new
 

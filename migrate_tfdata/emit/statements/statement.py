@@ -96,11 +96,8 @@ class Statement:
         body = getattr(self.node, "body", None)
         return body if isinstance(body, cst.IndentedBlock) else None
 
-    def indent_like(self, other: Statement | None) -> None:
-        """Its blocks get the indentation of another's, for a file that has several."""
-        indent = other.block.indent if other and other.block else None
-        if not indent:
-            return
+    def indent_blocks(self, indent: str | None) -> None:
+        """To libcst, None means the indentation of the file's first block."""
         for statement in self.walk():
             if statement.block:
                 statement.node = statement.node.with_changes(body=statement.block.with_changes(indent=indent))
