@@ -32,6 +32,8 @@ class Traced:
         def flat_function(*parts: tf.Tensor) -> list[tf.Tensor]:
             result = function(*element_of(specs, parts))
             outputs = tf.nest.map_structure(_as_output, result)
+            # TensorFlow 2.22 frees a dataset's Python functions with the object of the stage that got them.
+            self._datasets = _datasets_in(outputs)
             self.output_spec: Any = tf.nest.map_structure(_spec_of, outputs)
             """The specs of what the function returns, in the same structure."""
             ops = [part for part in tf.nest.flatten(result) if isinstance(part, tf.Operation)]
@@ -48,7 +50,11 @@ class Traced:
         in_graph = any(map(tf.is_symbolic_tensor, dense_leaves(arguments)))
         with contextlib.nullcontext() if in_graph else eager_scope():
             outputs = self._function(*dense_leaves([_as_argument(*pair) for pair in pairs]))
-            return element_of(self.output_spec, outputs)
+            result = element_of(self.output_spec, outputs)
+        if self._datasets:
+            for dataset in _datasets_in(result):
+                dataset._traced_datasets = self._datasets
+        return result
 
 
 def dense_leaves(structure: Any) -> list[Any]:
@@ -79,6 +85,10 @@ def paired(structure: Any, value: Any) -> Iterator[tuple[Any, Any]]:
         yield from zip(tf.nest.flatten(structure), tf.nest.flatten(value), strict=True)
     else:
         yield structure, value
+
+
+def _datasets_in(structure: Any) -> list[Any]:
+    return [part for part in tf.nest.flatten(structure) if isinstance(part, tf.data.Dataset)]
 
 
 def _as_output(value: Any) -> Any:

@@ -1,5 +1,7 @@
 """`traced` and `fed`, which give native code the binding and the feeds of a graph."""
 
+import gc
+
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -87,3 +89,18 @@ def test_only_the_ops_that_the_results_need_are_run(in_map):
 
     assert results == [(4, None)]
     assert sorted(calls) == ["awaited", "returned"]
+
+
+def test_a_returned_dataset_keeps_its_python_functions():
+    def make_batches():
+        dataset = tf.data.Dataset.from_generator(lambda: range(4), tf.int64, [])
+
+        @traced(tf.TensorSpec([], tf.int64))
+        def batched(size):
+            return dataset.batch(size)
+
+        return batched(2)
+
+    batches = make_batches()
+    gc.collect()
+    assert [batch.numpy().tolist() for batch in batches] == [[0, 1], [2, 3]]
