@@ -52,10 +52,15 @@ class Regions:
         origins = [*(one.site for one in trace.iterators), *(one.site for one in trace.dequeues)]
         if any(site.frame.module is module and site.node not in replaced for site in origins):
             return True
-        ops = [op for frame in frames for op in frame.ops if not frame.callees.get(op)]
+        ops = [op for frame in frames for op in frame.ops if not _calls_own_function(frame, op)]
         traced = [frame.scope.node for frame in frames if frame.builds_ops and not frame.ops]
         left = (node for node in (*ops, *traced) if node not in replaced and not isinstance(node, ast.alias))
         return not all(map(draft.is_in_region, left))
+
+
+def _calls_own_function(frame: Frame, op: ast.AST) -> bool:
+    """An op such as `py_func` is given a function too, but is an op whatever that function holds."""
+    return any(callee.is_direct for callee in frame.callees.get(op, ()))
 
 
 def _has_unseen_ops(module: Module, frames: list[Frame]) -> bool:
