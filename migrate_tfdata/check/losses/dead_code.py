@@ -54,12 +54,12 @@ class DeadCode:
             for feeds in (node for node in others if isinstance(node, ast.Dict)):
                 for key, value in zip(feeds.keys, feeds.values, strict=True):
                     is_computed = any(isinstance(node, (ast.BinOp, ast.Call)) for node in walk(value))
-                    if is_computed and isinstance(key, ast.Name) and not self._may_need(step, fetches, key):
+                    if is_computed and key and not self._may_need(step, fetches, key):
                         yield value
 
-    def _may_need(self, step: Step, fetches: list[ast.expr], key: ast.Name) -> bool:
-        values, variables = self._plumbing.graph_values, self._old.variables
-        return any(values.may_share_a_source(step, fetch, variables.named(step, key.id)) for fetch in fetches)
+    def _may_need(self, step: Step, fetches: list[ast.expr], key: ast.expr) -> bool:
+        values, variable = self._plumbing.graph_values, self._old.variables.of(step, key)
+        return not variable or any(values.may_share_a_source(step, fetch, variable) for fetch in fetches)
 
     def _made_by(self, step: Step) -> list[Variable | None] | None:
         """The variables that a step builds, if that is all that it does."""
