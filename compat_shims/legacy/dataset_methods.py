@@ -37,9 +37,11 @@ def make_initializer(plain: Any, iterator: Any, dataset: Any, name: str | None =
         raise TypeError(
             "An iterator over eager datasets is made by compat_shims.graph_iterator(element_spec)."
         )
-    # 1.15.5 did not optimize these datasets, so it fused nothing.
+    # 1.15.5 did not optimize these datasets. It fused nothing, and two branches shared a stage's random op.
+    options = tf.data.Options()
+    options.experimental_optimization.apply_default_optimizations = False
     with counted_as(1):
-        return plain(iterator, data.without_read_ahead(dataset), name)
+        return plain(iterator, dataset.with_options(options), name)
 
 
 def initialize_for_replicas(plain: Any, iterator: Any, dataset: Any, *args: Any, **kwargs: Any) -> None:
