@@ -87,6 +87,17 @@ def _shows(facts: Facts, run: Run, result: Container) -> bool:
     return not (isinstance(holder, ast.Assign) and isinstance(holder.targets[0], (ast.Tuple, ast.List)))
 
 
+def is_stacked(facts: Facts, container: Container) -> bool:
+    """Whether some batching op has this list or tuple among its tensors, and so makes one tensor of it."""
+    for batch in facts.trace.dequeues:
+        given = batch.arguments["tensors"].value if "tensors" in batch.arguments else ()
+        if "tensors_list" in batch.arguments:
+            given = join(*(one.members() for one in atoms(batch.arguments["tensors_list"].value, Container)))
+        if any(container in tensors.members() for tensors in atoms(given, Container)):
+            return True
+    return False
+
+
 def thread_inputs(facts: Facts, batch: Dequeue) -> list[ast.expr]:
     """One expression for each thread whose tensors differ from the others'."""
     given = batch.arguments.get("tensors_list" if batch.name.endswith("_join") else "tensors")

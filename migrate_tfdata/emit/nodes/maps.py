@@ -9,6 +9,7 @@ from migrate_tfdata.edits.spans import enclosed, grouped, items_of
 from migrate_tfdata.emit.nodes.bodies import Body
 from migrate_tfdata.emit.nodes.printer import Printer
 from migrate_tfdata.flow.graph import Call, Op, Use, Wire
+from migrate_tfdata.flow.queues import is_stacked
 from migrate_tfdata.rules.speed.vectorize import vectorized
 
 _LONGEST_LAMBDA = 56
@@ -85,7 +86,8 @@ def _as_member(printer: Printer, use: Use, result: ast.expr | Wire, code: str, i
         return code
     containers = atoms(printer.facts.value(result), Container)
     if is_queue:
-        if containers and isinstance(printer.facts.parent(result), (ast.List, ast.Tuple)):
+        is_item = isinstance(printer.facts.parent(result), (ast.List, ast.Tuple))
+        if is_item and any(is_stacked(printer.facts, container) for container in containers):
             return f"{printer.draft(result).tf}.convert_to_tensor({code})"
         return code
     is_named_list = isinstance(result, ast.Name) and any(one.kind == "list" for one in containers)
