@@ -50,7 +50,7 @@ def with_own_risk(trace: Trace, frame: Frame, op: Operation, result: Value) -> V
     sources = sources_of(result)
     # A model's ops stay in its graph, and a function of the project marks its own.
     is_model = any(type(source) is GraphState for source in sources)
-    if not sources or is_model or any(callee.is_direct for callee in frame.callees.get(op, ())):
+    if not sources or is_model or frame.direct_callees(op):
         return result
     risk = _risk_of(frame, op, sources)
     draw = trace.seedings.get((frame, op))

@@ -117,6 +117,15 @@ class Frame:
             for frame in frames:
                 yield from frame.below()
 
+    def direct_callees(self, node: ast.AST) -> list[Frame]:
+        """The functions that a node calls itself. One that it hands to an op such as `py_func` is not."""
+        return [callee for callee in self.callees.get(node, ()) if callee.is_direct]
+
+    def captured_by_callees(self, node: ast.AST) -> Iterator[tuple[Frame, ast.AST]]:
+        """The captured reads of all the frames below a node, each with its frame."""
+        for callee in self.callees.get(node, ()):
+            yield from ((inner, read) for inner in callee.below() for read in inner.captured)
+
     def call_towards(self, site: Site) -> ast.AST | None:
         """The node of this frame that was being evaluated when `site` was reached."""
         if site.frame is self:
@@ -151,6 +160,11 @@ class Variable(NamedTuple):
     owner: Frame | Instance
     scope: Scope | None
     name: str
+
+    @property
+    def has_one_binding(self) -> bool:
+        """Only one place in the code assigns it. That is never known of an attribute."""
+        return self.scope is not None and len(self.scope.bindings[self.name]) <= 1
 
 
 @dataclass(eq=False)

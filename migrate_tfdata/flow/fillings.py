@@ -241,5 +241,4 @@ def _reads(frame: Frame, parts: list[ast.AST]) -> Iterator[tuple[Frame, ast.AST]
     for part in parts:
         if isinstance(part, (ast.Name, ast.Attribute)):
             yield frame, part
-        below = (inner for callee in frame.callees.get(part, ()) for inner in callee.below())
-        yield from ((inner, read) for inner in below for read in inner.captured)
+        yield from frame.captured_by_callees(part)

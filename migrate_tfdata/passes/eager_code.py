@@ -144,7 +144,7 @@ class EagerCode:
         self.follow(frame, node)
 
     def _calls_graph_code(self, frame: Frame, call: ast.AST) -> bool:
-        return any(one.is_direct and self._has_graph_code(one) for one in frame.callees.get(call, ()))
+        return any(map(self._has_graph_code, frame.direct_callees(call)))
 
     def _add_definitions(self, frame: Frame, node: ast.AST) -> None:
         self.definitions.update(

@@ -150,8 +150,7 @@ class Operands:
 def _reads_through(frame: Frame, node: ast.AST, seen: set[Function]) -> Iterator[tuple[Frame, ast.AST]]:
     """A node, and what it reads through the functions that it calls and the lambdas that it names."""
     yield frame, node
-    below = (inner for callee in frame.callees.get(node, ()) for inner in callee.below())
-    reads = [(inner, read) for inner in below for read in inner.captured]
+    reads = list(frame.captured_by_callees(node))
     is_named = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
     for function in _lambdas_in(frame.values.get(node, ()) if is_named else ()):
         if function not in seen:

@@ -52,15 +52,10 @@ class Regions:
         origins = [*(one.site for one in trace.iterators), *(one.site for one in trace.dequeues)]
         if any(site.frame.module is module and site.node not in replaced for site in origins):
             return True
-        ops = [op for frame in frames for op in frame.ops if not _calls_own_function(frame, op)]
+        ops = [op for frame in frames for op in frame.ops if not frame.direct_callees(op)]
         traced = [frame.scope.node for frame in frames if frame.builds_ops and not frame.ops]
         left = (node for node in (*ops, *traced) if node not in replaced and not isinstance(node, ast.alias))
         return not all(map(draft.is_in_region, left))
-
-
-def _calls_own_function(frame: Frame, op: ast.AST) -> bool:
-    """An op such as `py_func` is given a function too, but is an op whatever that function holds."""
-    return any(callee.is_direct for callee in frame.callees.get(op, ()))
 
 
 def _has_unseen_ops(module: Module, frames: list[Frame]) -> bool:
@@ -101,7 +96,7 @@ def _is_call_of_tf2_code(frame: Frame, node: ast.AST) -> bool:
     """With tensors going in or coming out, it only adds ops to the graph."""
     if isinstance(node, ast.alias):
         return True
-    callees = [callee for callee in frame.callees.get(node, ()) if callee.is_direct]
+    callees = frame.direct_callees(node)
     given = (argument.value for one in callees for argument in one.arguments.values())
     crossing = join(*given, *(one.returned for one in callees))
     dialects = {inner.module.dialect for one in callees for inner in one.below() if inner.builds_ops}

@@ -34,8 +34,7 @@ def _needs_python(last: Dataset) -> bool:
 def _reads_in_functions(stage: Dataset) -> Iterator[tuple[Frame, ast.AST]]:
     """Where the stage's functions read variables that are not their own."""
     frame, call = stage.site[:2]
-    for callee in frame.callees.get(call, ()):
-        yield from ((inner, read) for inner in callee.below() for read in inner.captured)
+    yield from frame.captured_by_callees(call)
     for function in atoms(join(*(argument.value for argument in stage.arguments.values())), Function):
         if isinstance(function.node, ast.Lambda):
             yield from ((function.closure, node) for node in ast.walk(function.node.body))
@@ -53,4 +52,4 @@ def _may_be_replaced(definition: Definition) -> bool:
     if variable is None:
         return False
     is_in_loop = any(frame is site.frame for frame, _ in site.loops)
-    return variable.scope is None or is_in_loop or len(variable.scope.bindings[variable.name]) > 1
+    return is_in_loop or not variable.has_one_binding

@@ -165,7 +165,7 @@ class EagerScopes:
 def _callees_of_ops(frame: Frame, node: ast.AST) -> Iterator[set[Scope]]:
     """For each op in some code, the functions that it calls. That is none for TensorFlow's own."""
     for op in frame.ops.intersection(ast.walk(node)):
-        yield {callee.scope for callee in frame.callees.get(op, ()) if callee.is_direct}
+        yield {callee.scope for callee in frame.direct_callees(op)}
 
 
 def _starts_eager_code(statement: ast.stmt, plan: Restructuring) -> bool:

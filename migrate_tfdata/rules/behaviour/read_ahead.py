@@ -52,7 +52,7 @@ def _shares_state(trace: Trace, stage: Dataset) -> bool:
 def _may_be_rebound(trace: Trace, variable: Variable) -> bool:
     """An attribute can be set over a class's default, and over a module's variable."""
     scope = variable.scope
-    if scope is None or len(scope.bindings[variable.name]) > 1:
+    if scope is None or not variable.has_one_binding:
         return True
     return isinstance(scope.node, (ast.ClassDef, ast.Module)) and variable.name in trace.attribute_stores
 

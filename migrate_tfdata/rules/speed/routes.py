@@ -155,8 +155,7 @@ def _keeps_its_meaning(route: Route) -> bool:
         return False
     if any(stage.site.loops != route.maps[0].site.loops for stage in (*route.maps, *route.batches)):
         return False
-    below = [one for call in calls for callee in frame.callees.get(call, ()) for one in callee.below()]
-    reads = [node for one in below for node in one.captured]
+    reads = [node for call in calls for _, node in frame.captured_by_callees(call)]
     reads += [node for call in calls for given in (*call.args, *call.keywords) for node in ast.walk(given)]
     read = {node.id for node in reads if isinstance(node, ast.Name)}
 

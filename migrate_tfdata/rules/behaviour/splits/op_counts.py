@@ -101,7 +101,7 @@ def _end(node: ast.AST) -> tuple[int, int]:
 
 def _is_counted(frame: Frame, node: ast.AST) -> bool:
     if isinstance(node, ast.Call):
-        called = [callee for callee in frame.callees.get(node, ()) if callee.is_direct]
+        called = frame.direct_callees(node)
         if called:
             return all(_is_counted(one, inner) for one in called for inner in _evaluated_by(one, None, True))
         return all(_is_counted_call(frame, node, callee) for callee in frame.values.get(node.func, ()))
