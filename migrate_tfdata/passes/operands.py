@@ -7,17 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from migrate_tfdata.analysis.hazards.unseen_changes import is_rebound_out_of_sight, lent_to_libraries
+from migrate_tfdata.analysis.reads import reads_through
 from migrate_tfdata.analysis.scopes import Scope
 from migrate_tfdata.analysis.trace import ANY_ATTRIBUTE, Frame, Site, Variable
 from migrate_tfdata.analysis.values import (
     Atom,
     Container,
-    Function,
     Opaque,
-    Partial,
-    Value,
     atoms,
-    join,
     leaves,
 )
 from migrate_tfdata.flow.graph import Op, Use
@@ -76,7 +73,7 @@ class Operands:
         parts = list(self.plain_parts(code, user))
         for frame in self.facts.frames[self.facts.scope(code)]:
             for wait in self._waits(frame, code, until):
-                reads = (read for part in parts for read in _reads_through(frame, part, set()))
+                reads = (read for part in parts for read in reads_through(frame, part, set()))
                 if any(self._may_change(wait, *read) for read in reads):
                     return False
         return True
@@ -145,25 +142,3 @@ class Operands:
         if any(variable.scope is not owner for variable in variables):
             return True
         return bool(variables) and all(self.facts.is_inside(found.site.node, code) for found in definitions)
-
-
-def _reads_through(frame: Frame, node: ast.AST, seen: set[Function]) -> Iterator[tuple[Frame, ast.AST]]:
-    """A node, and what it reads through the functions that it calls and the lambdas that it names."""
-    yield frame, node
-    reads = list(frame.captured_by_callees(node))
-    is_named = isinstance(node, (ast.Name, ast.Attribute, ast.Subscript))
-    for function in _lambdas_in(frame.values.get(node, ()) if is_named else ()):
-        if function not in seen:
-            seen.add(function)
-            own = {name for scope in function.scope.walk() for name in scope.bindings}
-            for part in ast.walk(function.node):
-                if not (isinstance(part, ast.Name) and part.id in own):
-                    reads.append((function.closure, part))
-    for inner, read in reads:
-        yield from _reads_through(inner, read, seen)
-
-
-def _lambdas_in(value: Value) -> list[Function]:
-    bound = (join(one.callee, *one.arguments.values()) for one in atoms(leaves(value), Partial))
-    functions = atoms(leaves(join(value, *bound)), Function)
-    return [function for function in functions if isinstance(function.node, ast.Lambda)]

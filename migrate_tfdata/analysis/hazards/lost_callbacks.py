@@ -8,6 +8,7 @@ import ast
 from collections.abc import Iterator
 
 from migrate_tfdata.analysis.hazards.hazard import Hazard
+from migrate_tfdata.analysis.reads import reads_through
 from migrate_tfdata.analysis.trace import Definition, Frame, Trace
 from migrate_tfdata.analysis.values import Dataset, Function, atoms, join, leaves
 
@@ -32,12 +33,14 @@ def _needs_python(last: Dataset) -> bool:
 
 
 def _reads_in_functions(stage: Dataset) -> Iterator[tuple[Frame, ast.AST]]:
-    """Where the stage's functions read variables that are not their own."""
+    """What the stage's functions read, also through the functions and lambdas that they call."""
     frame, call = stage.site[:2]
-    yield from frame.captured_by_callees(call)
+    seen: set[Function] = set()
+    yield from reads_through(frame, call, seen)
     for function in atoms(join(*(argument.value for argument in stage.arguments.values())), Function):
         if isinstance(function.node, ast.Lambda):
-            yield from ((function.closure, node) for node in ast.walk(function.node.body))
+            for node in ast.walk(function.node.body):
+                yield from reads_through(function.closure, node, seen)
 
 
 def _may_lose_a_dataset(stage: Dataset, frame: Frame, read: ast.AST) -> bool:
